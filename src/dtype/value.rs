@@ -1,0 +1,178 @@
+//! Single values: a scalar with no dtype yet, and the bytes of one element.
+
+use super::{DType, Kind, OperandType};
+use crate::error::Result;
+use crate::{ensure, fail};
+use bytemuck::pod_read_unaligned as read;
+use half::f16;
+use std::fmt;
+
+/// A value as Python would hold it: a kind, but no precision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar {
+    Bool(bool),
+    Int(i128),
+    /// JavaScript's `-0`: a whole number, which keeps its sign when it meets floats.
+    NegativeZero,
+    Float(f64),
+    Complex(f64, f64),
+}
+
+impl Scalar {
+    /// A JavaScript number: whole numbers that some integer dtype holds act as integers.
+    pub fn from_number(number: f64) -> Self {
+        if number == 0.0 && number.is_sign_negative() {
+            Self::NegativeZero
+        } else if number.trunc() == number && (i64::MIN as f64..u64::MAX as f64).contains(&number) {
+            Self::Int(number as i128)
+        } else {
+            Self::Float(number)
+        }
+    }
+
+    pub fn operand_type(self) -> OperandType {
+        match self {
+            Self::Bool(_) => OperandType::Strong(DType::Bool),
+            Self::Int(_) | Self::NegativeZero => OperandType::Weak(DType::Int64),
+            Self::Float(_) => OperandType::Weak(DType::Float64),
+            Self::Complex(..) => OperandType::Weak(DType::Complex128),
+        }
+    }
+
+    /// The dtype of an array made from this value alone.
+    pub fn dtype(self) -> DType {
+        match self {
+            Self::Int(value) if value > i64::MAX.into() => DType::Uint64,
+            other => other.operand_type().dtype(),
+        }
+    }
+
+    /// The value of a boolean or an integer.
+    pub fn integer(self) -> Option<i128> {
+        match self {
+            Self::Bool(value) => Some(value.into()),
+            Self::Int(value) => Some(value),
+            Self::NegativeZero => Some(0),
+            Self::Float(_) | Self::Complex(..) => None,
+        }
+    }
+
+    pub fn real(self) -> f64 {
+        match self {
+            Self::Bool(value) => value.into(),
+            Self::Int(value) => value as f64,
+            Self::NegativeZero => -0.0,
+            Self::Float(re) | Self::Complex(re, _) => re,
+        }
+    }
+
+    pub fn imag(self) -> f64 {
+        if let Self::Complex(_, im) = self { im } else { 0.0 }
+    }
+
+    /// Converts as NumPy converts a Python scalar: a fraction is cut off, but a value that the
+    /// dtype cannot hold is an error.
+    pub fn to_element(self, dtype: DType) -> Result<Element> {
+        let (re, im) = (self.real(), self.imag());
+        let bits = match dtype {
+            DType::Bool => (re != 0.0 || im != 0.0).into(),
+            DType::Complex64 => {
+                u128::from((re as f32).to_bits()) | u128::from((im as f32).to_bits()) << 32
+            }
+            DType::Complex128 => u128::from(re.to_bits()) | u128::from(im.to_bits()) << 64,
+            _ if matches!(self, Self::Complex(..)) => {
+                fail!(Type, "cannot convert the complex number {self} to {dtype}")
+            }
+            DType::Float16 => f16::from_f64(re).to_bits().into(),
+            DType::Float32 => (re as f32).to_bits().into(),
+            DType::Float64 => re.to_bits().into(),
+            _ => {
+                let whole = self.integer().unwrap_or(re as i128);
+                let fits = dtype.integer_range().is_some_and(|(lo, hi)| (lo..=hi).contains(&whole));
+                ensure!(fits && !re.is_nan(), Value, "{self} is out of bounds for {dtype}");
+                whole as u128 & u128::MAX >> (128 - 8 * dtype.width())
+            }
+        };
+        Ok(Element { dtype, bytes: Aligned(bits.to_le_bytes()) })
+    }
+
+    /// Reads the element at the start of `bytes`.
+    pub fn read(dtype: DType, bytes: &[u8]) -> Self {
+        let bytes = &bytes[..dtype.width()];
+        match dtype {
+            DType::Bool => Self::Bool(bytes[0] != 0),
+            DType::Float16 => Self::Float(read::<f16>(bytes).into()),
+            DType::Float32 => Self::Float(read::<f32>(bytes).into()),
+            DType::Float64 => Self::Float(read(bytes)),
+            DType::Complex64 | DType::Complex128 => {
+                let part = |at: usize| Self::read(dtype.real(), &bytes[at..]).real();
+                Self::Complex(part(0), part(bytes.len() / 2))
+            }
+            _ => {
+                let negative = dtype.kind() == Kind::Signed && bytes[bytes.len() - 1] >= 0x80;
+                let fill = -i128::from(negative);
+                Self::Int(bytes.iter().rfold(fill, |high, &byte| high << 8 | i128::from(byte)))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::NegativeZero => f.write_str("0"),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Complex(re, im) => write!(f, "({re:?}{im:+?}j)"),
+        }
+    }
+}
+
+impl From<bool> for Scalar {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<i64> for Scalar {
+    fn from(value: i64) -> Self {
+        Self::Int(value.into())
+    }
+}
+
+impl From<f64> for Scalar {
+    fn from(value: f64) -> Self {
+        Self::Float(value)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(16))]
+struct Aligned([u8; 16]);
+
+/// One element of a dtype, as it lies in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Element {
+    pub dtype: DType,
+    bytes: Aligned,
+}
+
+impl Element {
+    pub fn zero(dtype: DType) -> Self {
+        Self { dtype, bytes: Aligned([0; 16]) }
+    }
+
+    pub fn int32(value: i32) -> Self {
+        Self { dtype: DType::Int32, bytes: Aligned(u128::from(value as u32).to_le_bytes()) }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes.0[..self.dtype.width()]
+    }
+
+    /// The element as 32-bit words, zero-extended to one word where it is narrower.
+    pub fn words(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.bytes.0[..self.dtype.width().max(4)])
+    }
+}

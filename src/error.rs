@@ -1,0 +1,102 @@
+//! The typed errors that every layer returns.
+
+use std::fmt;
+use std::rc::Rc;
+
+/// The class of an error, as JavaScript sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Value,
+    Type,
+    Index,
+    Axis,
+    LinAlg,
+    Memory,
+    Device,
+}
+
+impl ErrorKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Value => "ValueError",
+            Self::Type => "TypeError",
+            Self::Index => "IndexError",
+            Self::Axis => "AxisError",
+            Self::LinAlg => "LinAlgError",
+            Self::Memory => "MemoryError",
+            Self::Device => "DeviceError",
+        }
+    }
+}
+
+/// One pointer wide, so that a `Result` is cheap to return and an error cheap to share.
+#[derive(Clone, Debug)]
+pub struct Error(Rc<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    function: Option<&'static str>,
+    message: String,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    #[cold]
+    #[inline(never)]
+    pub fn new(kind: ErrorKind, message: fmt::Arguments) -> Self {
+        Self(Rc::new(Details { kind, function: None, message: message.to_string() }))
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Names the public function that failed. The first name stays, so an error from queued
+    /// work names the call that queued it and not the read that found it.
+    pub fn in_function(mut self, function: &'static str) -> Self {
+        if self.0.function.is_none() && !function.is_empty() {
+            Rc::make_mut(&mut self.0).function = Some(function);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(function) = self.0.function {
+            write!(f, "{function}: ")?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Makes an error: `error!(Value, "size {n} is negative")`.
+#[macro_export]
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::error::Error::new($crate::error::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+
+/// Returns an error from the enclosing function.
+#[macro_export]
+macro_rules! fail {
+    ($($error:tt)+) => {
+        return Err($crate::error!($($error)+))
+    };
+}
+
+/// Returns an error unless a condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            $crate::fail!($($error)+);
+        }
+    };
+}
