@@ -1,0 +1,24 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default defineConfig(
+  globalIgnores(["target/", "dist/", "pkg/*", "!pkg/src/", "pkg/src/generated/"]),
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "no-var": "error",
+      "prefer-const": "error",
+    },
+  },
+  { files: ["**/*.ts"], extends: [typescript.configs.strict] },
+  { files: ["*.js", "scripts/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["www/**"], languageOptions: { globals: globals.browser } },
+  {
+    // These run partly in Node and partly in a page.
+    files: ["tests/**", "bench/**"],
+    languageOptions: { globals: { ...globals.nodeBuiltin, ...globals.browser } },
+  },
+);

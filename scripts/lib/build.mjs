@@ -1,0 +1,47 @@
+// Builds the npm package into pkg/.
+import { readdirSync, rmSync } from "node:fs";
+import path from "node:path";
+import { runPackage } from "./packages.mjs";
+import { root, run, runNode } from "./process.mjs";
+
+const WASM_FILE = "pkg/wasm/ndweb_bg.wasm";
+
+// What rustc emits. Naming more would let wasm-opt use instructions that some browsers lack.
+const WASM_FEATURES = [
+  "bulk-memory",
+  "multivalue",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "reference-types",
+  "sign-ext",
+  "simd",
+];
+
+async function compileCrate(dev) {
+  const options = ["--target", "web", "--mode", "no-install", "--no-pack", "--out-dir", "pkg/wasm"];
+  await run("wasm-pack", ["--quiet", "build", dev ? "--dev" : "--release", ...options]);
+  // npm would obey this file and leave the module out of the tarball.
+  rmSync(path.join(root, "pkg/wasm/.gitignore"), { force: true });
+}
+
+function optimiseWasm() {
+  const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
+  return runPackage("binaryen", "wasm-opt", ["-O2", ...features, WASM_FILE, "-o", WASM_FILE]);
+}
+
+function compileWrapper() {
+  // Output left by a deleted source file would still satisfy imports, and be packed.
+  const pkg = path.join(root, "pkg");
+  for (const name of readdirSync(pkg)) {
+    if (name !== "src" && name !== "wasm") rmSync(path.join(pkg, name), { recursive: true });
+  }
+  return runPackage("typescript", "tsc", []);
+}
+
+/** Builds the package. A `dev` build is quick to make, and large and slow to run. */
+export async function build({ dev = false } = {}) {
+  await compileCrate(dev);
+  if (!dev) await optimiseWasm();
+  await runNode(["scripts/generate-api.mjs", ...(dev ? ["--dev"] : [])]);
+  await compileWrapper();
+}

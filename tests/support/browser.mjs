@@ -1,0 +1,64 @@
+// Opens pages in headless Chromium.
+import { chromium } from "playwright-core";
+import { WEBGPU_FLAGS, findChromium } from "../../scripts/lib/chromium.mjs";
+import { root } from "../../scripts/lib/process.mjs";
+import { serve } from "./server.mjs";
+
+const IMPORTS = { ndweb: "/pkg/index.js", "ndweb/wasm": "/pkg/raw.js" };
+const BLANK_PATH = "/blank.html";
+
+function blankPage(imports) {
+  return `<!doctype html>
+    <title>ndweb</title>
+    <link rel="icon" href="data:,">
+    <script type="importmap">${JSON.stringify({ imports })}</script>`;
+}
+
+function launch(webgpu) {
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error("Chromium is not on PATH: install it, or set CHROMIUM");
+  // --disable-gpu hides the adapter that a machine with a GPU would otherwise offer.
+  return chromium.launch({ executablePath, args: webgpu ? WEBGPU_FLAGS : ["--disable-gpu"] });
+}
+
+/**
+ * Opens a Playwright page on a localhost server for `folder`. Unless `path` names a page there, it
+ * is a blank one whose import map is `imports`. With `webgpu` it has a software adapter, and
+ * without it none. The page's warnings and errors are printed; `close` rejects if it left an
+ * exception uncaught.
+ */
+export async function openPage({
+  webgpu = false,
+  folder = root,
+  path = BLANK_PATH,
+  imports = IMPORTS,
+  headers,
+} = {}) {
+  const browser = await launch(webgpu);
+  const server = await serve(folder, { pages: { [BLANK_PATH]: blankPage(imports) }, headers });
+  const uncaught = [];
+
+  async function close() {
+    await browser.close();
+    await server.close();
+    if (uncaught.length > 0) {
+      throw new AggregateError(uncaught, `uncaught in the page: ${uncaught[0].message}`);
+    }
+  }
+
+  try {
+    const page = await browser.newPage();
+    page.on("pageerror", (error) => {
+      console.error(`page: ${error.stack || error.message}`);
+      uncaught.push(error);
+    });
+    page.on("console", (message) => {
+      if (["error", "warning"].includes(message.type())) console.error(`page: ${message.text()}`);
+    });
+    await page.goto(server.origin + path);
+    return { page, origin: server.origin, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
