@@ -4,7 +4,7 @@ mod promotion;
 mod value;
 
 pub use promotion::{OperandType, result_type};
-pub use value::{Element, Scalar};
+pub use value::{Element, Scalar, round_to_odd};
 
 use crate::error;
 use crate::error::Result;

@@ -83,7 +83,7 @@ impl Scalar {
             _ if matches!(self, Self::Complex(..)) => {
                 fail!(Type, "cannot convert the complex number {self} to {dtype}")
             }
-            DType::Float16 => f16::from_f64(re).to_bits().into(),
+            DType::Float16 => f16::from_f32(round_to_odd(re)).to_bits().into(),
             DType::Float32 => (re as f32).to_bits().into(),
             DType::Float64 => re.to_bits().into(),
             _ => {
@@ -115,6 +115,16 @@ impl Scalar {
             }
         }
     }
+}
+
+/// Narrows so that rounding the result to float16 equals rounding `value` once: an inexact result
+/// gets an odd last bit, and so never looks like a tie. (`f16::from_f64` ignores the low 32 bits.)
+#[inline]
+pub fn round_to_odd(value: f64) -> f32 {
+    const DROPPED: u64 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) - 1;
+    let bits = value.to_bits();
+    let sticky = (bits & DROPPED) + DROPPED;
+    f64::from_bits((bits | sticky) & !DROPPED) as f32
 }
 
 impl fmt::Display for Scalar {

@@ -1,5 +1,11 @@
 //! Operations on single elements: for each, its type rule, its CPU loop and its WGSL.
 
+mod facts;
+mod loops;
+mod math;
+mod signature;
 mod table;
 
-pub use table::{Op, Signature};
+pub use loops::Loop;
+pub use signature::Signature;
+pub use table::Op;

@@ -1,0 +1,150 @@
+//! The CPU loops. Common signatures have a routine of their own; the rest borrow one, so that the
+//! binary stays small.
+
+mod cast;
+mod complex;
+mod float;
+mod integer;
+mod routine;
+
+use super::{Op, Signature};
+use crate::dtype::{DType, Kind};
+use routine::{Inputs, Routine, ternary};
+
+/// Bytes in each stack buffer that holds operands converted for a borrowed routine.
+const STAGE_BYTES: usize = 2048;
+
+/// Computes one operation, or one cast, over contiguous elements.
+#[derive(Clone, Copy)]
+pub struct Loop {
+    routine: Routine,
+    /// The routine takes the two operands in the other order.
+    swapped: bool,
+    /// The routine gives the opposite truth value.
+    negated: bool,
+    staging: Option<Staging>,
+}
+
+/// The input and output dtypes of a loop, and the different ones of its routine.
+#[derive(Clone, Copy)]
+struct Staging {
+    outer: (DType, DType),
+    inner: (DType, DType),
+}
+
+impl Loop {
+    /// The loop of a signature that `Op::resolve` can give.
+    pub fn new(signature: Signature) -> Self {
+        let Signature { op, inputs: [first, second, _], output } = signature;
+        let is_total_order = !first.is_inexact();
+        let (op, swapped, negated) = match op {
+            Op::NotEqual => (Op::Equal, false, true),
+            Op::Greater => (Op::Less, true, false),
+            Op::GreaterEqual if is_total_order => (Op::Less, false, true),
+            Op::GreaterEqual => (Op::LessEqual, true, false),
+            Op::LessEqual if is_total_order => (Op::Less, true, true),
+            _ => (op, false, false),
+        };
+        let plain = |routine| Self { routine, swapped, negated, staging: None };
+        if op == Op::Select {
+            return plain(select(output.width()));
+        }
+        if first != second {
+            return plain(integer::mixed_comparison(op, if swapped { second } else { first }));
+        }
+        if let Some(routine) = own_routine(op, first) {
+            return plain(routine);
+        }
+        let wider = [DType::Int32, DType::Int64, DType::Float32, DType::Float64, DType::Complex128];
+        let borrowed = wider.into_iter().filter(|&to| first.casts_safely_to(to)).find_map(|to| {
+            let inner = (to, Signature::exact(op, to).output);
+            let staging = Some(Staging { outer: (first, output), inner });
+            Some(Self { staging, ..plain(own_routine(op, to)?) })
+        });
+        borrowed.expect("every signature has a routine at its own or a wider dtype")
+    }
+
+    /// NumPy's `astype`.
+    pub fn cast(from: DType, to: DType) -> Self {
+        let plain = |routine| Self { routine, swapped: false, negated: false, staging: None };
+        cast::routine(from, to).map(plain).unwrap_or_else(|| {
+            let via = cast::last_stop(from, to);
+            let staging = Some(Staging { outer: (from, to), inner: (via, to) });
+            Self { staging, ..Self::cast(via, to) }
+        })
+    }
+
+    /// Fills `out` from one slice for each operand. All hold the same number of elements.
+    pub fn run(&self, out: &mut [u8], inputs: &[&[u8]]) {
+        let mut operands: Inputs = [0, 1, 2].map(|at| inputs.get(at).copied().unwrap_or_default());
+        if self.swapped {
+            operands.swap(0, 1);
+        }
+        match self.staging {
+            None => (self.routine)(out, &operands),
+            Some(staging) => staging.run(self.routine, out, &operands),
+        }
+        if self.negated {
+            out.iter_mut().for_each(|truth| *truth ^= 1);
+        }
+    }
+}
+
+impl Staging {
+    #[inline(never)]
+    fn run(self, routine: Routine, out: &mut [u8], inputs: &Inputs) {
+        let Self { outer, inner } = self;
+        let widen = Loop::cast(outer.0, inner.0);
+        let narrow = (inner.1 != outer.1).then(|| Loop::cast(inner.1, outer.1));
+        let step = STAGE_BYTES / inner.0.width().max(inner.1.width());
+        let [first, second, result] = &mut [[0; STAGE_BYTES]; 3];
+        for (index, out) in out.chunks_mut(step * outer.1.width()).enumerate() {
+            let count = out.len() / outer.1.width();
+            let mut staged: Inputs = [&[]; 3];
+            for (at, buffer) in [&mut *first, &mut *second].into_iter().enumerate() {
+                if !inputs[at].is_empty() {
+                    let input = &inputs[at][index * step * outer.0.width()..];
+                    let buffer = &mut buffer[..count * inner.0.width()];
+                    widen.run(buffer, &[&input[..count * outer.0.width()]]);
+                    staged[at] = buffer;
+                }
+            }
+            if let Some(narrow) = narrow {
+                let result = &mut result[..count * inner.1.width()];
+                routine(result, &staged);
+                narrow.run(out, &[result]);
+            } else {
+                routine(out, &staged);
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn own_routine(op: Op, dtype: DType) -> Option<Routine> {
+    match dtype.kind() {
+        _ if op == Op::Positive => Some(routine::copy),
+        Kind::Complex => complex::routine(op, dtype),
+        _ if op == Op::Conj => Some(routine::copy),
+        Kind::Float => float::routine(op, dtype),
+        Kind::Bool | Kind::Signed | Kind::Unsigned => integer::routine(op, dtype),
+    }
+}
+
+/// Blends through a mask, because a branch on an unpredictable condition is slow.
+fn select(width: usize) -> Routine {
+    macro_rules! blend {
+        ($bits:ty) => {
+            ternary!(|condition: u8, a: $bits, b: $bits| {
+                b ^ (a ^ b) & <$bits>::from(condition).wrapping_neg()
+            })
+        };
+    }
+    match width {
+        1 => blend!(u8),
+        2 => blend!(u16),
+        4 => blend!(u32),
+        8 => blend!(u64),
+        _ => blend!(u128),
+    }
+}
