@@ -5,6 +5,7 @@ mod loops;
 mod math;
 mod signature;
 mod table;
+pub mod wgsl;
 
 pub use loops::Loop;
 pub use signature::Signature;

@@ -1,0 +1,125 @@
+//! The library of WGSL functions, and the linker that gives a shader only those that it needs.
+//!
+//! A file listed with dtypes is a template, repeated for each. In it, `$T` is the dtype's suffix
+//! and `$Value` its WGSL type; `$R` and `$Part` are the same for its real part; `$U` is the suffix
+//! of the unsigned integers as wide as that part.
+
+use super::{suffix, unsigned, value_type};
+use crate::dtype::DType::{self, *};
+use std::sync::LazyLock;
+
+const FILES: &[(&str, &[DType])] = &[
+    (include_str!("library/words.wgsl"), &[]),
+    (include_str!("library/unsigned.wgsl"), &[Uint32, Uint64]),
+    (include_str!("library/signed.wgsl"), &[Int32, Int64]),
+    (include_str!("library/formats.wgsl"), &[]),
+    (include_str!("library/float_bits.wgsl"), &[Float16, Float32, Float64]),
+    (include_str!("library/wide.wgsl"), &[]),
+    (include_str!("library/arithmetic.wgsl"), &[]),
+    (include_str!("library/real.wgsl"), &[Float32, Float64]),
+    (include_str!("library/complex.wgsl"), &[Complex64, Complex128]),
+];
+
+/// A top-level function, constant or struct.
+struct Item {
+    name: String,
+    text: String,
+}
+
+/// Every item, in the order of `key`.
+static ITEMS: LazyLock<Vec<Item>> = LazyLock::new(|| {
+    let mut items = Vec::new();
+    for &(source, dtypes) in FILES {
+        if dtypes.is_empty() {
+            index(source, &mut items);
+        }
+        for &dtype in dtypes {
+            index(&instantiate(source, dtype), &mut items);
+        }
+    }
+    items
+});
+
+fn instantiate(template: &str, dtype: DType) -> String {
+    let part = dtype.real();
+    let placeholders = [
+        ("$T", suffix(dtype)),
+        ("$Value", value_type(dtype)),
+        ("$R", suffix(part)),
+        ("$Part", value_type(part)),
+        ("$U", suffix(unsigned(part))),
+    ];
+    placeholders.iter().fold(template.into(), |text, (from, to)| text.replace(from, to))
+}
+
+/// Adds the items of one file, less their comments. Each starts on an unindented line.
+fn index(source: &str, items: &mut Vec<Item>) {
+    let mut current = 0;
+    for line in source.lines() {
+        let code = line.split("//").next().unwrap_or_default();
+        if let Some(("fn" | "const" | "struct", rest)) = code.split_once(' ') {
+            let name = words(rest).next().unwrap_or_default();
+            current = items.partition_point(|item| key(&item.name) < key(name));
+            items.insert(current, Item { name: name.into(), text: String::new() });
+        }
+        if !code.trim().is_empty() {
+            items[current].text.extend([code, "\n"]);
+        }
+    }
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// A name as its stem and suffix, so that a function can be found without building its name.
+fn key(name: &str) -> (&str, &str) {
+    name.rsplit_once('_').unwrap_or((name, ""))
+}
+
+fn position(wanted: (&str, &str)) -> Option<usize> {
+    ITEMS.binary_search_by(|item| key(&item.name).cmp(&wanted)).ok()
+}
+
+/// The full name of the function `stem` for a dtype, where the library has one.
+pub(super) fn function(stem: &str, dtype: DType) -> Option<&'static str> {
+    position((stem, suffix(dtype))).map(|at| ITEMS[at].name.as_str())
+}
+
+/// `source`, preceded by the library items that it mentions, directly or through one another.
+pub fn link(source: &str) -> String {
+    let mut included = vec![false; ITEMS.len()];
+    let mut unread = vec![source];
+    let mut shader = String::new();
+    while let Some(code) = unread.pop() {
+        for at in words(code).filter_map(|word| position(key(word))) {
+            if !std::mem::replace(&mut included[at], true) {
+                shader.push_str(&ITEMS[at].text);
+                unread.push(&ITEMS[at].text);
+            }
+        }
+    }
+    shader + source
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_is_defined_twice() {
+        for pair in ITEMS.windows(2) {
+            assert_ne!(pair[0].name, pair[1].name);
+        }
+    }
+
+    #[test]
+    fn links_what_is_reached_once_and_nothing_else() {
+        let source = "fn main() { multiply_u64(a, multiply_u64(b, my_add_f64)); }";
+        let shader = link(source);
+        assert!(shader.ends_with(source));
+        assert_eq!(shader.matches("fn multiply_u64(").count(), 1);
+        assert_eq!(shader.matches("fn product_u32(").count(), 1);
+        assert!(!shader.contains("fn add_f64("));
+    }
+}

@@ -1,0 +1,86 @@
+// Correctly rounded + * / and square root. float32 uses the hardware where operands and result are
+// ordinary numbers; float64 is all integers.
+
+fn value_f32(bits: u32) -> f32 { return bitcast<f32>(bits); }
+fn bits_f32(x: f32) -> u32 { return bitcast<u32>(x); }
+
+// x * 2^n, for a normal or zero x.
+fn scale_f32(x: f32, n: i32) -> u32 {
+  let a = bits_f32(x);
+  let exponent = select(exponent_f32(a) + n, ZERO_EXPONENT, iszero_f32(a));
+  return round_f32(Wide(a & SIGN, exponent, vec2(0u, (a << 8u) | SIGN)));
+}
+
+// x * 2^-n as a hardware float, for a result below 2^128. What would fall under 2^-60 stops there.
+fn shrink_wide(x: Wide, n: i32) -> f32 {
+  let exponent = u32(max(x.exponent - n, -60) + 126) << 23u;
+  return value_f32(select(x.sign | (exponent + (x.digits.y >> 8u)), 0u, x.digits.y == 0u));
+}
+
+fn add_f32(a: u32, b: u32) -> u32 {
+  let large = max(abs_f32(a), abs_f32(b));
+  // From 2^-100 to 2^126, a flushed operand changes nothing and the sum is normal or zero.
+  if large - 0x0d800000u < 0x71000000u { return select(bits_f32(value_f32(a) + value_f32(b)), 0u, (a ^ b) == SIGN); }
+  if large >= INF_f32 { return special_sum_f32(a, b); }
+  if abs_f32(a) == abs_f32(b) && ((a != b) | (large == 0u)) { return a & b & SIGN; }
+  let n = exponent_f32(large);
+  return scale_f32(shrink_wide(unpack_f32(a), n) + shrink_wide(unpack_f32(b), n), n);
+}
+
+fn multiply_f32(a: u32, b: u32) -> u32 {
+  let exponents = vec2(exponent_f32(a), exponent_f32(b));
+  if all(abs(vec3(exponents, exponents.x + exponents.y)) < vec3(126)) { return bits_f32(value_f32(a) * value_f32(b)); }
+  if !(isordinary_f32(a) & isordinary_f32(b)) { return special_product_f32(a, b); }
+  let x = unpack_f32(a);
+  let y = unpack_f32(b);
+  let product = product_u32(x.digits.y, y.digits.y);
+  let carry = product.y >> 31u;
+  let digits = vec2(product.x, product.y << (1u - carry));
+  return round_f32(Wide(x.sign ^ y.sign, x.exponent + y.exponent + i32(carry), digits));
+}
+
+// The hardware guesses 25 bits, lowered by more than its error; the exact remainder corrects them.
+fn divide_f32(a: u32, b: u32) -> u32 {
+  if !(isordinary_f32(a) & isordinary_f32(b)) { return special_quotient_f32(a, b); }
+  let x = unpack_f32(a);
+  let y = unpack_f32(b);
+  let below = u32(x.digits.y < y.digits.y);
+  let dividend = x.digits.y >> (8u - below);
+  let divisor = y.digits.y >> 8u;
+  let guess = u32(f32(dividend) / f32(divisor) * 0x1p24f) - 16u;
+  let rest = (dividend << 24u) - guess * divisor;
+  let more = rest / divisor;
+  let digits = vec2(rest - more * divisor, (guess + more) << 7u);
+  return round_f32(Wide(x.sign ^ y.sign, x.exponent - y.exponent - i32(below), digits));
+}
+
+fn sqrt_f32(a: u32) -> u32 {
+  if !isordinary_f32(a) | signbit_f32(a) { return special_root_f32(a); }
+  let x = unpack_f32(a);
+  let square = x.digits.y >> (7u - u32(x.exponent & 1));
+  let guess = u32(sqrt(f32(square)) * 0x1p12f) - 24u;
+  let near = guess + ((square << 24u) - guess * guess) / (2u * guess);
+  let root = near - (((square << 24u) - near * near) >> 31u);
+  // A root is never halfway between two floats.
+  return (u32((x.exponent >> 1u) + 126) << 23u) + ((root + 1u) >> 1u);
+}
+
+fn add_f64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  if !(isfinite_f64(a) & isfinite_f64(b)) { return special_sum_f64(a, b); }
+  return round_f64(add_wide(unpack_f64(a), unpack_f64(b)));
+}
+
+fn multiply_f64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  if !(isordinary_f64(a) & isordinary_f64(b)) { return special_product_f64(a, b); }
+  return round_f64(multiply_wide(unpack_f64(a), unpack_f64(b)));
+}
+
+fn divide_f64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  if !(isordinary_f64(a) & isordinary_f64(b)) { return special_quotient_f64(a, b); }
+  return round_f64(divide_wide(unpack_f64(a), unpack_f64(b)));
+}
+
+fn sqrt_f64(a: vec2<u32>) -> vec2<u32> {
+  if !isordinary_f64(a) | signbit_f64(a) { return special_root_f64(a); }
+  return round_f64(sqrt_wide(unpack_f64(a)));
+}
