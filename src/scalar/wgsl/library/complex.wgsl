@@ -31,7 +31,7 @@ fn sorts_before_$T(a: $Value, b: $Value) -> bool {
 }
 
 fn negative_$T(z: $Value) -> $Value { return z ^ $Value(SIGN_$R, SIGN_$R); }
-fn conj_$T(z: $Value) -> $Value { return z ^ $Value($Part(), SIGN_$R); }
+fn conj_$T(z: $Value) -> $Value { return z ^ $Value($Part(0u), SIGN_$R); }
 fn rint_$T(z: $Value) -> $Value { return $Value(rint_$R(real_$T(z)), rint_$R(imag_$T(z))); }
 fn swap_$T(z: $Value) -> $Value { return $Value(imag_$T(z), real_$T(z)); }
 
@@ -54,7 +54,7 @@ fn square_$T(z: $Value) -> $Value { return multiply_$T(z, z); }
 // Smith's method. Where b is mostly imaginary, both operands are turned a quarter.
 fn divide_$T(a: $Value, b: $Value) -> $Value {
   if iszero_$T(b) {
-    return $Value(special_quotient_$R(real_$T(a), $Part()), special_quotient_$R(imag_$T(a), $Part()));
+    return $Value(special_quotient_$R(real_$T(a), $Part(0u)), special_quotient_$R(imag_$T(a), $Part(0u)));
   }
   let upright = less_$U(abs_$R(real_$T(b)), abs_$R(imag_$T(b)));
   let divisor = select(b, swap_$T(b), upright);

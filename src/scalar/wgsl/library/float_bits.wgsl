@@ -28,7 +28,7 @@ fn fmax_$T(a: $Value, b: $Value) -> $Value { return select(b, a, isnan_$T(b) | l
 fn fmin_$T(a: $Value, b: $Value) -> $Value { return select(b, a, isnan_$T(b) | less_$T(a, b)); }
 
 fn sign_$T(a: $Value) -> $Value {
-  return select(select(copysign_$T(ONE_$T, a), a, isnan_$T(a)), $Value(), iszero_$T(a));
+  return select(select(copysign_$T(ONE_$T, a), a, isnan_$T(a)), $Value(0u), iszero_$T(a));
 }
 
 fn nextafter_$T(a: $Value, b: $Value) -> $Value {

@@ -8,7 +8,7 @@ fn special_sum_$T(a: $Value, b: $Value) -> $Value {
 fn special_product_$T(a: $Value, b: $Value) -> $Value {
   let zero = iszero_$T(a) | iszero_$T(b);
   let nan = !ordered_$T(a, b) | (zero & !(isfinite_$T(a) & isfinite_$T(b)));
-  return select(select(INF_$T, $Value(), zero) | ((a ^ b) & SIGN_$T), NAN_$T, nan);
+  return select(select(INF_$T, $Value(0u), zero) | ((a ^ b) & SIGN_$T), NAN_$T, nan);
 }
 
 fn special_quotient_$T(a: $Value, b: $Value) -> $Value {
@@ -25,24 +25,24 @@ fn rad2deg_$T(a: $Value) -> $Value { return multiply_$T(a, RADIAN_$T); }
 
 // The bits of a that lie after the point, for |a| >= 1.
 fn fraction_mask_$T(a: $Value) -> $Value {
-  return ~up_$U(~$Value(), u32(max(FRACTION_BITS_$T - exponent_$T(a), 0)));
+  return ~up_$U(~$Value(0u), u32(max(FRACTION_BITS_$T - exponent_$T(a), 0)));
 }
 
 // Adds `push` to the fraction and cuts it off. Below one, `small_to_one` decides.
 fn to_whole_$T(a: $Value, push: $Value, small_to_one: bool) -> $Value {
-  let small = copysign_$T(select($Value(), ONE_$T, small_to_one), a);
+  let small = copysign_$T(select($Value(0u), ONE_$T, small_to_one), a);
   return select(add_$U(a, push & fraction_mask_$T(a)) & ~fraction_mask_$T(a), small, exponent_$T(a) < 0);
 }
 
-fn trunc_$T(a: $Value) -> $Value { return to_whole_$T(a, $Value(), false); }
+fn trunc_$T(a: $Value) -> $Value { return to_whole_$T(a, $Value(0u), false); }
 fn ceil_$T(a: $Value) -> $Value { return negative_$T(floor_$T(negative_$T(a))); }
 
 fn floor_$T(a: $Value) -> $Value {
-  return to_whole_$T(a, select($Value(), ~$Value(), signbit_$T(a)), signbit_$T(a) & !iszero_$T(a));
+  return to_whole_$T(a, select($Value(0u), ~$Value(0u), signbit_$T(a)), signbit_$T(a) & !iszero_$T(a));
 }
 
 fn rint_$T(a: $Value) -> $Value {
-  let push = add_$U(down_$U(fraction_mask_$T(a), 1u), select($Value(), ONE_$U, odd_$T(a)));
+  let push = add_$U(down_$U(fraction_mask_$T(a), 1u), select($Value(0u), ONE_$U, odd_$T(a)));
   return to_whole_$T(a, push, less_$U(HALF_$T, abs_$T(a)));
 }
 

@@ -10,7 +10,7 @@ fn sign_$T(a: $Value) -> $Value { return negate_if_$U(sign_$U(a), signbit_$T(a))
 
 // NumPy divides as floats, so zero gives what a cast makes of infinity.
 fn reciprocal_$T(a: $Value) -> $Value {
-  return select(select($Value(), a, all(abs_$T(a) == ONE_$U)), SIGN_$T, iszero_$U(a));
+  return select(select($Value(0u), a, all(abs_$T(a) == ONE_$U)), SIGN_$T, iszero_$U(a));
 }
 
 fn fmod_$T(a: $Value, b: $Value) -> $Value {
@@ -25,12 +25,12 @@ fn remainder_$T(a: $Value, b: $Value) -> $Value {
 fn floor_divide_$T(a: $Value, b: $Value) -> $Value {
   // A negative quotient is the complement of (|a| - 1) / |b|.
   let negative = signbit_$T(a ^ b) & !iszero_$U(a) & !iszero_$U(b);
-  let dividend = subtract_$U(abs_$T(a), select($Value(), ONE_$U, negative));
+  let dividend = subtract_$U(abs_$T(a), select($Value(0u), ONE_$U, negative));
   let quotient = floor_divide_$U(dividend, abs_$T(b));
   return select(quotient, ~quotient, negative);
 }
 
 fn right_shift_$T(a: $Value, b: $Value) -> $Value {
-  let fill = select($Value(), ~$Value(), signbit_$T(a));
+  let fill = select($Value(0u), ~$Value(0u), signbit_$T(a));
   return right_shift_$U(a ^ fill, b) ^ fill;
 }

@@ -1,16 +1,16 @@
 // Unsigned integers, and what signed ones share with them.
 
-fn iszero_$T(a: $Value) -> bool { return all(a == $Value()); }
+fn iszero_$T(a: $Value) -> bool { return all(a == $Value(0u)); }
 fn equal_$T(a: $Value, b: $Value) -> bool { return all(a == b); }
 fn less_equal_$T(a: $Value, b: $Value) -> bool { return !less_$T(b, a); }
 fn maximum_$T(a: $Value, b: $Value) -> $Value { return select(a, b, less_$T(a, b)); }
 fn minimum_$T(a: $Value, b: $Value) -> $Value { return select(a, b, less_$T(b, a)); }
 
-fn negative_$T(a: $Value) -> $Value { return subtract_$T($Value(), a); }
+fn negative_$T(a: $Value) -> $Value { return subtract_$T($Value(0u), a); }
 fn negate_if_$T(a: $Value, negate: bool) -> $Value { return select(a, negative_$T(a), negate); }
 fn sign_$T(a: $Value) -> $Value { return minimum_$T(a, ONE_$T); }
 fn square_$T(a: $Value) -> $Value { return multiply_$T(a, a); }
-fn reciprocal_$T(a: $Value) -> $Value { return select($Value(), a, all(a == ONE_$T)); }
+fn reciprocal_$T(a: $Value) -> $Value { return select($Value(0u), a, all(a == ONE_$T)); }
 fn remainder_$T(a: $Value, b: $Value) -> $Value { return fmod_$T(a, b); }
 fn left_shift_$T(a: $Value, b: $Value) -> $Value { return up_$T(a, count_$T(b)); }
 fn right_shift_$T(a: $Value, b: $Value) -> $Value { return down_$T(a, count_$T(b)); }
