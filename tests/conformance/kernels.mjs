@@ -1,0 +1,26 @@
+// The functions that may pass on WebGPU without dispatching a kernel. Every other one must.
+
+const words = (text) => text.trim().split(/\s+/);
+
+const VIEWS = words(`
+  transpose moveaxis swapaxes expand_dims squeeze broadcast_to broadcast_arrays atleast_1d atleast_2d atleast_3d
+  flip unstack diagonal real imag rot90 split array_split sliding_window_view
+`);
+
+// These read no array's values.
+const HOST_ONLY = words(`
+  ndim shape size get_dtype_name result_type promote_types can_cast frombuffer
+  zeros empty zeros_like empty_like arange diag_indices linspace logspace indices tril_indices triu_indices
+  fft.fftfreq fft.rfftfreq random.default_rng
+`);
+
+// Factorisations take their turn in the queue and run on the CPU.
+const CPU_ROUTED = words(`
+  linalg.eigvalsh linalg.eigh linalg.solve linalg.inv linalg.det linalg.slogdet linalg.cholesky linalg.qr
+  linalg.svd linalg.svdvals linalg.pinv linalg.lstsq linalg.matrix_rank
+`);
+
+const WITHOUT_KERNELS = new Set([...VIEWS, ...HOST_ONLY, ...CPU_ROUTED]);
+
+/** A known fault is one call, which may be an error or a CPU-routed dtype. */
+export const mustDispatch = ({ group, name }) => group !== "faults" && !WITHOUT_KERNELS.has(name);

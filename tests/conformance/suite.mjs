@@ -1,0 +1,68 @@
+// Loads the cases, and runs them in this process on the CPU or in Chromium on WebGPU.
+
+import { readFileSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { mustDispatch } from "./kernels.mjs";
+import { runCases } from "./runner/index.mjs";
+
+const COMMITTED_CASES = fileURLToPath(new URL("cases", import.meta.url));
+
+/** Gives the pools, and the units `{ group, name, cases }`: one for each function or known fault. */
+export function loadSuite(folder = COMMITTED_CASES) {
+  const units = new Map();
+  for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))) {
+    const group = basename(file, ".jsonl");
+    for (const line of readFileSync(join(folder, file), "utf8").trim().split("\n")) {
+      const testCase = JSON.parse(line);
+      const name = testCase[3]?.id ?? testCase[0].replace(/^\./, "");
+      if (!units.has(name)) units.set(name, { group, name, cases: [] });
+      units.get(name).cases.push(testCase);
+    }
+  }
+  return { pools: JSON.parse(readFileSync(join(folder, "pools.json"), "utf8")), units: [...units.values()] };
+}
+
+/** Both devices give `{ run(unit), close() }`, where `run` resolves to the unit's failures. */
+export async function openCpu(pools) {
+  const nd = await import("ndweb");
+  await nd.init({ device: "cpu" });
+  return {
+    run: async ({ cases }) => (await runCases(nd, cases, { pools, onGpu: false })).failures,
+    close: async () => {},
+  };
+}
+
+async function runInPage(json) {
+  const [nd, runner] = await Promise.all([import("ndweb"), import("/tests/conformance/runner/index.mjs")]);
+  const { cases, pools } = JSON.parse(json);
+  return runner.runCases(nd, cases, { pools, onGpu: true });
+}
+
+export async function openWebGpu(pools) {
+  const { openPage } = await import("../support/browser.mjs");
+  const { page, close } = await openPage({ webgpu: true });
+  try {
+    await page.evaluate(async () => void (await (await import("ndweb")).init({ device: "webgpu" })));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  async function run(unit) {
+    const { failures, dispatches } = await page.evaluate(runInPage, JSON.stringify({ cases: unit.cases, pools }));
+    return dispatches === 0 && mustDispatch(unit) ? [{ problem: "no kernel was dispatched" }, ...failures] : failures;
+  }
+  return { run, close };
+}
+
+const clipped = (text, width) => (text.length > width ? `${text.slice(0, width)}...` : text);
+
+/** A heading, and the first `limit` failures with their lines cut to `width`. */
+export function formatFailures(unit, failures, { limit = 10, width = 600 } = {}) {
+  const lines = failures.slice(0, limit).flatMap(({ problem, line, numpy }) => {
+    const details = line ? [`      case:  ${line}`, `      numpy: ${numpy}`] : [];
+    return [`  - ${problem}`, ...details].map((text) => clipped(text, width));
+  });
+  return [`${unit.group}/${unit.name}: ${failures.length} of ${unit.cases.length} cases fail`, ...lines].join("\n");
+}
