@@ -18,6 +18,11 @@ const FILES: &[(&str, &[DType])] = &[
     (include_str!("library/arithmetic.wgsl"), &[]),
     (include_str!("library/real.wgsl"), &[Float32, Float64]),
     (include_str!("library/complex.wgsl"), &[Complex64, Complex128]),
+    (include_str!("library/series.wgsl"), &[]),
+    (include_str!("library/exponential.wgsl"), &[]),
+    (include_str!("library/trigonometric.wgsl"), &[]),
+    (include_str!("library/special.wgsl"), &[]),
+    (include_str!("library/complex_functions.wgsl"), &[]),
 ];
 
 /// A top-level function, constant or struct.

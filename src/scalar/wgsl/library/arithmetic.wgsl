@@ -14,7 +14,7 @@ fn scale_f32(x: f32, n: i32) -> u32 {
 // x * 2^-n as a hardware float, for a result below 2^128. What would fall under 2^-60 stops there.
 fn shrink_wide(x: Wide, n: i32) -> f32 {
   let exponent = u32(max(x.exponent - n, -60) + 126) << 23u;
-  return value_f32(select(x.sign | (exponent + (x.digits.y >> 8u)), 0u, x.digits.y == 0u));
+  return value_f32(select(x.sign | (exponent + (((x.digits.y >> 7u) + 1u) >> 1u)), 0u, x.digits.y == 0u));
 }
 
 fn add_f32(a: u32, b: u32) -> u32 {

@@ -67,8 +67,9 @@ fn fmod_wide(a: Wide, b: Wide) -> Wide {
   return normalize_wide(a.sign, b.exponent + 11, long_divide_wide(a, b, a.exponent - b.exponent).zw);
 }
 
-// a is positive. The root grows by 9 bits at a time, and stays at most one short.
+// a is not negative. The root grows by 9 bits at a time, and stays at most one short.
 fn sqrt_wide(a: Wide) -> Wide {
+  if a.digits.y == 0u { return a; }
   let square = down_u64(a.digits, 11u - u32(a.exponent & 1));
   var inverse = inverseSqrt(estimate_u64(square)) * UNDERESTIMATE;
   var root = vec2(u32(estimate_u64(square) * inverse), 0u);
