@@ -1,8 +1,9 @@
 // Builds the npm package into pkg/.
 import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
-import { runPackage } from "./packages.mjs";
-import { root, run, runNode } from "./process.mjs";
+import { ensurePackages, runPackage } from "./packages.mjs";
+import { root, run, runNode, together } from "./process.mjs";
+import { ensureWasmTools } from "./rust.mjs";
 
 const WASM_FILE = "pkg/wasm/ndweb_bg.wasm";
 
@@ -38,8 +39,12 @@ function compileWrapper() {
   return runPackage("typescript", "tsc", []);
 }
 
-/** Builds the package. A `dev` build is quick to make, and large and slow to run. */
+/**
+ * Installs what is missing and builds the package. A `dev` build is quick to make, and large and
+ * slow to run.
+ */
 export async function build({ dev = false } = {}) {
+  await together(ensurePackages(), ensureWasmTools());
   await compileCrate(dev);
   if (!dev) await optimiseWasm();
   await runNode(["scripts/generate-api.mjs", ...(dev ? ["--dev"] : [])]);

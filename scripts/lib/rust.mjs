@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { Failure, output, prependToPath, root, run, which } from "./process.mjs";
+import { Failure, output, prependToPath, root, run, together, which } from "./process.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
@@ -44,7 +44,7 @@ function cargoInstall(prefix, crate, version, extra = []) {
   return run("cargo", args, { env, cwd: os.homedir() });
 }
 
-export async function ensureWasmTarget() {
+async function ensureWasmTarget() {
   if (!which("cargo")) throw new Failure("Rust is not installed: see https://rustup.rs");
   const prefix = path.join(cache, `rust-${CONDA_RUST}`);
   await provide({
@@ -61,7 +61,7 @@ export async function ensureWasmTarget() {
   });
 }
 
-export async function ensureWasmPack() {
+async function ensureWasmPack() {
   const prefix = path.join(cache, `wasm-pack-${WASM_PACK}`);
   await provide({
     name: "wasm-pack",
@@ -76,7 +76,7 @@ export async function ensureWasmPack() {
 }
 
 /** The command-line tool must be the very version of the crate. */
-export async function ensureWasmBindgen() {
+async function ensureWasmBindgen() {
   const lock = readFileSync(path.join(root, "Cargo.lock"), "utf8");
   const [, version] = lock.match(/name = "wasm-bindgen"\s+version = "(.+)"/);
   const prefix = path.join(cache, `wasm-bindgen-${version}`);
@@ -87,5 +87,18 @@ export async function ensureWasmBindgen() {
     prefix,
     installers: [() => cargoInstall(prefix, "wasm-bindgen-cli", version, programs)],
     advice: "Put that version on PATH and try again.",
+  });
+}
+
+export async function ensureWasmTools() {
+  await ensureWasmTarget();
+  await together(ensureWasmPack(), ensureWasmBindgen());
+}
+
+export async function ensureLinters() {
+  const isReady = () => ["fmt", "clippy"].every((tool) => output("cargo", [tool, "--version"]));
+  if (isReady()) return;
+  await run("rustup", ["component", "add", "rustfmt", "clippy"]).catch((error) => {
+    throw new Failure(`could not install rustfmt and clippy: ${error.message}`);
   });
 }

@@ -32,10 +32,9 @@ export async function openPage({
   folder = root,
   path = BLANK_PATH,
   imports = IMPORTS,
-  headers,
 } = {}) {
   const browser = await launch(webgpu);
-  const server = await serve(folder, { pages: { [BLANK_PATH]: blankPage(imports) }, headers });
+  const server = await serve(folder, { pages: { [BLANK_PATH]: blankPage(imports) } });
   const uncaught = [];
 
   async function close() {

@@ -3,11 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import sirv from "sirv";
 
-/** Serves `folder`. `pages` maps further paths to HTML, and `headers` go with every response. */
-export async function serve(folder, { pages = {}, headers = {} } = {}) {
+/** Serves `folder`. `pages` maps further paths to HTML. */
+export async function serve(folder, { pages = {} } = {}) {
   const files = sirv(folder, { dev: true });
   const server = createServer((request, response) => {
-    for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
     if (!Object.hasOwn(pages, request.url)) return files(request, response);
     response.setHeader("Content-Type", "text/html; charset=utf-8");
     response.end(pages[request.url]);
