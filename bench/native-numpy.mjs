@@ -1,0 +1,37 @@
+// The ceiling: native NumPy on one thread, given the same inputs.
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { output } from "../scripts/lib/process.mjs";
+import { agree, sample } from "./agreement.mjs";
+import { PAD_WIDTH, ROWS, makeInputs } from "./rows.mjs";
+
+const PYTHON = process.env.PYTHON || "python3";
+const SCRIPT = fileURLToPath(new URL("native_numpy.py", import.meta.url));
+const ONE_THREAD = { OMP_NUM_THREADS: "1", OPENBLAS_NUM_THREADS: "1", VECLIB_MAXIMUM_THREADS: "1" };
+
+/** Undefined where Python or NumPy is not installed. */
+export function numpyVersion() {
+  return output(PYTHON, ["-c", "import numpy; print(numpy.__version__)"]);
+}
+
+/** A cell like those of `measureRow`. `expected` is its sample of the libraries' result. */
+export function measureNumpy(row, rounds, expected) {
+  const inputs = Object.values(makeInputs(row)).map(({ data, shape }) => ({
+    type: data.constructor.name,
+    bytes: Buffer.from(data.buffer).toString("base64"),
+    shape,
+  }));
+  const { status, stdout, stderr } = spawnSync(PYTHON, [SCRIPT], {
+    input: JSON.stringify({ row, rounds, inputs, padWidth: PAD_WIDTH }),
+    env: { ...process.env, ...ONE_THREAD },
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  if (status !== 0) return { status: "failed", message: stderr.trim().split("\n").at(-1) };
+
+  const { ms, values } = JSON.parse(stdout);
+  if (!expected) return { status: "unchecked", ms };
+  const result = new Float64Array(new Uint8Array(Buffer.from(values, "base64")).buffer);
+  if (agree(sample(result), expected, ROWS[row].tolerance)) return { status: "ok", ms };
+  return { status: "failed", message: "its result is not the one that the libraries agree on" };
+}

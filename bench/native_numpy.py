@@ -1,0 +1,82 @@
+"""Times one row in native NumPy. Reads the request as JSON and writes the answer as JSON."""
+
+import base64
+import json
+import statistics
+import sys
+import timeit
+
+import numpy as np
+
+request = json.load(sys.stdin)
+PAD_WIDTH = request["padWidth"]
+BATCH_SECONDS = 0.02
+DTYPES = {"Float32Array": "f4", "Float64Array": "f8", "Int32Array": "i4", "Uint8Array": "?"}
+
+
+def in_place(function, *extra):
+    def operation(x, *operands):
+        function(x, *operands, *extra)
+        return x
+
+    return operation
+
+
+def into_zeros(function):
+    return lambda indices, values: in_place(function)(np.zeros_like(values), indices, values)
+
+
+# Each takes the row's inputs in the order that rows.mjs gives them.
+OPERATIONS = {
+    "take random": np.take,
+    "take rows": lambda x, indices: np.take(x, indices, 0),
+    "take_along_axis": lambda x, indices: np.take_along_axis(x, indices, 1),
+    "put": in_place(np.put),
+    "put_along_axis": in_place(np.put_along_axis, 1),
+    "place": in_place(np.place),
+    "putmask": in_place(np.putmask),
+    "nonzero": lambda mask: np.nonzero(mask)[0],
+    "choose": lambda indices, *choices: np.choose(indices, choices),
+    "where": np.where,
+    "fill_diagonal": in_place(np.fill_diagonal, 7),
+    "diagonal copy": lambda x: np.diagonal(x).copy(),
+    "gather": lambda x, indices: np.take(x, indices, 0),
+    "scatter": into_zeros(np.ndarray.__setitem__),
+    "scatter-add": into_zeros(np.add.at),
+    "pad constant": lambda x: np.pad(x, PAD_WIDTH),
+    "pad reflect": lambda x: np.pad(x, PAD_WIDTH, "reflect"),
+    "add": np.add,
+    "broadcast add": np.add,
+    "transposed copy": lambda x: x.T.copy(),
+    "add 8 elements": np.add,
+    "sum": np.sum,
+    "sum axis 0": lambda x: np.sum(x, 0),
+    "exp float64": np.exp,
+    "sort 250,000": np.sort,
+    "matmul 480": np.matmul,
+    "matmul 480 float64": np.matmul,
+    "kron 30x30": np.kron,
+    "fft2 480x512 float64": np.fft.fft2,
+    "eigvalsh 96 float64": np.linalg.eigvalsh,
+}
+
+
+def decode(record):
+    array = np.frombuffer(base64.b64decode(record["bytes"]), DTYPES[record["type"]])
+    # NumPy would convert other indices to intp on every call.
+    return array.astype(np.intp if array.dtype == "i4" else array.dtype).reshape(record["shape"])
+
+
+def encode(result):
+    wide = np.complex128 if np.iscomplexobj(result) else np.float64
+    return base64.b64encode(np.asarray(result, wide).tobytes()).decode()
+
+
+operation = OPERATIONS[request["row"]]
+inputs = [decode(record) for record in request["inputs"]]
+values = encode(operation(*inputs))
+timer = timeit.Timer(lambda: operation(*inputs))
+calls, seconds = timer.autorange()
+count = max(1, round(calls * BATCH_SECONDS / seconds))
+batch = statistics.median(timer.repeat(request["rounds"], count))
+json.dump({"ms": 1000 * batch / count, "values": values}, sys.stdout)
