@@ -82,7 +82,8 @@ impl Op {
         let to = signature.inputs[2];
         for operand in values {
             let from = operand.dtype();
-            let is_weak_integer = matches!(operand, OperandType::Weak(_)) && from.is_integer();
+            // A lone scalar has nothing to be weak beside, so NumPy makes it an array.
+            let is_weak_integer = *operand == OperandType::Weak(DType::Int64) && values.len() > 1;
             ensure!(
                 from.casts_within_kind_to(to) || is_weak_integer && to.is_integer(),
                 Type,

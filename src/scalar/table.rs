@@ -133,7 +133,7 @@ pub enum Op {
     Log10,
     /// `log1p(x)`
     ///
-    /// `log(1 + x)`, accurate for small real `x`.
+    /// `log(1 + x)`, accurate for small `x`.
     Log1p,
     /// `logaddexp(x1, x2)`
     ///

@@ -4,11 +4,14 @@ use super::float;
 use super::routine::{Routine, binary, unary};
 use crate::dtype::DType;
 use crate::scalar::Op;
-use crate::scalar::math::{Real, complex};
+use crate::scalar::math::{Real, complex, elementary, erf, gamma, vector};
 use num_complex::{Complex, Complex64 as Z};
 
 pub fn routine(op: Op, dtype: DType) -> Option<Routine> {
     match dtype {
+        DType::Complex64 if op == Op::Abs => {
+            Some(unary!(|[re, im]: [f32; 2]| vector::hypot_single(re, im)))
+        }
         DType::Complex64 => arithmetic::<f32>(op),
         _ => arithmetic::<f64>(op).or_else(|| double(op)),
     }
@@ -16,11 +19,12 @@ pub fn routine(op: Op, dtype: DType) -> Option<Routine> {
 
 fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
     Some(match op {
-        Op::Add | Op::Subtract | Op::Negative | Op::Rint => return float::arithmetic::<T>(op),
+        Op::Add | Op::Subtract | Op::Negative | Op::Rint => return float::either_width::<T>(op),
         Op::Multiply => binary!(|a: Complex<T>, b: Complex<T>| a * b),
         Op::Divide => binary!(complex::divide::<T>),
         Op::Square => unary!(|z: Complex<T>| z * z),
         Op::Reciprocal => unary!(complex::reciprocal::<T>),
+        Op::Power => binary!(complex::power::<T>),
         Op::Conj => unary!(|z: Complex<T>| z.conj()),
         _ => return None,
     })
@@ -38,9 +42,35 @@ fn double(op: Op) -> Option<Routine> {
         Op::Fmax => binary!(call |a, b: Z| if b.is_nan() || less_equal(b, a) { a } else { b }),
         Op::Fmin => binary!(call |a, b: Z| if b.is_nan() || less_equal(a, b) { a } else { b }),
         Op::Isnan => unary!(Z::is_nan),
-        Op::Isinf => unary!(|z: Z| z.re.is_infinite() | z.im.is_infinite()),
+        Op::Isinf => unary!(complex::is_infinite),
         Op::Isfinite => unary!(Z::is_finite),
-        Op::Abs => unary!(|z: Z| libm::hypot(z.re, z.im)),
+        Op::Abs => unary!(|z: Z| vector::modulus(z.re, z.im)),
+        Op::Sign => unary!(call complex::sign),
+        Op::Sqrt => unary!(call elementary::sqrt),
+        Op::Exp => unary!(call elementary::exp),
+        Op::Exp2 => unary!(call elementary::exp2),
+        Op::Expm1 => unary!(call elementary::expm1),
+        Op::Log => unary!(call elementary::log),
+        Op::Log2 => unary!(call elementary::log2),
+        Op::Log10 => unary!(call elementary::log10),
+        Op::Log1p => unary!(call elementary::log1p),
+        Op::Sin => unary!(call elementary::sin),
+        Op::Cos => unary!(call elementary::cos),
+        Op::Tan => unary!(call elementary::tan),
+        Op::Arcsin => unary!(call elementary::arcsin),
+        Op::Arccos => unary!(call elementary::arccos),
+        Op::Arctan => unary!(call elementary::arctan),
+        Op::Sinh => unary!(call elementary::sinh),
+        Op::Cosh => unary!(call elementary::cosh),
+        Op::Tanh => unary!(call elementary::tanh),
+        Op::Arcsinh => unary!(call elementary::arcsinh),
+        Op::Arccosh => unary!(call elementary::arccosh),
+        Op::Arctanh => unary!(call elementary::arctanh),
+        Op::Xlogy => binary!(call elementary::xlogy),
+        Op::Gamma => unary!(call gamma::complex_gamma),
+        Op::Digamma => unary!(call gamma::complex_digamma),
+        Op::Erf => unary!(call erf::erf),
+        Op::Erfc => unary!(call erf::erfc),
         _ => return None,
     })
 }

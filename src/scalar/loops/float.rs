@@ -1,19 +1,19 @@
 //! Routines for floats. What has no routine at one width is computed at the next.
 
-use super::routine::{Routine, binary, unary};
+use super::routine::{Inputs, Routine, binary, elements, map1, unary};
 use crate::dtype::DType;
 use crate::scalar::Op;
-use crate::scalar::math::{Real, half, real};
+use crate::scalar::math::{Real, gamma, half, real, vector};
 
 pub fn routine(op: Op, dtype: DType) -> Option<Routine> {
     match dtype {
         DType::Float16 => (op == Op::Nextafter).then_some(binary!(half::next_after)),
-        DType::Float32 => single(op).or_else(|| arithmetic::<f32>(op)),
-        _ => double(op).or_else(|| arithmetic::<f64>(op)),
+        DType::Float32 => single(op).or_else(|| either_width::<f32>(op)),
+        _ => double(op).or_else(|| either_width::<f64>(op)),
     }
 }
 
-pub fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
+pub fn either_width<T: Real>(op: Op) -> Option<Routine> {
     Some(match op {
         Op::Add => binary!(|a: T, b: T| a + b),
         Op::Subtract => binary!(|a: T, b: T| a - b),
@@ -46,6 +46,10 @@ pub fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
         Op::Isnan => unary!(T::is_nan),
         Op::Isinf => unary!(T::is_infinite),
         Op::Isfinite => unary!(T::is_finite),
+        Op::Exp => unary!(vector::exp::<T>),
+        Op::Log => unary!(vector::log::<T>),
+        Op::Tanh => unary!(vector::tanh::<T>),
+        Op::Expit => unary!(vector::expit::<T>),
         Op::Complex => binary!(|re: T, im: T| [re, im]),
         _ => return None,
     })
@@ -54,6 +58,16 @@ pub fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
 fn single(op: Op) -> Option<Routine> {
     Some(match op {
         Op::Nextafter => binary!(libm::nextafterf),
+        Op::Power => binary!(real::power_single),
+        Op::Hypot => binary!(vector::hypot_single),
+        Op::Sin => |out, inputs| {
+            map1(out, inputs, vector::sin_single);
+            redo_huge_angles::<f32>(out, inputs, libm::sin);
+        },
+        Op::Cos => |out, inputs| {
+            map1(out, inputs, vector::cos_single);
+            redo_huge_angles::<f32>(out, inputs, libm::cos);
+        },
         _ => return None,
     })
 }
@@ -61,9 +75,54 @@ fn single(op: Op) -> Option<Routine> {
 fn double(op: Op) -> Option<Routine> {
     Some(match op {
         Op::Nextafter => binary!(call libm::nextafter),
-        Op::Fmod => binary!(call libm::fmod),
-        Op::Power => binary!(call libm::pow),
+        Op::Fmod => binary!(call |a: f64, b| a % b),
+        Op::Power => binary!(call real::power),
         Op::Cbrt => unary!(call libm::cbrt),
+        Op::Exp2 => unary!(vector::exp2::<f64>),
+        Op::Expm1 => unary!(call libm::expm1),
+        Op::Log2 => unary!(call libm::log2),
+        Op::Log10 => unary!(call libm::log10),
+        Op::Log1p => unary!(call libm::log1p),
+        Op::Logaddexp => binary!(call real::logaddexp),
+        Op::Hypot => binary!(call libm::hypot),
+        Op::Sin => |out, inputs| shifted_sines(out, inputs, 0, libm::sin),
+        Op::Cos => |out, inputs| shifted_sines(out, inputs, 1, libm::cos),
+        Op::Tan => unary!(call libm::tan),
+        Op::Arcsin => unary!(call libm::asin),
+        Op::Arccos => unary!(call libm::acos),
+        Op::Arctan => unary!(call libm::atan),
+        Op::Arctan2 => binary!(call libm::atan2),
+        Op::Sinh => unary!(call libm::sinh),
+        Op::Cosh => unary!(call libm::cosh),
+        Op::Arcsinh => unary!(call libm::asinh),
+        Op::Arccosh => unary!(call | x | if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
+        Op::Arctanh => unary!(call libm::atanh),
+        Op::Gamma => unary!(call libm::tgamma),
+        Op::Gammaln => unary!(call |x: f64| if x.is_finite() { libm::lgamma(x) } else { x }),
+        Op::Digamma => unary!(call gamma::digamma),
+        Op::Erf => unary!(call libm::erf),
+        Op::Erfc => unary!(call libm::erfc),
+        Op::Xlogy => binary!(call real::xlogy),
+        Op::Entr => unary!(call real::entr),
         _ => return None,
     })
+}
+
+#[inline(never)]
+fn shifted_sines(out: &mut [u8], inputs: &Inputs, quarter_turns: u64, exact: fn(f64) -> f64) {
+    map1(out, inputs, |x| vector::shifted_sin(x, quarter_turns));
+    redo_huge_angles::<f64>(out, inputs, exact);
+}
+
+#[inline(never)]
+fn redo_huge_angles<T: Real>(out: &mut [u8], inputs: &Inputs, exact: fn(f64) -> f64) {
+    let is_huge = |x: T| x.abs() > T::of(vector::ANGLE_LIMIT);
+    // A fold vectorises, where `any` would stop to test each element.
+    if elements(inputs[0]).fold(false, |found, x| found | is_huge(x)) {
+        for (slot, x) in out.chunks_exact_mut(size_of::<T>()).zip(elements(inputs[0])) {
+            if is_huge(x) {
+                slot.copy_from_slice(bytemuck::bytes_of(&T::of(exact(x.into()))));
+            }
+        }
+    }
 }

@@ -43,6 +43,8 @@ impl Loop {
             Op::GreaterEqual if is_total_order => (Op::Less, false, true),
             Op::GreaterEqual => (Op::LessEqual, true, false),
             Op::LessEqual if is_total_order => (Op::Less, true, true),
+            // Of two zeros, NumPy keeps the first in float16 and the second in wider floats.
+            Op::Maximum | Op::Minimum | Op::Fmax | Op::Fmin => (op, first == DType::Float16, false),
             _ => (op, false, false),
         };
         let plain = |routine| Self { routine, swapped, negated, staging: None };

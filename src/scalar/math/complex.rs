@@ -1,6 +1,6 @@
 //! Complex arithmetic and order.
 
-use super::Real;
+use super::{Real, elementary};
 use num_complex::{Complex, Complex64 as Z};
 
 /// Smith's method, which avoids squaring the divisor's parts.
@@ -25,6 +25,70 @@ pub fn reciprocal<T: Real>(z: Complex<T>) -> Complex<T> {
     } else {
         let ratio = z.re / z.im;
         Complex::new(ratio, -T::one()) / (z.re * ratio + z.im)
+    }
+}
+
+/// Small whole exponents go by multiplication, which keeps results such as `i^2` exact.
+pub fn power<T: Real>(base: Complex<T>, exponent: Complex<T>) -> Complex<T> {
+    let (zero, one) = (Complex::from(T::zero()), Complex::from(T::one()));
+    if exponent == zero {
+        return one;
+    }
+    if base == zero {
+        return if exponent.re > T::zero() { zero } else { Complex::new(T::nan(), T::nan()) };
+    }
+    let widen = |z: Complex<T>| Z::new(z.re.into(), z.im.into());
+    let Z { re: whole, im } = widen(exponent);
+    if im != 0.0 || whole.abs() >= 100.0 || whole.trunc() != whole {
+        let logarithm = elementary::log(widen(base));
+        let result = elementary::exp(multiply_keeping_infinity(widen(exponent), logarithm));
+        return Complex::new(T::of(result.re), T::of(result.im));
+    }
+    match whole as i32 {
+        1 => base,
+        2 => base * base,
+        3 => base * (base * base),
+        count => {
+            let (mut product, mut factor, mut bits) = (one, base, count.unsigned_abs());
+            while bits != 0 {
+                product = if bits & 1 == 1 { product * factor } else { product };
+                (factor, bits) = (factor * factor, bits >> 1);
+            }
+            if count < 0 { divide(one, product) } else { product }
+        }
+    }
+}
+
+/// C's product, in which an infinity times a nonzero number stays infinite even where the plain
+/// formula gives NaN in both parts.
+pub fn multiply_keeping_infinity(a: Z, b: Z) -> Z {
+    let product = a * b;
+    if !(product.re.is_nan() && product.im.is_nan() && (is_infinite(a) || is_infinite(b))) {
+        return product;
+    }
+    let direction = |z: Z| {
+        let part = |x: f64| match x {
+            _ if x.is_infinite() => x.signum(),
+            _ if x.is_nan() || is_infinite(z) => 0.0,
+            _ => x,
+        };
+        Z::new(part(z.re), part(z.im))
+    };
+    direction(a) * direction(b) * f64::INFINITY
+}
+
+#[inline]
+pub fn is_infinite(z: Z) -> bool {
+    z.re.is_infinite() | z.im.is_infinite()
+}
+
+pub fn sign(z: Z) -> Z {
+    match (z.re.is_infinite(), z.im.is_infinite()) {
+        (true, true) => Z::new(f64::NAN, f64::NAN),
+        (true, false) => Z::new(z.re.signum(), 0.0),
+        (false, true) => Z::new(0.0, z.im.signum()),
+        _ if z == Z::ZERO => Z::ZERO,
+        _ => z / libm::hypot(z.re, z.im),
     }
 }
 

@@ -1,34 +1,67 @@
 //! Functions of single numbers, with NumPy's and SciPy's results at special values.
 
+mod coefficients;
 pub mod complex;
+pub mod elementary;
+pub mod erf;
+pub mod gamma;
 pub mod half;
 pub mod real;
+pub mod vector;
 
 use bytemuck::Pod;
 use num_traits::{Float, FloatConst};
 
 /// `f32` or `f64`.
-pub trait Real: Float + FloatConst + Pod {
+pub trait Real: Float + FloatConst + Pod + Into<f64> {
+    const IS_SINGLE: bool;
+    /// Adding this to a much smaller number rounds it to a whole one, held in the sum's low bits.
+    const ROUNDER: Self;
+
     fn of(value: f64) -> Self;
     fn rint(self) -> Self;
+    /// Two factors of 2^k, from `k + ROUNDER`. Both are normal even where 2^k is not.
+    fn exp2_factors(self) -> (Self, Self);
+    /// `(m, k)` with `self = m * 2^k` and `m` from `sqrt(1/2)` to `sqrt(2)`, if `self` is normal
+    /// and positive.
+    fn split_exponent(self) -> (Self, Self);
 }
 
-impl Real for f32 {
-    fn of(value: f64) -> Self {
-        value as Self
-    }
+macro_rules! real {
+    ($float:ident, $bits:ty) => {
+        impl Real for $float {
+            const IS_SINGLE: bool = size_of::<Self>() == 4;
+            const ROUNDER: Self = 1.5 / Self::EPSILON;
 
-    fn rint(self) -> Self {
-        self.round_ties_even()
-    }
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn rint(self) -> Self {
+                self.round_ties_even()
+            }
+
+            #[inline(always)]
+            fn exp2_factors(self) -> (Self, Self) {
+                let both = self.to_bits().wrapping_add(2 * (Self::MAX_EXP - 1) as $bits);
+                let power = |biased: $bits| Self::from_bits(biased << (Self::MANTISSA_DIGITS - 1));
+                (power(both >> 1), power(both - (both >> 1)))
+            }
+
+            #[inline(always)]
+            fn split_exponent(self) -> (Self, Self) {
+                const FRACTION: u32 = $float::MANTISSA_DIGITS - 1;
+                let least = std::$float::consts::FRAC_1_SQRT_2.to_bits();
+                let bits = self.to_bits().wrapping_add(Self::to_bits(1.0) - least);
+                let biased = Self::from_bits(Self::ROUNDER.to_bits() | bits >> FRACTION);
+                let mantissa = Self::from_bits((bits & ((1 << FRACTION) - 1)) + least);
+                (mantissa, biased - (Self::ROUNDER + (Self::MAX_EXP - 1) as Self))
+            }
+        }
+    };
 }
 
-impl Real for f64 {
-    fn of(value: f64) -> Self {
-        value
-    }
-
-    fn rint(self) -> Self {
-        self.round_ties_even()
-    }
-}
+real!(f32, u32);
+real!(f64, u64);

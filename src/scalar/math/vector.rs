@@ -1,0 +1,160 @@
+//! Functions written without branches, tables or calls, so that loops over them vectorise. A lane
+//! does the same arithmetic as a scalar, so a result does not depend on its place in the array.
+
+use super::Real;
+use super::coefficients::*;
+use std::f64::consts::{FRAC_1_PI, FRAC_2_PI};
+
+/// The sines and cosines here hold up to this magnitude.
+pub const ANGLE_LIMIT: f64 = (1 << 20) as f64;
+
+/// Constants in parts whose leading ones are short, so that their multiples are exact.
+const LN_2_SINGLE: [f64; 2] = [0.693145751953125, 1.4286068203094173e-6];
+const LN_2_DOUBLE: [f64; 2] = [0.6931471805592082, 7.371002565167799e-13];
+const PI_PARTS: [f64; 2] = [3.1415926218032837, 3.178650954705639e-8];
+const HALF_PI_PARTS: [f64; 4] =
+    [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
+
+/// Sums the even and the odd powers apart, which halves the chain of dependent operations.
+#[inline(always)]
+pub fn polynomial<T: Real, const N: usize>(x: T, coefficients: &[f64; N]) -> T {
+    let square = x * x;
+    let mut sums = [T::zero(); 2];
+    for power in (0..N).rev() {
+        let (sum, term) = (&mut sums[power % 2], T::of(coefficients[power]));
+        *sum = if power + 2 < N { *sum * square + term } else { term };
+    }
+    sums[0] + x * sums[1]
+}
+
+#[inline(always)]
+fn ln_2_parts<T: Real>() -> (T, T) {
+    let [high, low] = if T::IS_SINGLE { LN_2_SINGLE } else { LN_2_DOUBLE };
+    (T::of(high), T::of(low))
+}
+
+/// Lets NaN through.
+#[inline(always)]
+fn clamp<T: Real>(x: T, limit: f64) -> T {
+    let x = if x > T::of(limit) { T::of(limit) } else { x };
+    if x < T::of(-limit) { T::of(-limit) } else { x }
+}
+
+/// `exp(r) * 2^k` for a small `r`, where `rounded` is `k + ROUNDER`.
+#[inline(always)]
+fn scaled_exp<T: Real>(r: T, rounded: T) -> T {
+    let rest = if T::IS_SINGLE { polynomial(r, &EXP_SINGLE) } else { polynomial(r, &EXP_DOUBLE) };
+    let (first, second) = rounded.exp2_factors();
+    (T::one() + (r + r * r * rest)) * first * second
+}
+
+#[inline(always)]
+pub fn exp<T: Real>(x: T) -> T {
+    let x = clamp(x, if T::IS_SINGLE { 150.0 } else { 1200.0 });
+    let rounded = x * T::LOG2_E() + T::ROUNDER;
+    let (k, (high, low)) = (rounded - T::ROUNDER, ln_2_parts::<T>());
+    scaled_exp(x - k * high - k * low, rounded)
+}
+
+#[inline(always)]
+pub fn exp2<T: Real>(x: T) -> T {
+    let x = clamp(x, if T::IS_SINGLE { 200.0 } else { 1600.0 });
+    let rounded = x + T::ROUNDER;
+    scaled_exp((x - (rounded - T::ROUNDER)) * T::LN_2(), rounded)
+}
+
+#[inline(always)]
+pub fn expit<T: Real>(x: T) -> T {
+    (T::one() + exp(-x)).recip()
+}
+
+#[inline(always)]
+pub fn log<T: Real>(x: T) -> T {
+    const LIFT: u32 = 60;
+    let is_subnormal = x < T::min_positive_value();
+    let (m, k) = if is_subnormal { x * T::of((1u64 << LIFT) as f64) } else { x }.split_exponent();
+    let k = k - if is_subnormal { T::of(LIFT.into()) } else { T::zero() };
+
+    // log(1 + f) is 2 atanh(s), arranged so that the exact term f leads.
+    let f = m - T::one();
+    let s = f / (m + T::one());
+    let z = s * s;
+    let rest = if T::IS_SINGLE { polynomial(z, &LOG_SINGLE) } else { polynomial(z, &LOG_DOUBLE) };
+    let (half_square, (high, low)) = (T::of(0.5) * f * f, ln_2_parts::<T>());
+    let result = s * (half_square + z * rest) + k * low - half_square + f + k * high;
+
+    let outside = if x == T::zero() { T::neg_infinity() } else { T::nan() };
+    let result = if x > T::zero() { result } else { outside };
+    if x == T::infinity() { x } else { result }
+}
+
+#[inline(always)]
+pub fn tanh<T: Real>(x: T) -> T {
+    let (size, z, two) = (x.abs(), x * x, T::of(2.0));
+    let rest = if T::IS_SINGLE { polynomial(z, &TANH_SINGLE) } else { polynomial(z, &TANH_DOUBLE) };
+    let near_one = T::one() - two / (exp(two * size) + T::one());
+    if size < T::of(0.625) { size + size * z * rest } else { near_one }.copysign(x)
+}
+
+/// `sin(x + half_turns * pi)`, where `half_turns` is 0 or 1/2. Double precision lets one polynomial
+/// cover half a turn, and keeps the results next to the zeros accurate.
+#[inline(always)]
+fn shifted_sin_single(x: f32, half_turns: f64) -> f32 {
+    let x = f64::from(x);
+    let rounded = x * FRAC_1_PI + half_turns + f64::ROUNDER;
+    let k = rounded - f64::ROUNDER - half_turns;
+    let r = x - k * PI_PARTS[0] - k * PI_PARTS[1];
+    let sine = r * (1.0 + r * r * polynomial(r * r, &SIN_SINGLE));
+    f64::from_bits(sine.to_bits() ^ rounded.to_bits() << 63) as f32
+}
+
+#[inline(always)]
+pub fn sin_single(x: f32) -> f32 {
+    shifted_sin_single(x, 0.0)
+}
+
+#[inline(always)]
+pub fn cos_single(x: f32) -> f32 {
+    shifted_sin_single(x, 0.5)
+}
+
+/// `sin(x + quarter_turns * pi / 2)`.
+#[inline(always)]
+pub fn shifted_sin(x: f64, quarter_turns: u64) -> f64 {
+    let rounded = x * FRAC_2_PI + f64::ROUNDER;
+    let [first, second, third, fourth] = HALF_PI_PARTS;
+    let k = rounded - f64::ROUNDER;
+    // The reduced angle is `r + tail`, where the tail gathers what the subtractions round away.
+    let exact = x - k * first;
+    let rough = exact - k * second;
+    let r = rough - k * third;
+    let tail = (exact - rough - k * second) + (rough - r - k * third) - k * fourth;
+
+    let z = r * r;
+    let leading = 1.0 - 0.5 * z;
+    let sine = r + (r * z * polynomial(z, &SIN_DOUBLE) + tail * leading);
+    let cosine =
+        leading + ((1.0 - leading - 0.5 * z) + (z * z * polynomial(z, &COS_DOUBLE) - r * tail));
+
+    let quadrant = rounded.to_bits().wrapping_add(quarter_turns);
+    let value = if quadrant & 1 == 0 { sine.copysign(r) } else { cosine };
+    f64::from_bits(value.to_bits() ^ quadrant >> 1 << 63)
+}
+
+#[inline(always)]
+pub fn hypot_single(x: f32, y: f32) -> f32 {
+    let (wide_x, wide_y) = (f64::from(x), f64::from(y));
+    let length = (wide_x * wide_x + wide_y * wide_y).sqrt() as f32;
+    if x.is_infinite() | y.is_infinite() { f32::INFINITY } else { length }
+}
+
+/// Faster than `libm::hypot`, and within about 1 ULP.
+#[inline(always)]
+pub fn modulus(x: f64, y: f64) -> f64 {
+    const UP: f64 = f64::from_bits((1023 + 600) << 52);
+    let size = x.abs() + y.abs();
+    let (scale, undo) = if size > 1e150 { (1.0 / UP, UP) } else { (1.0, 1.0) };
+    let (scale, undo) = if size < 1e-140 { (UP, 1.0 / UP) } else { (scale, undo) };
+    let length = ((x * scale).powi(2) + (y * scale).powi(2)).sqrt() * undo;
+    if x.is_infinite() | y.is_infinite() { f64::INFINITY } else { length }
+}
