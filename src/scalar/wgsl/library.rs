@@ -23,6 +23,8 @@ const FILES: &[(&str, &[DType])] = &[
     (include_str!("library/trigonometric.wgsl"), &[]),
     (include_str!("library/special.wgsl"), &[]),
     (include_str!("library/complex_functions.wgsl"), &[]),
+    (include_str!("library/complex_inverses.wgsl"), &[]),
+    (include_str!("library/complex_power.wgsl"), &[]),
 ];
 
 /// A top-level function, constant or struct.

@@ -30,18 +30,33 @@ fn inverse_wide(n: u32) -> Wide {
   return normalize_wide(0u, 0, vec2(((second / n) << 16u) | (third / n), SIGN / n));
 }
 
-// log x, for x > 0, as 2 atanh s. The first `terms` terms are wide: 2 give 34 bits, 6 give 52.
-fn log_wide(x: Wide, terms: u32) -> Wide {
-  let n = nearest_exponent_wide(x);
-  let m = ldexp_wide(x, -n);
-  let s = divide_wide(subtract_wide(m, ONE_wide), add_wide(m, ONE_wide));
-  let z = square_wide(s);
+// 1 + z/3 + z^2/5 + ..., with `terms` wide terms and four more in float32.
+fn odd_series_wide(z: Wide, terms: u32) -> Wide {
   let tail = 1.0 / (vec4(1.0, 3.0, 5.0, 7.0) + f32(2u * terms));
   var sum = to_wide(horner_float(to_float(z), tail, 0.0));
   for (var k = terms; k > 0u; k--) {
     sum = add_wide(inverse_wide(2u * k - 1u), multiply_wide(sum, z));
   }
-  return add_wide(multiply_wide(to_wide(f32(n)), LN2_wide), multiply_wide(ldexp_wide(s, 1), sum));
+  return sum;
+}
+
+// log x, for x > 0, as 2 arctanh s. One term gives 29 bits, two 34, and six 52.
+fn log_wide(x: Wide, terms: u32) -> Wide {
+  let n = nearest_exponent_wide(x);
+  let m = ldexp_wide(x, -n);
+  let s = divide_wide(subtract_wide(m, ONE_wide), add_wide(m, ONE_wide));
+  let log_m = multiply_wide(ldexp_wide(s, 1), odd_series_wide(square_wide(s), terms));
+  return add_wide(multiply_wide(to_wide(f32(n)), LN2_wide), log_m);
+}
+
+// The angle of x + i y, which is not zero. It is halved three times, so that the series is short.
+fn argument_wide(x: Wide, y: Wide) -> Wide {
+  var base = abs_wide(x);
+  for (var i = 0; i < 3; i++) { base = add_wide(base, hypot_wide(base, y)); }
+  let s = divide_wide(y, base);
+  let angle = multiply_wide(ldexp_wide(s, 3), odd_series_wide(negative_wide(square_wide(s)), 7u));
+  if x.sign == 0u { return angle; }
+  return subtract_wide(flip_wide(PI_wide, y.sign), angle);
 }
 
 // The n for which x / 2^n lies between the roots of 1/2 and 2.

@@ -2,21 +2,22 @@
 
 const HALF_PI_f32 = 0x3fc90fdbu;
 
-// The bits of 2 / pi, after 64 zeros.
+// The bits of 2 / pi, after 96 zeros.
 const TWO_OVER_PI = array(
-  0u, 0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu);
+  0u, 0u, 0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u,
+  0xfe5163abu);
 
 fn two_over_pi_u32(bit: u32) -> u32 {
   return up_u64(vec2(TWO_OVER_PI[(bit >> 5u) + 1u], TWO_OVER_PI[bit >> 5u]), bit & 31u).y;
 }
 
-// 64 bits of the fraction of |a| / 2 pi, for |a| >= 2^-13. Only 96 bits of the constant matter:
-// earlier ones add whole turns.
-fn turn_f32(a: u32) -> vec2<u32> {
-  let digits = (a & 0x7fffffu) | 0x800000u;
-  let bit = u32(exponent_f32(a) + 39);
+// 64 bits of the fraction of digits 2^(exponent - 31) / 2 pi, for an exponent from -63 to 160.
+// Only 96 bits of the constant matter: earlier ones add whole turns.
+fn turn_u32(digits: u32, exponent: i32) -> vec2<u32> {
+  let bit = u32(exponent + 63);
   let low = product_u32(digits, two_over_pi_u32(bit + 64u)).y;
-  return add_u64(product_u32(digits, two_over_pi_u32(bit + 32u)), vec2(low, digits * two_over_pi_u32(bit)));
+  let high = digits * two_over_pi_u32(bit);
+  return add_u64(product_u32(digits, two_over_pi_u32(bit + 32u)), vec2(low, high));
 }
 
 // The cosine and sine of a fraction of a turn.
@@ -31,11 +32,15 @@ fn cis_turn(turn: vec2<u32>) -> vec2<u32> {
   return select(near, vec2(near.y ^ SIGN, near.x), (quadrant & 1u) == 1u) ^ vec2((quadrant >> 1u) << 31u);
 }
 
-// cos a + i sin a.
+// cos x + i sin x.
+fn cis_wide(x: Wide) -> vec2<u32> {
+  if x.exponent < -13 { return vec2(ONE_f32, round_f32(x)); }
+  let turn = add_u64(turn_u32(x.digits.y, x.exponent), turn_u32(x.digits.x, x.exponent - 32));
+  return cis_turn(turn) ^ vec2(0u, x.sign);
+}
+
 fn cis_f32(a: u32) -> vec2<u32> {
-  if exponent_f32(a) < -13 { return vec2(ONE_f32, a); }
-  if !isfinite_f32(a) { return vec2(NAN_f32); }
-  return cis_turn(turn_f32(a)) ^ vec2(0u, a & SIGN);
+  return select(vec2(NAN_f32), cis_wide(unpack_f32(a)), isfinite_f32(a));
 }
 
 fn cos_f32(a: u32) -> u32 { return cis_f32(a).x; }
