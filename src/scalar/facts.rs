@@ -141,6 +141,11 @@ impl Op {
             || matches!(self, Signbit | Isnan | Isinf | Isfinite | SortsBefore)
     }
 
+    pub(super) fn is_extremum(self) -> bool {
+        use Op::*;
+        matches!(self, Maximum | Minimum | Fmax | Fmin)
+    }
+
     pub(super) fn is_logical(self) -> bool {
         use Op::*;
         matches!(self, LogicalAnd | LogicalOr | LogicalXor | LogicalNot)

@@ -1,4 +1,4 @@
-//! Routines for complex numbers. Only arithmetic has its own for complex64.
+//! Routines for complex numbers. complex64 has its own only where speed or NumPy's rounding asks.
 
 use super::float;
 use super::routine::{Routine, binary, unary};
@@ -25,6 +25,8 @@ fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
         Op::Square => unary!(|z: Complex<T>| z * z),
         Op::Reciprocal => unary!(complex::reciprocal::<T>),
         Op::Power => binary!(complex::power::<T>),
+        Op::Exp2 => unary!(elementary::exp2::<T>),
+        Op::Expm1 => unary!(elementary::expm1::<T>),
         Op::Conj => unary!(|z: Complex<T>| z.conj()),
         _ => return None,
     })
@@ -48,8 +50,6 @@ fn double(op: Op) -> Option<Routine> {
         Op::Sign => unary!(call complex::sign),
         Op::Sqrt => unary!(call elementary::sqrt),
         Op::Exp => unary!(call elementary::exp),
-        Op::Exp2 => unary!(call elementary::exp2),
-        Op::Expm1 => unary!(call elementary::expm1),
         Op::Log => unary!(call elementary::log),
         Op::Log2 => unary!(call elementary::log2),
         Op::Log10 => unary!(call elementary::log10),

@@ -44,7 +44,7 @@ impl Loop {
             Op::GreaterEqual => (Op::LessEqual, true, false),
             Op::LessEqual if is_total_order => (Op::Less, true, true),
             // Of two zeros, NumPy keeps the first in float16 and the second in wider floats.
-            Op::Maximum | Op::Minimum | Op::Fmax | Op::Fmin => (op, first == DType::Float16, false),
+            _ if op.is_extremum() => (op, first == DType::Float16, false),
             _ => (op, false, false),
         };
         let plain = |routine| Self { routine, swapped, negated, staging: None };
@@ -148,5 +148,73 @@ fn select(width: usize) -> Routine {
         4 => blend!(u32),
         8 => blend!(u64),
         _ => blend!(u128),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dtype::OperandType;
+    use std::collections::HashSet;
+
+    /// More elements than one stage holds, and no whole number of stages.
+    const COUNT: usize = STAGE_BYTES + 3;
+
+    fn resolved_signatures() -> HashSet<Signature> {
+        let weak = [DType::Int64, DType::Float64, DType::Complex128].map(OperandType::Weak);
+        let types = [&DType::ALL.map(OperandType::Strong)[..], &weak].concat();
+        let mut signatures = HashSet::new();
+        for op in Op::ALL {
+            for (&a, &b) in types.iter().flat_map(|a| types.iter().map(move |b| (a, b))) {
+                let operands = &[a, b, a][..op.arity()];
+                signatures.extend(op.resolve(operands));
+                signatures
+                    .extend(DType::ALL.iter().flat_map(|&to| op.resolve_for_output(operands, to)));
+            }
+        }
+        signatures
+    }
+
+    /// Runs a loop on all elements at once and on each alone, over different old contents.
+    fn assert_elementwise(routine: Loop, inputs: &[DType], output: DType, name: &str) {
+        let operand = |(at, dtype): (usize, &DType)| -> Vec<u8> {
+            let mask = if *dtype == DType::Bool { 1 } else { 0xbf };
+            let byte = |index: usize| (index * index / (7 + at)) as u8 & mask;
+            (0..COUNT * dtype.width()).map(byte).collect()
+        };
+        let operands: Vec<_> = inputs.iter().enumerate().map(operand).collect();
+        let run = |out: &mut [u8], start: usize| {
+            let count = out.len() / output.width();
+            let slices = operands
+                .iter()
+                .zip(inputs)
+                .map(|(bytes, dtype)| &bytes[start * dtype.width()..][..count * dtype.width()]);
+            routine.run(out, &slices.collect::<Vec<_>>());
+        };
+        let mut whole = vec![0x55; COUNT * output.width()];
+        run(&mut whole, 0);
+        for (index, expected) in whole.chunks(output.width()).enumerate().step_by(41) {
+            let mut alone = vec![0xaa; output.width()];
+            run(&mut alone, index);
+            assert_eq!(alone, expected, "element {index} of {name}");
+        }
+    }
+
+    #[test]
+    fn every_signature_has_a_loop() {
+        for signature in resolved_signatures() {
+            let Signature { op, inputs, output } = signature;
+            let name = format!("{signature:?}");
+            assert_elementwise(Loop::new(signature), &inputs[..op.arity()], output, &name);
+        }
+    }
+
+    #[test]
+    fn every_cast_has_a_loop() {
+        for from in DType::ALL {
+            for to in DType::ALL {
+                assert_elementwise(Loop::cast(from, to), &[from], to, &format!("{from} to {to}"));
+            }
+        }
     }
 }

@@ -3,6 +3,14 @@
 use super::{Real, elementary};
 use num_complex::{Complex, Complex64 as Z};
 
+pub fn widen<T: Real>(z: Complex<T>) -> Z {
+    Z::new(z.re.into(), z.im.into())
+}
+
+pub fn narrow<T: Real>(z: Z) -> Complex<T> {
+    Complex::new(T::of(z.re), T::of(z.im))
+}
+
 /// Smith's method, which avoids squaring the divisor's parts.
 #[inline]
 pub fn divide<T: Real>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
@@ -37,12 +45,10 @@ pub fn power<T: Real>(base: Complex<T>, exponent: Complex<T>) -> Complex<T> {
     if base == zero {
         return if exponent.re > T::zero() { zero } else { Complex::new(T::nan(), T::nan()) };
     }
-    let widen = |z: Complex<T>| Z::new(z.re.into(), z.im.into());
     let Z { re: whole, im } = widen(exponent);
     if im != 0.0 || whole.abs() >= 100.0 || whole.trunc() != whole {
         let logarithm = elementary::log(widen(base));
-        let result = elementary::exp(multiply_keeping_infinity(widen(exponent), logarithm));
-        return Complex::new(T::of(result.re), T::of(result.im));
+        return narrow(elementary::exp(multiply_keeping_infinity(widen(exponent), logarithm)));
     }
     match whole as i32 {
         1 => base,
@@ -88,6 +94,7 @@ pub fn sign(z: Z) -> Z {
         (true, false) => Z::new(z.re.signum(), 0.0),
         (false, true) => Z::new(0.0, z.im.signum()),
         _ if z == Z::ZERO => Z::ZERO,
+        _ if z.l1_norm() > f64::MAX => sign(z * 0.5),
         _ => z / libm::hypot(z.re, z.im),
     }
 }

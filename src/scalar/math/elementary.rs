@@ -1,9 +1,10 @@
 //! The elementary functions of a complex number. Infinities, NaN and the sign of zero on a branch
 //! cut follow C99's Annex G; the inverse functions use Kahan's formulas.
 
-use super::complex::{is_infinite, multiply_keeping_infinity};
+use super::Real;
+use super::complex::{is_infinite, multiply_keeping_infinity, narrow, widen};
 use libm::{atan2, hypot, sincos};
-use num_complex::Complex64 as Z;
+use num_complex::{Complex, Complex64 as Z};
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 
 pub const NAN: Z = Z::new(f64::NAN, f64::NAN);
@@ -67,13 +68,18 @@ pub fn exp(z: Z) -> Z {
     times_exp(Z::new(cos, sin), x)
 }
 
-pub fn exp2(z: Z) -> Z {
-    exp(z * LN_2)
+/// The exponent is rounded to the operand's precision, as in NumPy.
+pub fn exp2<T: Real>(z: Complex<T>) -> Complex<T> {
+    narrow(exp(widen(z * T::LN_2())))
 }
 
-pub fn expm1(z: Z) -> Z {
-    let ((sin, cos), half_sin) = (sincos(z.im), libm::sin(0.5 * z.im));
-    Z::new(libm::expm1(z.re) * cos - 2.0 * half_sin * half_sin, libm::exp(z.re) * sin)
+/// NumPy's formula, with each step rounded as there.
+pub fn expm1<T: Real>(z: Complex<T>) -> Complex<T> {
+    let Z { re: x, im: y } = widen(z);
+    let (sin, cos) = sincos(y);
+    let [sin, cos, half_sin, rise, size] =
+        [sin, cos, libm::sin(0.5 * y), libm::expm1(x), libm::exp(x)].map(T::of);
+    Complex::new(rise * cos - (half_sin + half_sin) * half_sin, size * sin)
 }
 
 /// The rounded square and its rounding error, by Dekker's splitting.
@@ -226,7 +232,7 @@ pub fn arcsinh(z: Z) -> Z {
 
 pub fn arccosh(z: Z) -> Z {
     let (_, angle, size) = inverse_sine_parts(z);
-    Z::new(size, angle.copysign(z.im))
+    Z::new(size, if z.im.is_nan() { angle } else { angle.copysign(z.im) })
 }
 
 pub fn arctanh(z: Z) -> Z {

@@ -10,10 +10,12 @@ const STEP: f64 = 0.5;
 const NODES: u32 = 14;
 /// Enough of the Taylor series for the unit disc.
 const TERMS: u32 = 19;
+/// An exponent below this gives zero.
+const UNDERFLOW: f64 = -750.0;
 
 pub fn erf(z: Z) -> Z {
     if z.im == 0.0 {
-        return Z::new(libm::erf(z.re), z.im);
+        return Z::new(libm::erf(z.re), if z.re * z.re < -UNDERFLOW { z.im } else { 0.0 });
     }
     if z.re == 0.0 && (z.im.is_nan() || z.im.abs() > 27.0) {
         return Z::new(z.re, z.im * f64::INFINITY);
@@ -35,7 +37,7 @@ pub fn erf(z: Z) -> Z {
 
 pub fn erfc(z: Z) -> Z {
     if z.im == 0.0 {
-        Z::new(libm::erfc(z.re), -z.im)
+        Z::new(libm::erfc(z.re), if z.re == 0.0 { -z.im } else { 0.0 })
     } else if z.re == 0.0 || z.norm_sqr() < 0.25 {
         1.0 - erf(z)
     } else if z.re < 0.0 {
@@ -52,7 +54,7 @@ pub fn erfc(z: Z) -> Z {
 fn right_erfc(z: Z) -> Z {
     let Z { re: x, im: y } = z;
     let exponent = Z::new((y - x) * (y + x), -2.0 * x * y);
-    if exponent.re < -750.0 {
+    if exponent.re < UNDERFLOW {
         return Z::ZERO;
     }
     if !z.is_finite() {

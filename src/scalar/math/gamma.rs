@@ -108,11 +108,11 @@ pub fn digamma(mut x: f64) -> f64 {
 }
 
 pub fn complex_digamma(mut z: Z) -> Z {
-    if is_pole(z) || z.re == f64::NEG_INFINITY && z.im.is_finite() {
+    if is_pole(z) || z.re == f64::NEG_INFINITY && z.im.abs() < 16.0 {
         return NAN;
     }
     if is_infinite(z) {
-        return log(z);
+        return log(z) + Z::ZERO;
     }
     if (z - 1.5).l1_norm() < 0.25 {
         return divide((z - ROOT[0] - ROOT[1]) * complex_polynomial(z - 1.5, &DIGAMMA), z);

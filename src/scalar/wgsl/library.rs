@@ -24,7 +24,9 @@ const FILES: &[(&str, &[DType])] = &[
     (include_str!("library/special.wgsl"), &[]),
     (include_str!("library/complex_functions.wgsl"), &[]),
     (include_str!("library/complex_inverses.wgsl"), &[]),
+    (include_str!("library/pairs.wgsl"), &[]),
     (include_str!("library/complex_power.wgsl"), &[]),
+    (include_str!("library/complex_special.wgsl"), &[]),
 ];
 
 /// A top-level function, constant or struct.

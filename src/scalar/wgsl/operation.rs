@@ -31,6 +31,10 @@ pub fn apply(signature: Signature, arguments: &[&str]) -> String {
         return apply(mirrored, &[arguments[1], arguments[0]]);
     }
     match recipe(signature) {
+        // Of two zeros, NumPy keeps the first in float16 and the second in wider floats.
+        Some(Recipe::Call(function)) if dtype == DType::Float16 && op.is_extremum() => {
+            format!("{function}({}, {})", arguments[1], arguments[0])
+        }
         _ if op == Op::NotEqual => {
             format!("({} ^ 1u)", apply(Signature { op: Op::Equal, ..signature }, arguments))
         }

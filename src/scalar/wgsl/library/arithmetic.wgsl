@@ -84,3 +84,13 @@ fn sqrt_f64(a: vec2<u32>) -> vec2<u32> {
   if !isordinary_f64(a) | signbit_f64(a) { return special_root_f64(a); }
   return round_f64(sqrt_wide(unpack_f64(a)));
 }
+
+// The steps of the CPU loop, so that the bits are the same.
+fn abs_c128(z: vec4<u32>) -> vec2<u32> {
+  let large = maximum_u64(abs_f64(z.xy), abs_f64(z.zw));
+  if isinf_c128(z) | !isordinary_f64(large) { return select(large, INF_f64, isinf_c128(z)); }
+  let n = unpack_f64(large).exponent;
+  let x = round_f64(square_wide(ldexp_wide(unpack_f64(z.xy), -n)));
+  let y = round_f64(square_wide(ldexp_wide(unpack_f64(z.zw), -n)));
+  return round_f64(ldexp_wide(unpack_f64(sqrt_f64(add_f64(x, y))), n));
+}

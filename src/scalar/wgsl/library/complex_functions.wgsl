@@ -27,53 +27,39 @@ fn sqrt_c64(z: vec2<u32>) -> vec2<u32> {
   return select(parts, parts.yx, signbit_f32(z.x)) | vec2(0u, z.y & SIGN);
 }
 
-fn stretch_c64(z: vec2<u32>, re: Wide, im: Wide) -> vec2<u32> {
-  return round_c64(multiply_wide(re, unpack_f32(z.x)), multiply_wide(im, unpack_f32(z.y)));
-}
-
-// (re cos angle, im sin angle), for factors that depend on z.x and an angle that depends on z.y.
-fn rotate_c64(z: vec2<u32>, angle: Wide, re: Wide, im: Wide) -> vec2<u32> {
+// (re cos z.y, im sin z.y), for factors that depend on z.x.
+fn rotate_c64(z: vec2<u32>, re: Wide, im: Wide) -> vec2<u32> {
   if isnan_f32(z.x) { return vec2(NAN_f32, select(NAN_f32, z.y, iszero_f32(z.y))); }
-  if isfinite_f32(z.y) { return stretch_c64(cis_wide(angle), re, im); }
+  let point = unpack_c64(cis_f32(z.y));
+  if isfinite_f32(z.y) { return round_c64(multiply_wide(re, point.re), multiply_wide(im, point.im)); }
   if isinf_f32(z.x) { return vec2(INF_f32, NAN_f32); }
   return select(vec2(NAN_f32), vec2(z.x, 0u), vec2(iszero_wide(re), iszero_wide(im)));
 }
 
-fn polar_c64(z: vec2<u32>, size: Wide, angle: Wide) -> vec2<u32> {
-  if z.x == (SIGN | INF_f32) && !isfinite_f32(z.y) { return vec2(0u, z.y & SIGN); }
-  return rotate_c64(z, angle, size, size);
-}
-
 fn exp_c64(z: vec2<u32>) -> vec2<u32> {
-  return polar_c64(z, exp_wide(unpack_f32(z.x)), unpack_f32(z.y));
+  if z.x == (SIGN | INF_f32) && !isfinite_f32(z.y) { return vec2(0u, z.y & SIGN); }
+  let size = exp_wide(unpack_f32(z.x));
+  return rotate_c64(z, size, size);
 }
 
-// The angle is the float64 product that the CPU takes.
-fn exp2_c64(z: vec2<u32>) -> vec2<u32> {
-  let angle = multiply_f64(f64_from_f32(z.y), round_f64(LN2_wide));
-  return polar_c64(z, exp2_wide(unpack_f32(z.x)), unpack_f64(angle));
-}
+fn exp2_c64(z: vec2<u32>) -> vec2<u32> { return exp_c64(times_real_c64(z, round_f32(LN2_wide)) | (z & vec2(SIGN))); }
 
-// expm1 x cos y - 2 sin^2(y/2) + i e^x sin y, which has NaN where e^x overflows float64 at y = 0.
+// NumPy's formula, with each step rounded as there.
 fn expm1_c64(z: vec2<u32>) -> vec2<u32> {
-  if isnan_f32(z.x) | !isfinite_f32(z.y) { return vec2(NAN_f32); }
-  let x = unpack_f32(z.x);
   let point = cis_f32(z.y);
-  let sag = ldexp_wide(square_wide(unpack_f32(cis_wide(ldexp_wide(unpack_f32(z.y), -1)).y)), 1);
-  let size = exp_wide(x);
-  let re = subtract_wide(multiply_wide(expm1_wide(x), unpack_f32(point.x)), sag);
-  let result = round_c64(re, multiply_wide(size, unpack_f32(point.y)));
-  return vec2(result.x, select(result.y, NAN_f32, iszero_f32(z.y) & (size.exponent > 1023)));
+  let half_sine = sin_f32(multiply_f32(z.y, HALF_f32));
+  let sag = multiply_f32(add_f32(half_sine, half_sine), half_sine);
+  return vec2(subtract_f32(multiply_f32(expm1_f32(z.x), point.x), sag), multiply_f32(exp_f32(z.x), point.y));
 }
 
 fn sinh_c64(z: vec2<u32>) -> vec2<u32> {
   let h = hyperbolic_wide(unpack_f32(z.x));
-  return rotate_c64(z, unpack_f32(z.y), h.sinh, h.cosh);
+  return rotate_c64(z, h.sinh, h.cosh);
 }
 
 fn cosh_c64(z: vec2<u32>) -> vec2<u32> {
   let h = hyperbolic_wide(unpack_f32(z.x));
-  return rotate_c64(z, unpack_f32(z.y), h.cosh, h.sinh);
+  return rotate_c64(z, h.cosh, h.sinh);
 }
 
 // (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y).

@@ -70,7 +70,7 @@ fn arcsinh_c64(z: vec2<u32>) -> vec2<u32> { return arcsin_c64(z.yx).yx; }
 
 fn arccosh_c64(z: vec2<u32>) -> vec2<u32> {
   let w = arccos_c64(z);
-  return vec2(abs_f32(w.y), copysign_f32(w.x, z.y));
+  return vec2(abs_f32(w.y), select(copysign_f32(w.x, z.y), w.x, isnan_f32(z.y)));
 }
 
 fn arctanh_c64(z: vec2<u32>) -> vec2<u32> {

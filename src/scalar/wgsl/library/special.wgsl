@@ -1,10 +1,6 @@
 // SciPy's special functions of float32.
 
-fn expit_f32(a: u32) -> u32 {
-  let sum = add_wide(ONE_wide, exp_wide(unpack_f32(a ^ SIGN)));
-  let inverse = unpack_f32(reciprocal_f32(bits_f32(shrink_wide(sum, sum.exponent))));
-  return select(round_f32(ldexp_wide(inverse, -sum.exponent)), a, isnan_f32(a));
-}
+fn expit_f32(a: u32) -> u32 { return reciprocal_f32(add_f32(ONE_f32, exp_f32(a ^ SIGN))); }
 
 fn xlogy_f32(a: u32, b: u32) -> u32 {
   return select(multiply_f32(a, log_f32(b)), 0u, iszero_f32(a) & !isnan_f32(b));

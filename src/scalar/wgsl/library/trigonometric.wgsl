@@ -5,13 +5,13 @@ const HALF_PI_f32 = 0x3fc90fdbu;
 // The bits of 2 / pi, after 96 zeros.
 const TWO_OVER_PI = array(
   0u, 0u, 0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u,
-  0xfe5163abu);
+  0xfe5163abu, 0xdebbc561u, 0xb7246e3au, 0x424dd2e0u, 0x06492eeau);
 
 fn two_over_pi_u32(bit: u32) -> u32 {
   return up_u64(vec2(TWO_OVER_PI[(bit >> 5u) + 1u], TWO_OVER_PI[bit >> 5u]), bit & 31u).y;
 }
 
-// 64 bits of the fraction of digits 2^(exponent - 31) / 2 pi, for an exponent from -63 to 160.
+// 64 bits of the fraction of digits 2^(exponent - 31) / 2 pi, for an exponent from -63 to 288.
 // Only 96 bits of the constant matter: earlier ones add whole turns.
 fn turn_u32(digits: u32, exponent: i32) -> vec2<u32> {
   let bit = u32(exponent + 63);
