@@ -23,4 +23,4 @@ const CPU_ROUTED = words(`
 const WITHOUT_KERNELS = new Set([...VIEWS, ...HOST_ONLY, ...CPU_ROUTED]);
 
 /** A known fault is one call, which may be an error or a CPU-routed dtype. */
-export const mustDispatch = ({ group, name }) => group !== "faults" && !WITHOUT_KERNELS.has(name);
+export const mustDispatch = ({ name, cases }) => !cases[0][3]?.id && !WITHOUT_KERNELS.has(name);

@@ -17,8 +17,9 @@ export function loadSuite(folder = COMMITTED_CASES) {
     for (const line of readFileSync(join(folder, file), "utf8").trim().split("\n")) {
       const testCase = JSON.parse(line);
       const name = testCase[3]?.id ?? testCase[0].replace(/^\./, "");
-      if (!units.has(name)) units.set(name, { group, name, cases: [] });
-      units.get(name).cases.push(testCase);
+      const key = `${group}/${name}`;
+      if (!units.has(key)) units.set(key, { group, name, cases: [] });
+      units.get(key).cases.push(testCase);
     }
   }
   return { pools: JSON.parse(readFileSync(join(folder, "pools.json"), "utf8")), units: [...units.values()] };

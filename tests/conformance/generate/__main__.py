@@ -1,4 +1,4 @@
-"""From the repository root: python3 -m tests.conformance.generate [--seed N] [--scale N] [--out DIR]"""
+"""From the repository root: python3 -m tests.conformance.generate [GROUP ...] [--seed N] [--scale N] [--out DIR]"""
 
 import argparse
 import importlib
@@ -15,37 +15,49 @@ from .pools import POOLS
 from .suite import SECTIONS, Suite
 
 HOME = Path(__file__).parent.parent
+FUNCTIONS = json.loads((HOME / "functions.json").read_text())
+GROUP_OF = {name: group for group, names in FUNCTIONS.items() for name in names}
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description="Write the conformance cases by running NumPy and SciPy.")
+    parser.add_argument("groups", nargs="*", help="the groups to write; by default those that cases/ holds")
     parser.add_argument("--seed", type=int, default=0, help="another seed gives other shapes, layouts and values")
     parser.add_argument("--scale", type=int, default=1, help="how many times to draw each section")
     parser.add_argument("--out", type=Path, default=HOME / "cases", help="the folder to write")
     parser.add_argument("--full", action="store_true", help="spell out every result, in place of digests")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if unknown := set(options.groups) - {*FUNCTIONS, "faults"}:
+        parser.error(f"no group is named {', '.join(sorted(unknown))}")
+    options.groups = options.groups or [path.stem for path in (HOME / "cases").glob("*.jsonl")]
+    return options
+
+
+def import_families(groups):
+    """A family that is named after a group writes that group alone, so no other group needs it."""
+    names = {module.name for module in pkgutil.iter_modules(families.__path__)}
+    wanted = names & set(groups)
+    if set(groups) - names:
+        wanted |= names - {*FUNCTIONS, "faults"}
+    for name in sorted(wanted):
+        importlib.import_module(f"{families.__name__}.{name}")
+
+
+def group_of(case, write_section):
+    family = write_section.__module__.rpartition(".")[2]
+    return family if family in FUNCTIONS or family == "faults" else GROUP_OF[case[0].lstrip(".")]
 
 
 def draw_cases(options):
-    """The distinct cases, as {line: case}. Each section has its own stream, so an edit stays local."""
-    for module in pkgutil.iter_modules(families.__path__):
-        importlib.import_module(f"{families.__name__}.{module.name}")
-    cases = {}
+    """The distinct cases, as {group: {line: function}}. Each section has its own stream, so an edit stays local."""
+    groups = {}
     for repeat in range(options.scale):
         for write_section in SECTIONS:
             suite = Suite(f"{options.seed}/{repeat}/{write_section.__name__}", options.full)
             write_section(suite)
-            cases.update((json.dumps(case, separators=(",", ":"), allow_nan=False), case) for case in suite.cases)
-    return cases
-
-
-def lines_by_group(cases):
-    functions = json.loads((HOME / "functions.json").read_text())
-    group_of = {name: group for group, names in functions.items() for name in names}
-    groups = {}
-    for line, case in sorted(cases.items(), key=lambda item: item[1][0].lstrip(".")):
-        is_fault = len(case) > 3 and "id" in case[3]
-        groups.setdefault("faults" if is_fault else group_of[case[0].lstrip(".")], []).append(line)
+            for case in suite.cases:
+                line = json.dumps(case, separators=(",", ":"), allow_nan=False)
+                groups.setdefault(group_of(case, write_section), {})[line] = case[0].lstrip(".")
     return groups
 
 
@@ -53,12 +65,14 @@ def main():
     options = parse_arguments()
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
-    groups = lines_by_group(draw_cases(options))
+    import_families(options.groups)
+    groups = draw_cases(options)
 
     options.out.mkdir(parents=True, exist_ok=True)
     pools = {name: {code_of(v.dtype): values_text(v) for v in pool.values()} for name, pool in POOLS.items()}
     (options.out / "pools.json").write_text(json.dumps(pools, indent=2) + "\n")
-    for group, lines in sorted(groups.items()):
+    for group in sorted(options.groups):
+        lines = sorted(groups[group], key=groups[group].get)
         size = (options.out / f"{group}.jsonl").write_text("\n".join(lines) + "\n")
         print(f"{group:12} {len(lines):6} cases {size / 1000:7.0f} kB")
 

@@ -137,6 +137,10 @@ def lit(values, dtype=None, layout=""):
     return Operand(array.dtype, array.shape, layout, values=base)
 
 
+def counting(shape, start=0, dtype="int64"):
+    return lit(start + np.arange(np.prod(shape)).reshape(shape), dtype)
+
+
 def listed(pool_name, dtype, column=False):
     """A whole pool in order. A column against a row gives every pair."""
     dtype = np.dtype(dtype)

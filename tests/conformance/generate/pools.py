@@ -43,4 +43,5 @@ POOLS = {
     "gaps": for_floats([np.nan, np.nan, 1, 2, -1, 4, 0.5, -3, 0]),
     "infinite": for_floats([np.nan, np.inf, -np.inf, 1, 2, -1, 4, 0.5, -3, 1, 2, 0]),
     "zeros": for_floats([0.0, -0.0, 0.0, -0.0, np.nan, 1]),
+    "odd": {"int32": np.array([1, -1, 3, 5, -7, 11], "int32")},
 }

@@ -9,7 +9,7 @@ import numpy as np
 from .calls import Call, Evaluation
 from .encoding import component_dtype, components, result_text
 from .operands import LAYOUTS, Operand
-from .reference import PLAIN, error_name, function_named
+from .reference import PLAIN, error_name, function_named, get
 
 SECTIONS = []
 
@@ -37,6 +37,7 @@ class Recorder:
     scale: float | None = None
     function: Callable | None = None
     fault: str | None = None
+    keys: tuple = ()
 
     def __call__(self, name, /, *args, **kwargs):
         """A call that works, unless NumPy does not define the function for the dtype."""
@@ -56,20 +57,29 @@ class Recorder:
     def for_fault(self, fault):
         return replace(self, fault=fault)
 
-    def with_methods(self, call, methods):
+    def sampled(self, *keys):
+        """Records only `result[keys]`, for a result that is too long to spell out."""
+        return replace(self, keys=keys)
+
+    def with_methods(self, call, methods, fails=False):
         """Calls methods in turn on the call's result; the outcome is the list of their results."""
         evaluation = Evaluation()
         owner = evaluation.value(call)
         bound = [evaluation.bind(method, getattr(owner, method.name)) for method in methods]
         extras = {"then": [[method.name, method.encoded_arguments()] for method in methods]}
-        self._append(call, evaluation, lambda: [run() for run in bound], extras)
+        error = self._append(call, evaluation, lambda: [run() for run in bound], extras)
+        assert bool(error) == fails, f"unintended outcome: {self.suite.cases[-1]}"
 
     def _record(self, call, is_intended):
         if not self.function and not self.fault:
             call.restyle(self.suite.random)
         evaluation = Evaluation()
         run = evaluation.bind(call, self.function or function_named(call.name))
-        error = self._append(call, evaluation, run, {"id": self.fault} if self.fault else {})
+        if self.keys:
+            extras = {"then": [["get", list(self.keys)]]}
+            error = self._append(call, evaluation, lambda: [get(run(), *self.keys)], extras)
+        else:
+            error = self._append(call, evaluation, run, {"id": self.fault} if self.fault else {})
         assert is_intended(error), f"unintended outcome: {self.suite.cases[-1]}"
 
     def _append(self, call, evaluation, run, extras):
@@ -120,6 +130,10 @@ class Suite:
 
     def within(self, rule, scale=None):
         return Recorder(self, rule, scale)
+
+    def fault(self, name, rule="exact"):
+        """For a call that another array library has got wrong."""
+        return self.within(rule).for_fault(name)
 
     def pick(self, options):
         return self.random.choice(list(options))
@@ -174,6 +188,12 @@ class Suite:
         if component_dtype(dtype).kind != "f":
             return self.ints(dtype, shape, int(np.ceil(start)), int(stop), layout)
         return self.drawn(f"{start}~{stop}", dtype, shape, layout)
+
+    def summable(self, dtype, shape=None, largest=9, layout=None):
+        """Values whose sums and short products are the same in any order. Integers may wrap."""
+        if np.dtype(dtype).kind in "biu":
+            return self.any(dtype, shape, layout)
+        return self.ints(dtype, shape, -largest, largest, layout)
 
     def index(self, shape, first, last, dtype="int64"):
         return self._placed(self.ints(dtype, shape, first, last))

@@ -1,11 +1,10 @@
-"""`pad` in each of its modes."""
+"""`pad` in each mode but the statistical ones, which are among the reductions."""
 
-from ..dtypes import ALL, DISCRETE, INEXACT, INTEGERS, WIDTHS
+from ..dtypes import ALL, INEXACT, INTEGERS, WIDTHS
 from ..operands import lit
 from ..suite import section
 
 COPYING_MODES = ["constant", "edge", "reflect", "symmetric", "wrap"]
-STATISTICS = ["maximum", "minimum", "mean", "median"]
 
 
 def per_side(s, rank, first, last):
@@ -71,23 +70,6 @@ def pad_by_arithmetic(s):
     s.case("pad", s.ints("int32", (31, 29), -999, 999), 13, mode="linear_ramp", end_values=-5)
     s.case("pad", s.ints("int16", 2), 4, mode="linear_ramp", end_values=7.5)
     s.case("pad", s.any("int16", 4), 6, mode="reflect", reflect_type="even")
-
-
-@section
-def pad_with_statistics(s):
-    for mode in STATISTICS:
-        for dtype in ALL:
-            case = s.within("sum") if mode == "mean" and dtype not in DISCRETE else s.within("value")
-            rank = s.between(1, 2 if case.rule == "sum" else 3)
-            lengths = s.maybe(stat_length=per_side(s, rank, 1, 5))
-            case("pad", s.ints(dtype, s.shape(rank, 3), -30, 30), per_side(s, rank, 0, 2), mode=mode, **lengths)
-        s.within("value")("pad", s.drawn("gaps", "float32", (4, 2)), 1, mode=mode)
-        s.case("pad", lit([[1, 2], [2, 3], [-1, -2], [-2, -3]], "int8"), [(0, 0), (1, 1)], mode=mode)
-        s.case("pad", s.ints("int32", (41, 37), -99, 99), 3, mode=mode, stat_length=None)
-        s.fails("pad", s.any("int8", 0), 1, mode=mode)
-        s.fails("pad", s.any("int8", 3), 1, mode=mode, stat_length=-1)
-        s.fails("pad", s.any("int8", 3), 1, mode=mode, constant_values=1)
-    s.fails("pad", s.any("int8", 3), 1, mode="maximum", stat_length=0)
 
 
 @section
