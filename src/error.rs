@@ -53,6 +53,17 @@ impl Error {
         self.0.kind
     }
 
+    /// Names the parameter whose argument is at fault.
+    pub fn in_parameter(self, parameter: &str) -> Self {
+        Self::new(self.kind(), format_args!("{parameter}: {}", self.0.message))
+    }
+
+    /// The same message under another class, where NumPy is particular about it.
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        Rc::make_mut(&mut self.0).kind = kind;
+        self
+    }
+
     /// Names the public function that failed. The first name stays, so an error from queued
     /// work names the call that queued it and not the read that found it.
     pub fn in_function(mut self, function: &'static str) -> Self {

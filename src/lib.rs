@@ -1,6 +1,17 @@
 //! NumPy's arrays for the web. A module imports only from those listed before it in
 //! `docs/architecture.md`.
 
+pub mod api;
+pub mod array;
+#[cfg(target_arch = "wasm32")]
+pub mod bindings;
+pub mod cpu;
 pub mod dtype;
 pub mod error;
+pub mod gpu;
+pub mod kernel;
+pub mod layout;
+pub mod ops;
+pub mod runtime;
 pub mod scalar;
+pub mod value;

@@ -1,9 +1,11 @@
 // Builds the npm package into pkg/.
-import { readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { readApi } from "./api.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
-import { root, run, runNode, together } from "./process.mjs";
+import { root, run, together } from "./process.mjs";
 import { ensureWasmTools } from "./rust.mjs";
+import { typescriptFiles } from "./typescript.mjs";
 
 const WASM_FILE = "pkg/wasm/ndweb_bg.wasm";
 
@@ -30,13 +32,23 @@ function optimiseWasm() {
   return runPackage("binaryen", "wasm-opt", ["-O2", ...features, WASM_FILE, "-o", WASM_FILE]);
 }
 
+function generateWrapper(dev) {
+  const folder = path.join(root, "pkg/src/generated");
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of Object.entries(typescriptFiles(readApi({ dev })))) {
+    writeFileSync(path.join(folder, name), text);
+  }
+}
+
 function compileWrapper() {
   // Output left by a deleted source file would still satisfy imports, and be packed.
   const pkg = path.join(root, "pkg");
   for (const name of readdirSync(pkg)) {
     if (name !== "src" && name !== "wasm") rmSync(path.join(pkg, name), { recursive: true });
   }
-  return runPackage("typescript", "tsc", []);
+  // Editors need the doc comments, and pages do not.
+  const outputs = [["--emitDeclarationOnly"], ["--declaration", "false", "--noCheck", "--removeComments"]];
+  return together(...outputs.map((options) => runPackage("typescript", "tsc", options)));
 }
 
 /**
@@ -47,6 +59,6 @@ export async function build({ dev = false } = {}) {
   await together(ensurePackages(), ensureWasmTools());
   await compileCrate(dev);
   if (!dev) await optimiseWasm();
-  await runNode(["scripts/generate-api.mjs", ...(dev ? ["--dev"] : [])]);
+  generateWrapper(dev);
   await compileWrapper();
 }

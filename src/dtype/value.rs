@@ -145,6 +145,12 @@ impl From<bool> for Scalar {
     }
 }
 
+impl From<i32> for Scalar {
+    fn from(value: i32) -> Self {
+        Self::Int(value.into())
+    }
+}
+
 impl From<i64> for Scalar {
     fn from(value: i64) -> Self {
         Self::Int(value.into())
@@ -175,6 +181,13 @@ impl Element {
 
     pub fn int32(value: i32) -> Self {
         Self { dtype: DType::Int32, bytes: Aligned(u128::from(value as u32).to_le_bytes()) }
+    }
+
+    /// The element at the start of `bytes`.
+    pub fn from_bytes(dtype: DType, bytes: &[u8]) -> Self {
+        let mut element = Self::zero(dtype);
+        element.bytes.0[..dtype.width()].copy_from_slice(&bytes[..dtype.width()]);
+        element
     }
 
     pub fn bytes(&self) -> &[u8] {

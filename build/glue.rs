@@ -1,0 +1,103 @@
+//! Writes the Rust that connects the table of functions to `ops`.
+
+use crate::scan::{Body, Function, split_type};
+use crate::signature::{Kind, Parameter};
+use quote::{ToTokens, format_ident, quote};
+use serde_json::Value as Json;
+use syn::Type;
+
+pub fn table(functions: &[Function]) -> impl ToString {
+    let (count, entries) = (functions.len(), functions.iter().map(entry));
+    quote! { pub static FUNCTIONS: [Function; #count] = [#(#entries),*]; }
+}
+
+fn entry(function: &Function) -> impl ToTokens {
+    let Function { name, parameters, .. } = function;
+    let positional = parameters.iter().filter(|p| p.kind == Kind::Positional).count() as u8;
+    let body = match &function.body {
+        Body::Ufunc(op) => quote!(Body::Ufunc(Op::#op)),
+        Body::Function { path, is_async } => {
+            let typed = parameters.iter().enumerate();
+            let arguments = typed.filter_map(|(at, p)| Some(argument(at, p.rust_type.as_ref()?)));
+            let call = quote!(#path(#(#arguments),*));
+            match is_async {
+                true => quote!(Body::Reading(|mut arguments| {
+                    Box::pin(async move { #call.await.map(Value::from) })
+                })),
+                false => quote!(Body::Immediate(|arguments| #call.map(Value::from))),
+            }
+        }
+    };
+    let parameters = parameters.iter().map(parameter);
+    quote! {
+        Function { name: #name, parameters: &[#(#parameters),*], positional: #positional, body: #body }
+    }
+}
+
+/// Converts an argument to an owned value, and lends that where the parameter borrows.
+fn argument(position: usize, rust_type: &Type) -> impl ToTokens + use<> {
+    match (rust_type, split_type(rust_type)) {
+        (Type::Reference(reference), _) => match &*reference.elem {
+            Type::Slice(_) => quote!(&arguments.take::<Vec<_>>(#position)?),
+            Type::Path(path) if path.path.is_ident("str") => {
+                quote!(&arguments.take::<String>(#position)?)
+            }
+            _ => quote!(&arguments.take(#position)?),
+        },
+        (_, Some((_, Some(Type::Reference(_))))) => {
+            quote!(arguments.take::<Option<_>>(#position)?.as_ref())
+        }
+        _ => quote!(arguments.take(#position)?),
+    }
+}
+
+fn parameter(parameter: &Parameter) -> impl ToTokens {
+    let role = match (parameter.kind, &parameter.rust_type) {
+        (Kind::Rest, _) => quote!(Rest),
+        (Kind::Unknown, _) => quote!(Unknown),
+        (_, None) => quote!(Out),
+        (_, Some(rust_type)) if quote!(#rust_type).to_string().contains("Target") => quote!(Target),
+        _ => quote!(Plain),
+    };
+    let default = match parameter.default.as_deref() {
+        None => quote!(Required),
+        Some("undefined") => quote!(Undefined),
+        Some(text) => match serde_json::from_str(text) {
+            Ok(Json::Null) => quote!(Null),
+            Ok(Json::Bool(value)) => quote!(Bool(#value)),
+            Ok(Json::String(text)) => quote!(Text(#text)),
+            Ok(Json::Number(number)) => {
+                let number = number.as_f64();
+                quote!(Number(#number))
+            }
+            Ok(Json::Array(items)) => {
+                let numbers = items.iter().map(Json::as_f64);
+                quote!(Numbers(&[#(#numbers),*]))
+            }
+            _ => panic!("{text} cannot be the default of {}", parameter.name),
+        },
+    };
+    let name = &parameter.name;
+    quote!(Parameter { name: #name, default: &Fallback::#default, role: Role::#role })
+}
+
+/// The name under which the wasm module exports a function. Methods have none.
+pub fn export_name(function: &Function) -> Option<String> {
+    let is_method = function.name.starts_with(char::is_uppercase);
+    (!is_method).then(|| format!("nd_{}", function.name.replace('.', "_")))
+}
+
+pub fn exports(functions: &[Function]) -> impl ToString {
+    let export = |(id, function): (usize, &Function)| {
+        if id > 0 && functions[id - 1].name == function.name {
+            return None;
+        }
+        let name = format_ident!("{}", export_name(function)?);
+        Some(quote! {
+            #[wasm_bindgen(variadic)]
+            pub fn #name(values: JsValue) -> Promise { run_typed(#id, values) }
+        })
+    };
+    let exports = functions.iter().enumerate().filter_map(export);
+    quote!(#(#exports)*)
+}

@@ -1,0 +1,26 @@
+import * as errors from "./errors.js";
+import { type InitOptions, start } from "./module.js";
+import { type NDArray, handles } from "./ndarray.js";
+import { track } from "./scope.js";
+import { connect } from "./wasm/ndweb.js";
+
+export * from "./errors.js";
+export * from "./generated/functions.js";
+export { type InitOptions, type Stats, stats } from "./module.js";
+export { NDArray } from "./ndarray.js";
+export { scope } from "./scope.js";
+export type * from "./types.js";
+
+/**
+ * Loads the wasm module and chooses the device. Calling it again is harmless, and changes the
+ * device only if one is named.
+ */
+export function init(options?: InitOptions): Promise<void> {
+  return start(options, () =>
+    connect({
+      handleOf: handles.handleOf,
+      wrap: (handle: number): NDArray => track(handles.wrap(handle)),
+      error: (name: keyof typeof errors, message: string): Error => new errors[name](message),
+    }),
+  );
+}

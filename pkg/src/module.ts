@@ -1,0 +1,85 @@
+// Loads the wasm module and chooses the device.
+import { DeviceError, TypeError } from "./errors.js";
+import type { Device } from "./types.js";
+import loadModule, * as wasm from "./wasm/ndweb.js";
+
+export interface InitOptions {
+  /** `"auto"` uses a hardware GPU where that pays; the others use one device for all they can. */
+  device?: Device | "auto";
+  /** The module, or where it is, if not beside this script. */
+  wasm?: string | URL | Response | BufferSource | WebAssembly.Module;
+}
+
+export interface Stats {
+  /** The device that new work may use. */
+  device: Device;
+  /** Why it is that device. */
+  reason: string;
+  live_arrays: number;
+  cpu_bytes: number;
+  gpu_bytes: number;
+  kernels_compiled: number;
+  dispatches: number;
+  readbacks: number;
+}
+
+let loading: Promise<void> | undefined;
+let isLoaded = false;
+/** Settles after the last call of `init`, so that calls take effect in order. */
+let lastStart: Promise<unknown> = Promise.resolve();
+let hasDevice = false;
+
+/** Node's `fetch` reads no files. An import of `fs` here would trouble bundlers. */
+function readFile(file: string | URL): Promise<BufferSource> {
+  const { readFile } = process.getBuiltinModule("node:fs/promises");
+  return readFile(String(file).startsWith("file:") ? new URL(file) : file);
+}
+
+function isFile(source: InitOptions["wasm"]): source is string | URL {
+  const isLocation = typeof source === "string" || source instanceof URL;
+  const isNode = globalThis.process?.versions?.node !== undefined;
+  return isLocation && isNode && !/^(https?|data|blob):/.test(String(source));
+}
+
+async function load(source: InitOptions["wasm"]): Promise<void> {
+  source ??= new URL("./wasm/ndweb_bg.wasm", import.meta.url);
+  try {
+    await loadModule({ module_or_path: isFile(source) ? await readFile(source) : source });
+  } catch (cause) {
+    loading = undefined;
+    throw new DeviceError(
+      `init: the wasm module did not load (${cause}). Serve ndweb_bg.wasm and pass its URL as ` +
+        "`wasm`; a Content-Security-Policy must allow 'wasm-unsafe-eval'",
+      { cause },
+    );
+  }
+  isLoaded = true;
+}
+
+/** As the public `init`, calling `prepare` between loading the module and choosing the device. */
+export async function start(options: InitOptions = {}, prepare?: () => void): Promise<void> {
+  if (typeof options !== "object" || options === null) {
+    throw new TypeError('init: expected an object of options, such as { device: "cpu" }');
+  }
+  const { device, wasm: source, ...others } = options;
+  for (const name of Object.keys(others)) throw new TypeError(`init: unknown option '${name}'`);
+  await (loading ??= load(source));
+  prepare?.();
+  const started = lastStart.then(async () => {
+    if (device === undefined && hasDevice) return;
+    await wasm.start(String(device ?? "auto"));
+    hasDevice = true;
+  });
+  lastStart = started.catch(() => undefined);
+  await started;
+}
+
+export function checkLoaded(): void {
+  if (!isLoaded) throw new DeviceError("ndweb is not ready: call `await init()` first");
+}
+
+/** The device in use and why, the memory that is held, and what the GPU has done. */
+export function stats(): Stats {
+  checkLoaded();
+  return wasm.stats();
+}

@@ -1,0 +1,49 @@
+import { TypeError } from "./errors.js";
+import { NDArray } from "./ndarray.js";
+
+/** The arrays made so far in the innermost scope. */
+let made: NDArray[] | undefined;
+
+export function track(array: NDArray): NDArray {
+  made?.push(array);
+  return array;
+}
+
+/** Every object that can be reached from `result` through properties, maps and sets. */
+function reachable(result: unknown): Set<unknown> {
+  const found = new Set([result]);
+  for (const value of found) {
+    if (typeof value !== "object" || value === null) continue;
+    if (value instanceof NDArray || ArrayBuffer.isView(value)) continue;
+    const isCollection = value instanceof Map || value instanceof Set;
+    for (const member of isCollection ? value.values() : Object.values(value)) {
+      if (typeof member === "object") found.add(member);
+    }
+  }
+  return found;
+}
+
+/**
+ * Calls `fn`, and frees every array that it made except those that it returns, alone or inside
+ * lists and objects. `fn` cannot be async, but it may return a read such as `a.data()`.
+ */
+export function scope<Result>(fn: () => Result): Result {
+  if (typeof fn !== "function") throw new TypeError("scope: expected a function");
+  if (Object.prototype.toString.call(fn) !== "[object Function]") {
+    throw new TypeError("scope: the function cannot be async; await outside the scope");
+  }
+  const outer = made;
+  const own: NDArray[] = (made = []);
+  let kept = new Set<unknown>();
+  try {
+    const result = fn();
+    kept = reachable(result);
+    return result;
+  } finally {
+    made = outer;
+    for (const array of own) {
+      if (kept.has(array)) track(array);
+      else array.dispose();
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import type { NDArray } from "./ndarray.js";
+
+export type DType =
+  | "bool"
+  | "int8"
+  | "int16"
+  | "int32"
+  | "int64"
+  | "uint8"
+  | "uint16"
+  | "uint32"
+  | "uint64"
+  | "float16"
+  | "float32"
+  | "float64"
+  | "complex64"
+  | "complex128";
+
+export type Device = "cpu" | "webgpu";
+
+export interface Complex {
+  re: number;
+  im: number;
+}
+
+/** A `Float16Array`, named so that apps need no type library that declares one. */
+export interface Float16Values extends ArrayBufferView, ArrayLike<number>, Iterable<number> {
+  readonly [Symbol.toStringTag]: "Float16Array";
+}
+
+export type TypedArray =
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | BigInt64Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Uint16Array
+  | Uint32Array
+  | BigUint64Array
+  | Float16Values
+  | Float32Array
+  | Float64Array;
+
+/** Flat data in C order. `dtype` is needed only for booleans, complex numbers and float16 bits. */
+export interface ArrayRecord {
+  data: TypedArray;
+  shape: readonly number[];
+  dtype?: DType;
+}
+
+/** A bare scalar. A whole number acts as a Python int, and any other as a Python float. */
+export type Item = number | bigint | boolean | Complex;
+export type Nested = Item | Nested[];
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** Anything that stands for an array. */
+export type Operand = NDArray | TypedArray | ArrayRecord | Item | readonly Operand[];
+export type Data = Operand | ArrayBuffer | DataView;
+/** An operand in which a list of whole numbers counts as integers. */
+export type Indices = Operand;
+/** What an in-place function writes to. */
+export type Target = NDArray | TypedArray | ArrayRecord;
+/** A list, or an array that stands for its subarrays. */
+export type List<Entry> = readonly Entry[] | Target;
+export type OneOrMany = NDArray | NDArray[];
+
+/** A number, or a 0-d array on the host. */
+export type Scalar = Item | NDArray;
+export type Integer = number | bigint | NDArray;
+export type Integers = Integer | List<Integer>;
+export type Shape = Integers;
+/** One axis, several, or null for all. */
+export type Axes = Integers | null;
+export type DTypeLike = DType | Operand;
+
+/** An integer, a slice such as `"1:-1:2"`, `"..."`, null for a new axis, indices or a mask. */
+export type Key = string | null | Indices;
+export type Keys = Key | readonly Key[];
+/** Indices into axis 0, or a list of lists or arrays with one index for each axis. */
+export type AxisIndices = Indices;
+export type Choices = Operand;
+export type Modes = "raise" | "wrap" | "clip" | readonly ("raise" | "wrap" | "clip")[];
+/** One width, one `[before, after]` pair, a pair for each axis, or an object keyed by axis. */
+export type PadWidth = Indices | { readonly [axis: number]: Indices };

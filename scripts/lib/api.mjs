@@ -1,0 +1,58 @@
+// The public functions, as the crate's build script describes them.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { Failure, output } from "./process.mjs";
+import { WASM_TARGET } from "./rust.mjs";
+
+// These are properties of an NDArray, or have a first operand that is not the subject.
+const PROPERTIES = ["shape", "ndim", "size", "device"];
+const NOT_SUBJECTS = ["condition", "object", "buffer", "start", "prototype", "indices"];
+const SUBJECT_TYPES = ["Operand", "Target", "Indices"];
+
+/** Asks cargo, which has built the crate already, where the build script wrote. */
+export function readApi({ dev }) {
+  const args = ["build", "--lib", "--target", WASM_TARGET, "--message-format=json"];
+  const messages = output("cargo", dev ? args : [...args, "--release"]) ?? "";
+  const script = messages
+    .split("\n")
+    .filter((line) => line.includes('"build-script-executed"'))
+    .map((line) => JSON.parse(line))
+    .find((message) => message.package_id.startsWith("path+"));
+  if (!script) throw new Failure("cargo did not say where the build script's output is");
+  const functions = JSON.parse(readFileSync(path.join(script.out_dir, "api.json"), "utf8"));
+  // An overload is reached through the first function of its name.
+  const idOf = (name) => functions.findIndex((entry) => entry.name === name);
+  return functions.map((entry) => ({ ...entry, id: idOf(entry.name) }));
+}
+
+export const isMethod = ({ name }) => /^[A-Z]/.test(name);
+
+/** The methods of a class, without their first parameter. */
+export function methodsOf(className, functions) {
+  const own = functions
+    .filter(({ name }) => name.startsWith(`${className}.`))
+    .map((entry) => ({ ...entry, name: entry.name.slice(className.length + 1) }));
+  const isBorrowed = ({ name, parameters: [first] }) =>
+    className === "NDArray" &&
+    !name.includes(".") &&
+    !own.some((method) => method.name === name) &&
+    first &&
+    !first.isRest &&
+    SUBJECT_TYPES.includes(first.type) &&
+    !NOT_SUBJECTS.includes(first.name);
+  return [...own, ...functions.filter(isBorrowed)]
+    .filter(({ name }) => !PROPERTIES.includes(name))
+    .map((entry) => ({ ...entry, parameters: entry.parameters.slice(1) }));
+}
+
+/** One entry for each name, `{ name, id, isSync, forms }`, with a `Sync` twin for each read. */
+export function withTwins(functions) {
+  const names = [...new Set(functions.map(({ name }) => name))];
+  return names.flatMap((name) => {
+    const forms = functions.filter((entry) => entry.name === name);
+    const reads = forms.filter(({ isAsync }) => isAsync);
+    const entry = { name, id: forms[0].id, isSync: false, forms };
+    const twin = { ...entry, name: `${name}Sync`, isSync: true };
+    return reads.length > 0 ? [entry, twin] : [entry];
+  });
+}

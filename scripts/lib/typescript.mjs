@@ -1,0 +1,111 @@
+// Writes the typed part of the wrapper from the crate's description of its functions.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { isMethod, methodsOf, withTwins } from "./api.mjs";
+import { root } from "./process.mjs";
+
+const RESERVED = ["var", "delete", "new", "default", "in", "eval", "arguments"];
+const local = (name) => (RESERVED.includes(name) ? `${name}_` : name);
+
+function comment({ name, isSync, forms }) {
+  const twin = `As \`${name.replace(/Sync$/, "")}\`, at once. The values must be on the host.`;
+  const text = isSync ? twin : forms.map((form) => `${form.signature}\n\n${form.doc}`).join("\n\n");
+  return `/**\n * ${text.replaceAll("*/", "* /").replaceAll("\n", "\n * ")}\n */`;
+}
+
+/** One call signature for each number of arguments that may go by position. */
+function signatures({ parameters, result, isAsync }, isSync) {
+  const positional = parameters.filter((p) => !p.isNamed && !p.isRest);
+  const rest = parameters.find((p) => p.isRest);
+  const returned = isAsync && !isSync ? `Promise<${result}>` : result;
+  const labelled = (p) => `${local(p.name)}: ${p.type}${p.isOptional ? " | undefined" : ""}`;
+  const options = (given) => {
+    const named = parameters.filter((p) => !p.isRest && !given.includes(p));
+    const fields = named.map((p) => `${p.name}${p.isOptional ? "?" : ""}: ${p.type}`);
+    const type = `{ ${fields.join("; ")} }`;
+    return { count: named.length, type, isOptional: named.every((p) => p.isOptional) };
+  };
+  if (rest) {
+    const entry = rest.type.replace(/^List<(.*)>$/, "$1");
+    const { count, type } = options(positional);
+    const tails = [`Array<${entry}>`, ...(count > 0 ? [`[...Array<${entry}>, ${type}]`] : [])];
+    const list = (tail) => [...positional.map(labelled), `...${rest.name}: ${tail}`].join(", ");
+    return tails.map((tail) => `(${list(tail)}): ${returned}`);
+  }
+  const fewest = positional[0]?.isOptional === false ? 1 : 0;
+  return Array.from({ length: positional.length + 1 - fewest }, (_, extra) => {
+    const given = positional.slice(0, fewest + extra);
+    const { count, type, isOptional } = options(given);
+    const last = count > 0 ? [`options${isOptional ? "?" : ""}: ${type}`] : [];
+    return `(${[...given.map(labelled), ...last].join(", ")}): ${returned}`;
+  });
+}
+
+function callType({ forms, isSync }) {
+  // The shorter overload comes first, as it does in a call.
+  return forms.toReversed().flatMap((form) => signatures(form, isSync)).join(";\n  ");
+}
+
+function typeImports(text) {
+  const source = readFileSync(path.join(root, "pkg/src/types.ts"), "utf8");
+  const names = [...source.matchAll(/^export (?:type|interface) (\w+)/gm)].map(([, name]) => name);
+  const used = names.filter((name) => new RegExp(`\\b${name}\\b`).test(text));
+  return (
+    `import type { ${used.join(", ")} } from "../types.js";\n` +
+    'import type { NDArray } from "../ndarray.js";\n'
+  );
+}
+
+/** Functions, and objects such as `linalg`. `add` is both. */
+function functionsFile(functions) {
+  const entries = withTwins(functions.filter((entry) => !isMethod(entry)));
+  const value = ({ id, isSync }) => `define(${id}${isSync ? ", true" : ""})`;
+  const heads = [...new Set(entries.map(({ name }) => name.split(".")[0]))];
+  const declarations = heads.map((head) => {
+    const own = entries.find(({ name }) => name === head);
+    const members = entries.filter(({ name }) => name.startsWith(`${head}.`));
+    const key = ({ name }) => name.slice(head.length + 1);
+    const types = members.map((entry) => `${comment(entry)}\n${key(entry)}: { ${callType(entry)} }`);
+    const type = `{\n  ${[...(own ? [callType(own)] : []), ...types].join(";\n  ")}\n}`;
+    const object = `{ ${members.map((entry) => `${key(entry)}: ${value(entry)}`).join(", ")} }`;
+    const both = own && `Object.assign(${value(own)} as never, ${object} as object)`;
+    const initial = !own ? object : members.length > 0 ? both : value(own);
+    const declaration = `const ${local(head)}: ${type} = ${initial};`;
+    const alias = `${declaration}\nexport { ${local(head)} as ${head} };`;
+    return `${own ? comment(own) : ""}\n${local(head) === head ? `export ${declaration}` : alias}`;
+  });
+  const text = declarations.join("\n");
+  return `import { define } from "../call.js";\n${typeImports(text)}${text}\n`;
+}
+
+function methodsFile(functions) {
+  const classNames = new Set(functions.filter(isMethod).map(({ name }) => name.split(".")[0]));
+  const classes = [...classNames].map((className) => {
+    const entries = withTwins(methodsOf(className, functions));
+    const fields = entries.map((e) => `${comment(e)}\ndeclare ${e.name}: { ${callType(e)} };`);
+    const table = entries.map(({ name, id, isSync }) => (isSync ? [name, id, true] : [name, id]));
+    return (
+      `export class ${className}Methods {\n${fields.join("\n")}\n}\n` +
+      `defineMethods(${className}Methods.prototype, ${JSON.stringify(table)});\n`
+    );
+  });
+  const idOf = (name) => functions.find((entry) => entry.name.replace("NDArray.", "") === name).id;
+  const ids = ["shape", "size", "get_dtype_name", "device"].map((name) => `${name}: ${idOf(name)}`);
+  const text = `${classes.join("")}export const IDS = { ${ids.join(", ")} };\n`;
+  return `import { defineMethods } from "../call.js";\n${typeImports(text)}${text}`;
+}
+
+function rawFile(functions) {
+  const names = new Set(functions.map((entry) => entry.export).filter(Boolean));
+  const list = [...names].map((name) => `${name} as ${name.replace(/^nd_/, "")}`);
+  return `export { ${list.join(", ")} } from "../wasm/ndweb.js";\n`;
+}
+
+/** The text of each file in pkg/src/generated. */
+export function typescriptFiles(functions) {
+  return {
+    "functions.ts": functionsFile(functions),
+    "methods.ts": methodsFile(functions),
+    "raw.ts": rawFile(functions),
+  };
+}

@@ -1,0 +1,142 @@
+//! The table of public functions, and calling one with JavaScript's values.
+//!
+//! The build script makes the table from the signatures in the doc comments of `ops` and
+//! `scalar::Op`.
+
+mod parameters;
+
+pub use parameters::{Arguments, Fallback};
+
+use crate::array::{Array, Operand, map, map_into};
+use crate::error::Result;
+use crate::layout::Tuple;
+use crate::runtime::{Context, poll_once};
+use crate::scalar::Op;
+use crate::value::{Target, Value};
+use crate::{ensure, error};
+use futures_util::future::{FutureExt, LocalBoxFuture, poll_fn, ready};
+use parameters::{Parameter, Role};
+
+pub type Pending = LocalBoxFuture<'static, Result<Value>>;
+
+pub struct Function {
+    pub name: &'static str,
+    parameters: &'static [Parameter],
+    /// How many of the parameters may go by position.
+    positional: u8,
+    body: Body,
+}
+
+enum Body {
+    Ufunc(Op),
+    Immediate(fn(&mut Arguments) -> Result<Value>),
+    /// Needs values before it can finish.
+    Reading(fn(Arguments) -> Pending),
+}
+
+include!(concat!(env!("OUT_DIR"), "/functions.rs"));
+
+/// The number of the function with this name, such as `take`, `add.at` or `NDArray.get`.
+pub fn find(name: &str) -> Result<usize> {
+    let found = FUNCTIONS.iter().position(|function| function.name == name);
+    found.ok_or_else(|| error!(Value, "there is no function named '{name:.60}'"))
+}
+
+/// The function with this number or, where it has a shorter form that the arguments fit, that.
+pub fn overload(id: usize, arguments: usize) -> Result<&'static Function> {
+    let function = FUNCTIONS.get(id).ok_or_else(|| error!(Value, "there is no function {id}"))?;
+    let fits = |next: &&Function| next.name == function.name && next.parameters.len() == arguments;
+    Ok(FUNCTIONS.get(id + 1).filter(fits).unwrap_or(function))
+}
+
+impl Function {
+    /// Whether the function needs values, and so returns a promise.
+    pub fn is_reading(&self) -> bool {
+        matches!(self.body, Body::Reading(_))
+    }
+
+    /// The name that errors give: a method goes without its class.
+    pub fn short_name(&self) -> &'static str {
+        self.name.strip_prefix("NDArray.").unwrap_or(self.name)
+    }
+
+    /// Matches arguments, of which the last may be an object of options, to the parameters.
+    pub fn bind(&'static self, values: Vec<Value>) -> Result<Arguments> {
+        Arguments::bind(self, values).map_err(|error| error.in_function(self.short_name()))
+    }
+}
+
+impl Arguments {
+    fn context(&self, needs_values: bool) -> Context {
+        let host_only = needs_values || self.typed_targets().next().is_some();
+        Context { function: self.function.short_name(), host_only }
+    }
+
+    /// Makes the call without waiting. For a function that reads values, this is its `Sync` twin.
+    pub fn call(mut self) -> Result<Value> {
+        let context = self.context(self.function.is_reading());
+        let result = context.enter(|| {
+            let out = self.take_out()?;
+            let result = match self.function.body {
+                Body::Ufunc(op) => return ufunc(op, &mut self, out),
+                Body::Immediate(body) => body(&mut self)?,
+                Body::Reading(body) => {
+                    poll_once(body(self).as_mut()).unwrap_or_else(|| Err(context.must_wait()))?
+                }
+            };
+            deliver(result, out)
+        });
+        result.map_err(|error| error.in_function(context.function))
+    }
+
+    /// Starts the call now, on the values as they are now.
+    pub fn start(mut self) -> Pending {
+        let context = self.context(false);
+        let Body::Reading(body) = self.function.body else {
+            return ready(self.call()).boxed_local();
+        };
+        let mut work = async move {
+            let out = self.take_out()?;
+            self.snapshot()?;
+            deliver(body(self).await?, out)
+        }
+        .boxed_local();
+        let mut work = poll_fn(move |task| context.enter(|| work.poll_unpin(task)))
+            .map(move |result| result.map_err(|error| error.in_function(context.function)))
+            .boxed_local();
+        match poll_once(work.as_mut()) {
+            Some(result) => ready(result).boxed_local(),
+            None => work,
+        }
+    }
+}
+
+fn ufunc(op: Op, arguments: &mut Arguments, out: Option<Target>) -> Result<Value> {
+    let operands = (0..op.arity()).map(|position| arguments.take::<Operand>(position));
+    let operands: Vec<_> = operands.collect::<Result<_>>()?;
+    let dtype = arguments.take(op.arity() + 1)?;
+    match out {
+        Some(Target(out)) => map_into(op, &operands, dtype, &out).map(|()| out.into()),
+        None => map(op, &operands, dtype).map(Value::from),
+    }
+}
+
+/// Writes a result to the `out` argument, if there is one.
+fn deliver(result: Value, out: Option<Target>) -> Result<Value> {
+    let (Value::Array(array), Some(Target(out))) = (&result, out) else { return Ok(result) };
+    check_output(array, &out)?;
+    out.assign(array)?;
+    Ok(out.into())
+}
+
+fn check_output(result: &Array, out: &Array) -> Result<()> {
+    let (from, to) = (Tuple(result.shape()), Tuple(out.shape()));
+    ensure!(from.0 == to.0, Value, "the result has shape {from}, but out has shape {to}");
+    let (from, to) = (result.dtype(), out.dtype());
+    ensure!(
+        from.casts_within_kind_to(to),
+        Type,
+        "cannot cast the {from} result to an output of {to}"
+    );
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! Runs primitives at once: movements as strides, and the rest as one kernel each.
+
+use super::{Movement, Primitive, Update};
+use crate::dtype::{DType, Element, Scalar};
+use crate::error;
+use crate::error::Result;
+use crate::kernel::{Kernel, Lambda, Pad, Reduction};
+use crate::layout::Layout;
+use crate::runtime::{self, Requirement, View, copy};
+use crate::scalar::{Op, Signature};
+use std::rc::Rc;
+
+pub fn compute(
+    primitive: Primitive,
+    mut inputs: Vec<View>,
+    mut outputs: Vec<(Vec<usize>, DType)>,
+) -> Result<Vec<View>> {
+    let dtype = outputs[0].1;
+    let kernel = match primitive {
+        Primitive::Move(movement) => {
+            return Ok(vec![moved(&inputs[0], &movement, outputs.remove(0).0)?]);
+        }
+        Primitive::Require { bounds: [low, high], complain } => {
+            let (low, high) = (low.known()?, high.known()?);
+            let complain = Rc::new(move |value| complain(value, high));
+            let requirement = Requirement { range: low.into()..=high.into(), complain };
+            return Ok(vec![runtime::require(&inputs[0], requirement)?]);
+        }
+        Primitive::Convert => Kernel::Map(Lambda::conversion(inputs[0].dtype, dtype)),
+        Primitive::Elementwise(signature) => Kernel::Map(elementwise(signature, &inputs, dtype)),
+        Primitive::Iota => {
+            let mut lambda = Lambda::default();
+            let position = lambda.coordinate(0);
+            lambda.cast(position, dtype);
+            Kernel::Map(lambda)
+        }
+        Primitive::Reduce { op, axes } => {
+            let (lambda, shape) =
+                (Lambda::conversion(inputs[0].dtype, dtype), &inputs[0].layout.shape);
+            reduction(lambda, op, shape.clone(), axes)?
+        }
+        Primitive::Gather(mode) => Kernel::Gather(mode),
+        Primitive::Pad { mode, before } => {
+            let widths = before.iter().map(|width| Ok(width.known()? as usize));
+            Kernel::Pad(Pad { mode, before: widths.collect::<Result<_>>()? })
+        }
+        Primitive::Concatenate { axis } => Kernel::Concatenate { axis },
+        Primitive::Routine(routine) => {
+            for input in inputs.iter_mut().filter(|_| !routine.takes_strides()) {
+                if !input.layout.is_contiguous() {
+                    *input = copy(input)?;
+                }
+            }
+            Kernel::Routine(routine)
+        }
+    };
+    runtime::compute(kernel, inputs, outputs)
+}
+
+pub fn update(update: Update, inputs: Vec<View>, target: &View) -> Result<()> {
+    if inputs.iter().chain([target]).any(|view| view.layout.size() == 0) {
+        return Ok(());
+    }
+    let kernel = match update {
+        Update::Assign => Kernel::Map(Lambda::conversion(inputs[0].dtype, target.dtype)),
+        Update::Elementwise(signature) => {
+            Kernel::Map(elementwise(signature, &inputs, target.dtype))
+        }
+        Update::Scatter { mode, combine } => Kernel::Scatter { mode, combine },
+    };
+    runtime::update(kernel, inputs, target)
+}
+
+fn elementwise(signature: Signature, inputs: &[View], dtype: DType) -> Lambda {
+    let mut lambda = Lambda::default();
+    let mut arguments = [0; 3];
+    for (input, view) in inputs.iter().enumerate() {
+        arguments[input] = lambda.read(input, view.dtype);
+    }
+    let result = lambda.apply(signature, &arguments[..inputs.len()]);
+    lambda.cast(result, dtype);
+    lambda
+}
+
+/// Reduces the values of `lambda` over `shape`. With none to combine, that is the identity.
+fn reduction(mut lambda: Lambda, op: Op, shape: Vec<usize>, axes: Vec<usize>) -> Result<Kernel> {
+    let dtype = lambda.dtype(lambda.result());
+    if axes.iter().all(|&axis| shape[axis] > 0) {
+        // As in NumPy, a sum starts from +0, so it is never -0.
+        let initial = (op == Op::Add).then(|| Element::zero(dtype));
+        return Ok(Kernel::Reduce(Reduction { lambda, op, shape, axes, initial }));
+    }
+    let identity = match op {
+        Op::Add | Op::LogicalOr => Ok(false),
+        Op::Multiply | Op::LogicalAnd => Ok(true),
+        _ => Err(error!(
+            Value,
+            "zero-size array to reduction '{}', which has no identity",
+            op.name()
+        )),
+    };
+    lambda = Lambda::default();
+    lambda.constant(Scalar::Bool(identity?).to_element(dtype)?);
+    Ok(Kernel::Map(lambda))
+}
+
+fn moved(view: &View, movement: &Movement, shape: Vec<usize>) -> Result<View> {
+    let (old, mut dtype) = (&*view.layout, view.dtype);
+    let with_strides = |shape, strides| Layout { shape, strides, offset: old.offset };
+    let layout = match *movement {
+        Movement::Slice { axis, start, step } => {
+            old.sliced(axis, start.known()? as usize, step, shape[axis])
+        }
+        Movement::Permute(ref order) => old.permuted(order),
+        Movement::Broadcast => {
+            let strides = old.broadcast_strides(0, shape.len());
+            with_strides(shape, strides)
+        }
+        Movement::Reshape => match old.reshaped(&shape) {
+            Some(layout) => layout,
+            None => return Ok(copy(view)?.with_layout(Layout::contiguous(shape), dtype)),
+        },
+        Movement::Diagonal => {
+            let (mut strides, last) = (old.strides[..shape.len()].to_vec(), shape.len() - 1);
+            strides[last] = strides[last].wrapping_add(old.strides[last + 1]);
+            with_strides(shape, strides)
+        }
+        Movement::Window { axis } => {
+            with_strides(shape, [&old.strides[..], &[old.strides[axis]]].concat())
+        }
+        Movement::Part { imaginary } => {
+            dtype = dtype.real();
+            let strides = old.strides.iter().map(|stride| stride.wrapping_mul(2)).collect();
+            Layout { shape, strides, offset: 2 * old.offset + usize::from(imaginary) }
+        }
+    };
+    Ok(view.with_layout(layout, dtype))
+}

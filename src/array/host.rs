@@ -1,0 +1,130 @@
+//! Where an array's values are, and getting at them.
+
+use super::{Array, Primitive, Spec, apply};
+use crate::cpu::{Input, Output};
+use crate::dtype::{DType, Scalar};
+use crate::error::Result;
+use crate::kernel::Routine;
+use crate::layout::Dim;
+use crate::runtime::{self, Context, Device, HostArray, poll_once};
+use crate::{ensure, error};
+use std::pin::pin;
+use std::rc::Rc;
+
+impl Array {
+    /// Where the newest values are, or will be.
+    pub fn device(&self) -> Device {
+        self.0.view.device()
+    }
+
+    pub fn pin(&self) -> Option<Device> {
+        self.0.view.pin()
+    }
+
+    pub fn to_device(&self, device: Device) -> Result<Self> {
+        if self.pin() == Some(device) {
+            return Ok(self.clone());
+        }
+        Ok(Self::from_view(runtime::to_device(&self.0.view, device)?))
+    }
+
+    /// The values as they are now, whatever is written to either array later.
+    pub fn snapshot(&self) -> Result<Self> {
+        Ok(Self::from_view(runtime::snapshot(&self.0.view)?))
+    }
+
+    pub fn is_contiguous(&self) -> bool {
+        self.0.view.layout.is_contiguous()
+    }
+
+    /// Whether `reshape` to this shape, which has the array's size, gives a view.
+    pub fn reshapes_in_place(&self, shape: &[Dim]) -> Result<bool> {
+        Ok(self.0.view.layout.reshaped(&crate::layout::checked_lengths(shape)?).is_some())
+    }
+
+    /// Whether [`Self::read_now`] would succeed.
+    pub fn is_on_host(&self) -> bool {
+        self.0.view.is_on_host()
+    }
+
+    /// The values as they are at this call.
+    pub fn read(&self) -> impl Future<Output = Result<HostArray>> + use<> {
+        runtime::read(&self.0.view)
+    }
+
+    /// The values, if they are on the host.
+    pub fn read_now(&self) -> Result<HostArray> {
+        ensure!(
+            self.is_on_host(),
+            Device,
+            "values that are needed at once are on the GPU or still queued; pass the result of \
+             `await array.data()`"
+        );
+        let read = Context::on_host(|| poll_once(pin!(self.read())));
+        read.ok_or_else(|| error!(Device, "the values are still being computed"))?
+    }
+
+    /// A flat array of `dtype` with the same bytes as this one, which is on the host.
+    pub fn reinterpret(&self, dtype: DType) -> Result<Self> {
+        let values = self.read_now()?;
+        let (bytes, width) = (values.bytes(), dtype.width());
+        let size = bytes.len();
+        ensure!(
+            size % width == 0,
+            Value,
+            "{size} bytes are not a whole number of {dtype} elements"
+        );
+        Self::filled(&[(size / width).into()], dtype, &mut |own| {
+            match dtype {
+                // Kernels rely on a boolean's byte being 0 or 1.
+                DType::Bool => own.iter_mut().zip(bytes).for_each(|(own, &b)| *own = b.min(1)),
+                _ => own.copy_from_slice(bytes),
+            }
+            Ok(())
+        })
+    }
+
+    /// The value of a 0-d integer array, as a length.
+    pub async fn length(&self) -> Result<Dim> {
+        Ok(length_of(&self.read().await?))
+    }
+
+    pub fn length_now(&self) -> Result<Dim> {
+        Ok(length_of(&self.read_now()?))
+    }
+}
+
+fn length_of(value: &HostArray) -> Dim {
+    let length = value.scalars().next().and_then(Scalar::integer).unwrap_or_default();
+    length.try_into().unwrap_or(i64::MAX).into()
+}
+
+/// Fills new arrays by a function of host memory, which takes its turn in the queue. The operands
+/// are contiguous. It is not called if every output is empty.
+pub fn run_on_host(
+    inputs: &[&Array],
+    outputs: Vec<Spec>,
+    function: impl Fn(&[Input], &mut [Output]) -> Result<()> + 'static,
+) -> Result<Vec<Array>> {
+    apply(Primitive::Routine(Routine::Host(Rc::new(function))), inputs, outputs)
+}
+
+/// Queues `body`, which gets copies of the inputs whose values it can read at once, and must give
+/// an array that matches `output`.
+pub fn on_host(
+    inputs: &[&Array],
+    output: Spec,
+    body: impl Fn(&[Array]) -> Result<Array> + 'static,
+) -> Result<Array> {
+    let function = move |inputs: &[Input], outputs: &mut [Output]| {
+        let copy = |input: &Input| {
+            let shape: Vec<Dim> = input.layout.shape.iter().map(|&length| length.into()).collect();
+            Array::from_slice::<u8>(input.elements(), &shape, input.dtype)
+        };
+        let arrays: Vec<_> = inputs.iter().map(copy).collect::<Result<_>>()?;
+        let result = Context::on_host(|| body(&arrays))?.read_now()?;
+        outputs[0].elements_mut().copy_from_slice(result.bytes());
+        Ok(())
+    };
+    Ok(run_on_host(inputs, vec![output], function)?.remove(0))
+}

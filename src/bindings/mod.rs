@@ -1,0 +1,129 @@
+//! The wasm module's exports. Nothing else in the crate knows JavaScript.
+
+mod decode;
+mod encode;
+mod handles;
+mod setup;
+mod typed;
+mod wrapper;
+
+use crate::api::{self, Function, Pending};
+use crate::error::{Error, Result};
+use crate::runtime::Context;
+use crate::value::{Form, Value};
+use decode::Decoder;
+use encode::encode;
+use futures_util::future::{FutureExt, LocalBoxFuture, ready};
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+pub use setup::{start, stats};
+
+include!(concat!(env!("OUT_DIR"), "/exports.rs"));
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        wrapper::error(&error)
+    }
+}
+
+/// One call, between reading its arguments and writing back those that it changed.
+struct Call {
+    function: &'static Function,
+    decoder: Decoder,
+}
+
+impl Call {
+    fn new(id: usize, values: &JsValue) -> Result<Self> {
+        Ok(Self {
+            function: api::overload(id, decode::length(values))?,
+            decoder: Decoder::default(),
+        })
+    }
+
+    fn bind(&mut self, values: &JsValue) -> Result<api::Arguments> {
+        let values = self.decoder.arguments(values).map_err(|error| self.named(error))?;
+        let arguments = self.function.bind(values)?;
+        self.decoder.keep_targets(&arguments);
+        Ok(arguments)
+    }
+
+    fn named(&self, error: Error) -> Error {
+        error.in_function(self.function.short_name())
+    }
+
+    fn now(&mut self, values: &JsValue) -> Result<Value> {
+        let result = self.bind(values)?.call()?;
+        self.decoder.write_back().map_err(|error| self.named(error))?;
+        Ok(result)
+    }
+
+    fn later(&mut self, values: &JsValue) -> Pending {
+        let mut started = || {
+            let pending = self.bind(values)?.start();
+            self.decoder.write_back().map_err(|error| self.named(error))?;
+            Ok(pending)
+        };
+        started().unwrap_or_else(|error| ready(Err(error)).boxed_local())
+    }
+
+    /// A function that returns the array that it wrote to returns the caller's own object.
+    fn result(&self, value: Value) -> Result<JsValue> {
+        self.decoder
+            .target_object(&value)
+            .map_or_else(|| encode(value), Ok)
+            .map_err(|error| self.named(error))
+    }
+}
+
+fn promise(result: LocalBoxFuture<'static, Result<JsValue>>) -> Promise {
+    future_to_promise(result.map(|result| result.map_err(JsValue::from)))
+}
+
+/// Calls a function for the wrapper. One that reads values gives a promise, unless `sync`.
+#[wasm_bindgen]
+pub fn call(id: usize, values: &JsValue, sync: bool) -> Result<JsValue> {
+    let mut call = Call::new(id, values)?;
+    if sync || !call.function.is_reading() {
+        return call.now(values).and_then(|value| call.result(value));
+    }
+    let pending = call.later(values);
+    Ok(promise(pending.map(move |value| call.result(value?)).boxed_local()).into())
+}
+
+/// Replaces each array in a result by its values as they are now.
+fn read_arrays(value: Value) -> Pending {
+    match value {
+        Value::Array(array) => {
+            array.read().map(|values| Ok(Value::Read(values?, Form::Record))).boxed_local()
+        }
+        Value::List(items) => {
+            let reads: Vec<_> = items.into_iter().map(read_arrays).collect();
+            Box::pin(async move {
+                let mut items = Vec::new();
+                for read in reads {
+                    items.push(read.await?);
+                }
+                Ok(Value::List(items))
+            })
+        }
+        other => ready(Ok(other)).boxed_local(),
+    }
+}
+
+/// The body of each exported function: typed arrays in, a promise of records out.
+fn run_typed(id: usize, values: JsValue) -> Promise {
+    let pending = Call::new(id, &values).map(|mut call| call.later(&values));
+    promise(Box::pin(async move { encode(read_arrays(pending?.await?).await?) }))
+}
+
+/// Calls the function of this name on the CPU, and returns its records at once.
+#[wasm_bindgen(js_name = callSync, variadic)]
+pub fn call_sync(name: &str, values: JsValue) -> Result<JsValue> {
+    Context::on_host(|| {
+        let result = Call::new(api::find(name)?, &values)?.now(&values)?;
+        let records = read_arrays(result).now_or_never();
+        encode(records.unwrap_or_else(|| Err(Context::current().must_wait()))?)
+    })
+}

@@ -1,0 +1,59 @@
+//! Choosing the device, and reporting on it.
+
+use super::{handles, promise};
+use crate::runtime::{self, Device, Mode};
+use crate::value::unknown_choice;
+use js_sys::Promise;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+/// A panic is a fault of this crate, and would otherwise show only as "unreachable".
+#[wasm_bindgen(start)]
+fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        web_sys::console::error_1(&format!("ndweb: {panic}").into())
+    }));
+}
+
+/// Chooses `"auto"`, `"cpu"` or `"webgpu"`. Until then, all runs on the CPU.
+#[wasm_bindgen]
+pub fn start(device: String) -> Promise {
+    promise(Box::pin(async move {
+        let mode = match Device::from_name(&device) {
+            Ok(device) => Ok(Mode::Only(device)),
+            Err(_) if device == "auto" => Ok(Mode::Auto),
+            Err(_) => {
+                Err(unknown_choice(&device, &["auto", "cpu", "webgpu"]).in_parameter("device"))
+            }
+        };
+        let started = async { runtime::init(mode?).await };
+        started.await.map(|()| JsValue::UNDEFINED).map_err(|error| error.in_function("init"))
+    }))
+}
+
+#[derive(Serialize)]
+struct Stats {
+    device: &'static str,
+    reason: String,
+    live_arrays: usize,
+    cpu_bytes: f64,
+    gpu_bytes: f64,
+    kernels_compiled: f64,
+    dispatches: f64,
+    readbacks: f64,
+}
+
+#[wasm_bindgen]
+pub fn stats() -> Result<JsValue, JsValue> {
+    let runtime::Stats { device, reason, cpu_bytes, gpu } = runtime::stats();
+    Ok(serde_wasm_bindgen::to_value(&Stats {
+        device: device.name(),
+        reason,
+        live_arrays: handles::live(),
+        cpu_bytes: cpu_bytes as f64,
+        gpu_bytes: gpu.live_bytes as f64,
+        kernels_compiled: gpu.kernels_compiled as f64,
+        dispatches: gpu.dispatches as f64,
+        readbacks: gpu.readbacks as f64,
+    })?)
+}

@@ -1,0 +1,121 @@
+//! Strided copies, by element width.
+
+use super::tile::Tile;
+use super::{Input, Output, by_width};
+use crate::layout::{Layout, Space, Walk};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+/// Below this many elements a loop beats a call of `memory.copy`.
+pub const SHORTEST_ROW: usize = 16;
+
+/// One side of a copy.
+pub struct Strided<'a, Memory> {
+    pub memory: Memory,
+    pub start: isize,
+    pub strides: &'a [isize],
+}
+
+/// Copies a box that has at least one axis and one element.
+pub fn copy_box(width: usize, extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
+    by_width!(width, copy_box_of(extents, to, from));
+}
+
+fn copy_box_of<T: Pod>(extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
+    // The innermost loop takes the last axis or, where that is short, the longest.
+    let last = extents.len() - 1;
+    let longest = (0..=last).max_by_key(|&axis| extents[axis]).unwrap_or(last);
+    let inner = if extents[last] >= SHORTEST_ROW / 2 { last } else { longest };
+    let axes = Axes { extents, inner, to: to.strides, from: from.strides };
+    axes.copy::<T>(0, cast_slice_mut(to.memory), to.start, cast_slice(from.memory), from.start);
+}
+
+struct Axes<'a> {
+    extents: &'a [usize],
+    inner: usize,
+    to: &'a [isize],
+    from: &'a [isize],
+}
+
+impl Axes<'_> {
+    fn copy<T: Pod>(&self, axis: usize, to: &mut [T], to_at: isize, from: &[T], from_at: isize) {
+        let next_loop = |first: usize| {
+            (first..self.extents.len()).find(|&axis| axis != self.inner && self.extents[axis] > 1)
+        };
+        let (count, to_step, from_step) = match next_loop(axis) {
+            Some(axis) => (self.extents[axis] as isize, self.to[axis], self.from[axis]),
+            None => (1, 0, 0),
+        };
+        let deeper = next_loop(axis).and_then(|axis| next_loop(axis + 1));
+        for k in 0..count {
+            let (to_at, from_at) = (to_at + k * to_step, from_at + k * from_step);
+            match deeper {
+                Some(axis) => self.copy(axis, to, to_at, from, from_at),
+                None => copy_row(
+                    self.extents[self.inner],
+                    (to, to_at, self.to[self.inner]),
+                    (from, from_at, self.from[self.inner]),
+                ),
+            }
+        }
+    }
+}
+
+/// Copies `count` elements, at least one. Each side is its memory, a start and a step.
+#[inline]
+pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T], isize, isize)) {
+    let ((to, to_at, to_step), (from, from_at, from_step)) = (to, from);
+    if to_step == 1 && count >= SHORTEST_ROW && from_step.abs() <= 1 {
+        let (to, at) = (&mut to[to_at as usize..][..count], from_at as usize);
+        match from_step {
+            1 => to.copy_from_slice(&from[at..][..count]),
+            0 => to.fill(from[at]),
+            _ => {
+                let reversed = from[at + 1 - count..=at].iter().rev();
+                to.iter_mut().zip(reversed).for_each(|(to, from)| *to = *from);
+            }
+        }
+        return;
+    }
+    let within = |length: usize, first: isize, step: isize| {
+        let last = first as i64 + (count as i64 - 1) * step as i64;
+        (first as usize) < length && (last as u64) < length as u64
+    };
+    assert!(within(to.len(), to_at, to_step) && within(from.len(), from_at, from_step));
+    for k in 0..count as isize {
+        // SAFETY: both ends of each row are in bounds, and all other elements lie between them.
+        unsafe {
+            *to.get_unchecked_mut((to_at + k * to_step) as usize) =
+                *from.get_unchecked((from_at + k * from_step) as usize);
+        }
+    }
+}
+
+/// Copies `from`, broadcast, to the elements of `to` that `layout` covers.
+pub fn copy_view(from: &Input, to: &mut [u8], layout: &Layout) {
+    if layout.size() == 0 {
+        return;
+    }
+    let rank = layout.shape.len();
+    let walks = vec![Walk::over(from.layout, 0, rank), Walk::over(layout, 0, rank)];
+    let space = Space::merged(&layout.shape, walks);
+    let mut tile = match space.rank() {
+        1 => Tile::new(&space.shape, space.shape.clone()),
+        _ => Tile::for_cache(&space),
+    };
+    loop {
+        let source = tile.locate(from.memory, &space.walks[0]);
+        copy_box(from.dtype.width(), &tile.extents, tile.locate(to, &space.walks[1]), source);
+        if !tile.advance() {
+            break;
+        }
+    }
+}
+
+pub fn concatenate(axis: usize, inputs: &[Input], output: &mut Output) {
+    let mut start = 0;
+    for input in inputs {
+        let length = input.layout.shape[axis];
+        copy_view(input, output.memory, &output.layout.sliced(axis, start, 1, length));
+        start += length;
+    }
+}

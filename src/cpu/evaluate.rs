@@ -1,0 +1,162 @@
+//! Evaluates a lambda a tile at a time, with one contiguous SIMD loop for each node.
+
+use super::copy::{Strided, copy_box};
+use super::gather::pick;
+use super::tile::Tile;
+use super::{Bytes, Input};
+use crate::error::Result;
+use crate::kernel::{Lambda, Node, NodeId};
+use crate::layout::Space;
+use crate::scalar::Loop;
+use bytemuck::{cast_slice, cast_slice_mut};
+use std::ops::Range;
+
+/// Where a node's values for the current tile are.
+#[derive(Clone)]
+enum Values<'a> {
+    Borrowed(&'a [u8]),
+    Scratch(Range<usize>),
+}
+
+struct Slot<'a> {
+    /// The node's part of the scratch memory.
+    room: Range<usize>,
+    values: Values<'a>,
+    run: Option<Loop>,
+    /// The address of the full tile that is in `room`, which a broadcast operand repeats.
+    loaded: Option<isize>,
+}
+
+pub struct Evaluator<'a> {
+    lambda: &'a Lambda,
+    inputs: &'a [Input<'a>],
+    space: &'a Space,
+    slots: Vec<Slot<'a>>,
+    scratch: Bytes,
+    addresses: Vec<i32>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// `capacity` is the size of the largest tile.
+    pub fn new(
+        lambda: &'a Lambda,
+        inputs: &'a [Input<'a>],
+        space: &'a Space,
+        capacity: usize,
+    ) -> Result<Self> {
+        let mut end = 0;
+        let mut slots = Vec::with_capacity(lambda.nodes().len());
+        for (node, dtype) in lambda.nodes() {
+            let room = end..end + (capacity * dtype.width()).next_multiple_of(16);
+            end = room.end;
+            let run = match node {
+                Node::Cast(from) => Some(Loop::cast(lambda.dtype(*from), *dtype)),
+                Node::Apply { signature, .. } => Some(Loop::new(*signature)),
+                _ => None,
+            };
+            slots.push(Slot { room, values: Values::Borrowed(&[]), run, loaded: None });
+        }
+        let mut scratch = Bytes::new(end, 1)?;
+        for ((node, dtype), slot) in lambda.nodes().iter().zip(&slots) {
+            if let Node::Constant(element) = node {
+                let to =
+                    Strided { memory: &mut scratch[slot.room.clone()], start: 0, strides: &[1] };
+                let from = Strided { memory: element.bytes(), start: 0, strides: &[0] };
+                copy_box(dtype.width(), &[capacity], to, from);
+            }
+        }
+        Ok(Self { lambda, inputs, space, slots, scratch, addresses: Vec::new() })
+    }
+
+    /// The lambda's values over a tile. `target` is the output's memory, for `Node::Target`.
+    pub fn evaluate(&mut self, tile: &Tile, target: &[u8]) -> &[u8] {
+        for node in 0..self.slots.len() {
+            self.step(node, tile, target);
+        }
+        self.slots[self.lambda.result()].values.resolve(&self.scratch)
+    }
+
+    /// Writes the lambda's values over a tile to their places in `output`.
+    pub fn store(&mut self, tile: &Tile, output: &mut [u8]) {
+        let (space, result) = (self.space, self.lambda.result());
+        let (walk, width) = (&space.walks[result + 1], self.lambda.dtype(result).width());
+        match (tile.byte_range(walk, width), self.slots[result].run) {
+            (Some(range), Some(run)) => {
+                for node in 0..result {
+                    self.step(node, tile, output);
+                }
+                let node = &self.lambda.nodes()[result].0;
+                run_loop(run, node, &self.slots, &self.scratch, &mut output[range]);
+            }
+            _ => {
+                let values = tile.packed(self.evaluate(tile, output));
+                copy_box(width, &tile.extents, tile.locate(output, walk), values);
+            }
+        }
+    }
+
+    fn step(&mut self, id: NodeId, tile: &Tile, target: &[u8]) {
+        let (node, dtype) = &self.lambda.nodes()[id];
+        let (walk, width, size) = (&self.space.walks[id], dtype.width(), tile.size());
+        let start = self.slots[id].room.start;
+        self.slots[id].values = Values::Scratch(start..start + size * width);
+        let (earlier, own) = self.scratch.split_at_mut(start);
+        let own = &mut own[..size * width];
+        match node {
+            Node::Constant(_) => {}
+            Node::Coordinate(_) => tile.addresses(walk, cast_slice_mut(own)),
+            Node::Target => {
+                let walk = &self.space.walks[self.slots.len()];
+                copy_box(width, &tile.extents, tile.packed(own), tile.locate(target, walk));
+            }
+            Node::Load { input, at } if at.is_empty() => {
+                let (memory, slot) = (self.inputs[*input].memory, &mut self.slots[id]);
+                if let Some(range) = tile.byte_range(walk, width) {
+                    slot.values = Values::Borrowed(&memory[range]);
+                    return;
+                }
+                let load = tile.is_full().then(|| walk.address(&tile.start));
+                if load.is_none() || load != slot.loaded {
+                    copy_box(width, &tile.extents, tile.packed(own), tile.locate(memory, walk));
+                }
+                slot.loaded = load;
+            }
+            Node::Load { input, at } => {
+                let input = &self.inputs[*input];
+                self.addresses.resize(size, 0);
+                tile.addresses(walk, &mut self.addresses);
+                for (&position, &stride) in at.iter().zip(&input.layout.strides) {
+                    let positions: &[i32] =
+                        cast_slice(self.slots[position].values.resolve(earlier));
+                    for (address, position) in self.addresses.iter_mut().zip(positions) {
+                        *address += position * stride as i32;
+                    }
+                }
+                pick(width, input.memory, &self.addresses, own);
+            }
+            Node::Cast(_) | Node::Apply { .. } => {
+                if let Some(run) = self.slots[id].run {
+                    run_loop(run, node, &self.slots, earlier, own);
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Values<'a> {
+    fn resolve(&self, scratch: &'a [u8]) -> &'a [u8] {
+        match self {
+            Self::Borrowed(bytes) => bytes,
+            Self::Scratch(range) => &scratch[range.clone()],
+        }
+    }
+}
+
+fn run_loop(run: Loop, node: &Node, slots: &[Slot], scratch: &[u8], out: &mut [u8]) {
+    let arguments = node.arguments();
+    let mut values: [&[u8]; 3] = Default::default();
+    for (values, &argument) in values.iter_mut().zip(arguments) {
+        *values = slots[argument].values.resolve(scratch);
+    }
+    run.run(out, &values[..arguments.len()]);
+}

@@ -1,0 +1,53 @@
+//! The `Gather` kernel.
+
+use super::addresses::{Pairing, Run};
+use super::copy::{SHORTEST_ROW, copy_row};
+use super::{Input, Output, by_width};
+use crate::error::Result;
+use crate::kernel::IndexMode;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+pub fn gather(mode: IndexMode, inputs: &[Input], output: &mut Output) -> Result<()> {
+    let (array, width) = (&inputs[0], output.dtype.width());
+    let pairing = Pairing::new(mode, array.layout, output.layout, &inputs[1..], 2);
+    pairing.for_each(&mut |tile, addresses| {
+        let start = pairing.plain_walk().address(&tile.start) as usize;
+        let out = &mut output.memory[start * width..];
+        match pairing.run.length {
+            1 => pick(width, array.memory, addresses, out),
+            _ => by_width!(width, pick_runs(pairing.run, array.memory, addresses, out)),
+        }
+    })
+}
+
+/// Copies the element at each address to `out`.
+pub fn pick(width: usize, memory: &[u8], addresses: &[i32], out: &mut [u8]) {
+    by_width!(width, pick_of(memory, addresses, out));
+}
+
+fn pick_of<T: Pod>(memory: &[u8], addresses: &[i32], out: &mut [u8]) {
+    let memory: &[T] = cast_slice(memory);
+    let (groups, rest) = addresses.as_chunks::<4>();
+    let (out_groups, out_rest) = cast_slice_mut::<u8, T>(out)[..addresses.len()].as_chunks_mut();
+    // Four loads at a time keep more cache misses in flight.
+    for (out, group) in out_groups.iter_mut().zip(groups) {
+        *out = group.map(|address| memory[address as usize]);
+    }
+    for (out, &address) in out_rest.iter_mut().zip(rest) {
+        *out = memory[address as usize];
+    }
+}
+
+fn pick_runs<T: Pod>(run: Run, memory: &[u8], addresses: &[i32], out: &mut [u8]) {
+    let memory: &[T] = cast_slice(memory);
+    for (out, &address) in cast_slice_mut::<u8, T>(out).chunks_exact_mut(run.length).zip(addresses)
+    {
+        if run.length >= SHORTEST_ROW {
+            copy_row(run.length, (out, 0, 1), (memory, address as isize, run.indexed_step));
+            continue;
+        }
+        for (k, out) in out.iter_mut().enumerate() {
+            *out = memory[(address as isize + k as isize * run.indexed_step) as usize];
+        }
+    }
+}

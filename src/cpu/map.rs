@@ -1,0 +1,54 @@
+//! The `Map` kernel.
+
+use super::copy::copy_view;
+use super::evaluate::Evaluator;
+use super::tile::Tile;
+use super::{Input, Output};
+use crate::error::Result;
+use crate::kernel::{Lambda, Node};
+use crate::layout::Layout;
+use crate::scalar::Loop;
+
+pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
+    if let [(Node::Load { input, .. }, _)] = lambda.nodes() {
+        copy_view(&inputs[*input], output.memory, output.layout);
+        return Ok(());
+    }
+    if let [(Node::Constant(element), dtype)] = lambda.nodes() {
+        let layout = &Layout::contiguous(Vec::new());
+        let constant = Input { memory: element.bytes(), layout, dtype: *dtype };
+        copy_view(&constant, output.memory, output.layout);
+        return Ok(());
+    }
+    if single_loop(lambda, inputs, output).is_some() {
+        return Ok(());
+    }
+    let space = lambda.space(inputs, output.layout);
+    let mut tile = Tile::for_cache(&space);
+    let mut evaluator = Evaluator::new(lambda, inputs, &space, tile.size())?;
+    loop {
+        evaluator.store(&tile, output.memory);
+        if !tile.advance() {
+            return Ok(());
+        }
+    }
+}
+
+/// Runs one operation on contiguous arrays of one size, which needs neither tiles nor scratch.
+fn single_loop(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Option<()> {
+    let ((last, dtype), loads) = lambda.nodes().split_last()?;
+    let mut values: [&[u8]; 3] = Default::default();
+    for (values, &argument) in values.iter_mut().zip(last.arguments()) {
+        let Node::Load { input, at } = &loads[argument].0 else { return None };
+        let layout = inputs[*input].layout;
+        let aligned = at.is_empty() && layout.size() == output.layout.size();
+        *values = (aligned && layout.is_contiguous()).then(|| inputs[*input].elements())?;
+    }
+    let run = match last {
+        Node::Apply { signature, .. } => Loop::new(*signature),
+        Node::Cast(from) => Loop::cast(lambda.dtype(*from), *dtype),
+        _ => return None,
+    };
+    let values = &values[..last.arguments().len()];
+    output.layout.is_contiguous().then(|| run.run(output.elements_mut(), values))
+}

@@ -1,0 +1,92 @@
+//! Runs kernels on host memory.
+
+mod addresses;
+mod bytes;
+mod copy;
+mod evaluate;
+mod gather;
+mod map;
+mod mask;
+mod pad;
+mod range;
+mod reduce;
+mod scatter;
+mod tile;
+
+pub use bytes::Bytes;
+pub use range::first_outside;
+
+use crate::error::Result;
+use crate::kernel::{Kernel, Operand, Routine};
+use bytemuck::Pod;
+use std::ops::Range;
+
+/// `memory` is the whole storage, aligned for any dtype.
+pub type Input<'a> = Operand<'a, &'a [u8]>;
+pub type Output<'a> = Operand<'a, &'a mut [u8]>;
+
+impl<Memory> Operand<'_, Memory> {
+    fn contiguous_range(&self) -> Range<usize> {
+        let (start, width) = (self.layout.offset, self.dtype.width());
+        start * width..(start + self.layout.size()) * width
+    }
+}
+
+impl<'a> Input<'a> {
+    /// The contents of a contiguous input.
+    pub fn elements<T: Pod>(&self) -> &'a [T] {
+        bytemuck::cast_slice(&self.memory[self.contiguous_range()])
+    }
+}
+
+impl Output<'_> {
+    /// The contents of a contiguous output.
+    pub fn elements_mut<T: Pod>(&mut self) -> &mut [T] {
+        let range = self.contiguous_range();
+        bytemuck::cast_slice_mut(&mut self.memory[range])
+    }
+}
+
+/// Calls a function that is generic over a plain type of the given width in bytes.
+macro_rules! by_width {
+    ($width:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        match $width {
+            1 => $function::<u8>($($argument),*),
+            2 => $function::<u16>($($argument),*),
+            4 => $function::<u32>($($argument),*),
+            8 => $function::<u64>($($argument),*),
+            _ => $function::<[u64; 2]>($($argument),*),
+        }
+    };
+}
+pub(crate) use by_width;
+
+/// A kernel that works in place leaves its output untouched when it fails.
+pub fn run(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
+    match kernel {
+        Kernel::Map(lambda) => map::map(lambda, inputs, &mut outputs[0]),
+        Kernel::Reduce(reduction) => reduce::reduce(reduction, inputs, &mut outputs[0]),
+        Kernel::Gather(mode) => gather::gather(*mode, inputs, &mut outputs[0]),
+        Kernel::Scatter { mode, combine } => {
+            scatter::scatter(*mode, *combine, inputs, &mut outputs[0])
+        }
+        Kernel::Pad(pad) => {
+            pad::pad(pad, inputs, &mut outputs[0]);
+            Ok(())
+        }
+        Kernel::Concatenate { axis } => {
+            copy::concatenate(*axis, inputs, &mut outputs[0]);
+            Ok(())
+        }
+        Kernel::Routine(routine) => run_routine(routine, inputs, outputs),
+    }
+}
+
+fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
+    match routine {
+        Routine::Nonzero => mask::nonzero(&inputs[0], &mut outputs[0]),
+        Routine::Place => mask::place(inputs, &mut outputs[0]),
+        Routine::Host(function) => function(inputs, outputs)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! The `Reduce` kernel: a pairwise tree along every axis, built from the binary SIMD loops.
+
+use super::copy::{Strided, copy_box};
+use super::evaluate::Evaluator;
+use super::tile::Tile;
+use super::{Bytes, Input, Output, mask};
+use crate::dtype::{DType, Element};
+use crate::error::Result;
+use crate::kernel::{Node, Reduction};
+use crate::layout::Space;
+use crate::scalar::{Loop, Op};
+
+pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
+    if counts_one_mask(reduction, inputs, output) {
+        output.elements_mut::<i64>()[0] = mask::count(inputs[0].elements()) as i64;
+        return Ok(());
+    }
+    let (space, reduced) = reduction.space(inputs);
+    let width = output.dtype.width();
+    let mut tile = Tile::along(&space.shape, memory_order(&space).into_iter());
+    let mut evaluator = Evaluator::new(&reduction.lambda, inputs, &space, tile.size())?;
+    let mut tree = Tree::new(Loop::new(reduction.combine()), tile.size() * width)?;
+    let out_walk = &space.walks[space.walks.len() - 1];
+    loop {
+        // In scratch form, a tile is a stack of rows, each with one value for each result.
+        let columns = tile.strides[reduced - 1] as usize;
+        loop {
+            tree.add_rows(evaluator.evaluate(&tile, &[]), columns * width)?;
+            if !tile.advance_along(0..reduced) {
+                break;
+            }
+        }
+        let memory = tree.finish(columns, width, reduction.initial);
+        let from = Strided { memory, start: 0, strides: &tile.strides[reduced..] };
+        let (start, strides) = (out_walk.address(&tile.start), &out_walk.strides[reduced..]);
+        let to = Strided { memory: &mut *output.memory, start, strides };
+        copy_box(width, &tile.extents[reduced..], to, from);
+        if !tile.advance_along(reduced..space.rank()) {
+            return Ok(());
+        }
+    }
+}
+
+/// Every function that takes a mask counts it first, so that skips the cast to int64.
+fn counts_one_mask(reduction: &Reduction, inputs: &[Input], output: &Output) -> bool {
+    let nodes = reduction.lambda.nodes();
+    matches!(nodes, [(Node::Load { .. }, DType::Bool), (Node::Cast(_), DType::Int64)])
+        && reduction.op == Op::Add
+        && reduction.initial.is_none_or(|initial| initial == Element::zero(DType::Int64))
+        && output.layout.size() == 1
+        && inputs[0].layout.shape == reduction.shape
+        && inputs[0].layout.is_contiguous()
+}
+
+/// The axes, from the one along which the inputs lie most densely.
+fn memory_order(space: &Space) -> Vec<usize> {
+    let inputs = &space.walks[..space.walks.len() - 1];
+    let spread = |axis: usize| inputs.iter().map(|walk| walk.strides[axis].unsigned_abs()).max();
+    let mut order: Vec<usize> = Vec::new();
+    for axis in 0..space.rank() {
+        order.insert(order.partition_point(|&other| spread(other) < spread(axis)), axis);
+    }
+    order
+}
+
+/// Combines rows pairwise. `partial[k]` stands for 2^k tiles while bit `k` of `tiles` is set.
+struct Tree {
+    combine: Loop,
+    partial: Vec<Bytes>,
+    tiles: usize,
+    current: Bytes,
+    spare: Bytes,
+}
+
+impl Tree {
+    fn new(combine: Loop, capacity: usize) -> Result<Self> {
+        let (current, spare) = (Bytes::new(capacity, 1)?, Bytes::new(capacity, 1)?);
+        Ok(Self { combine, partial: Vec::new(), tiles: 0, current, spare })
+    }
+
+    /// Takes a tile's values, as rows of `row` bytes.
+    fn add_rows(&mut self, values: &[u8], row: usize) -> Result<()> {
+        let mut length = halve(self.combine, values, row, &mut self.current);
+        while length > row {
+            length = halve(self.combine, &self.current[..length], row, &mut self.spare);
+            std::mem::swap(&mut self.current, &mut self.spare);
+        }
+        let level = self.tiles.trailing_ones() as usize;
+        (0..level).for_each(|lower| self.absorb(lower, row));
+        if level == self.partial.len() {
+            self.partial.push(Bytes::new(self.current.len(), 1)?);
+        }
+        std::mem::swap(&mut self.current, &mut self.partial[level]);
+        self.tiles += 1;
+        Ok(())
+    }
+
+    /// Combines `partial[level]` into `current`.
+    fn absorb(&mut self, level: usize, row: usize) {
+        self.combine
+            .run(&mut self.spare[..row], &[&self.partial[level][..row], &self.current[..row]]);
+        std::mem::swap(&mut self.current, &mut self.spare);
+    }
+
+    /// The one row that stands for all that was added, after which the tree is empty.
+    fn finish(&mut self, columns: usize, width: usize, initial: Option<Element>) -> &[u8] {
+        let (row, tiles) = (columns * width, std::mem::take(&mut self.tiles));
+        let lowest = tiles.trailing_zeros() as usize;
+        std::mem::swap(&mut self.current, &mut self.partial[lowest]);
+        for level in (lowest + 1..self.partial.len()).filter(|level| tiles >> level & 1 == 1) {
+            self.absorb(level, row);
+        }
+        if let Some(initial) = initial {
+            let to = Strided { memory: &mut *self.partial[0], start: 0, strides: &[1] };
+            let from = Strided { memory: initial.bytes(), start: 0, strides: &[0] };
+            copy_box(width, &[columns], to, from);
+            self.absorb(0, row);
+        }
+        &self.current[..row]
+    }
+}
+
+/// Combines the first half of the rows with the second, and returns the bytes written.
+fn halve(combine: Loop, values: &[u8], row: usize, out: &mut [u8]) -> usize {
+    let half = values.len() / row / 2 * row;
+    combine.run(&mut out[..half], &[&values[..half], &values[half..2 * half]]);
+    let odd = &values[2 * half..];
+    if !odd.is_empty() {
+        out[half..half + row].copy_from_slice(odd);
+    }
+    half + odd.len()
+}

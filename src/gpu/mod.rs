@@ -1,0 +1,103 @@
+//! Runs kernels on WebGPU. No kernel waits on another workgroup or races with one, so results
+//! are the same from run to run.
+
+mod buffer;
+mod device;
+mod lambda;
+mod map;
+mod mask;
+mod reduce;
+mod scan;
+mod scatter;
+mod shader;
+mod sort;
+
+pub use buffer::Buffer;
+pub use device::{Counters, Gpu};
+
+use crate::kernel::{self, Kernel, Lambda, Node, Routine, gather_lambda};
+use crate::scalar::{Signature, wgsl};
+use std::rc::Rc;
+
+pub type Operand<'a> = kernel::Operand<'a, &'a Buffer>;
+/// An operand before it has a buffer, with the size of its storage in bytes.
+pub type Candidate<'a> = kernel::Operand<'a, usize>;
+
+/// Keeps a lambda's parameters within the 1023 members that a WGSL struct may have.
+const MAX_PARAMETERS: usize = 1000;
+
+impl Gpu {
+    /// Whether there is a shader for this kernel, and its operands fit the device's limits.
+    pub fn can_run(&self, kernel: &Kernel, inputs: &[Candidate], outputs: &[Candidate]) -> bool {
+        let operands = || inputs.iter().chain(outputs);
+        let rank = operands().map(|operand| operand.layout.shape.len()).max().unwrap_or(0);
+        let prints = |lambda: &Lambda| {
+            let is_supported = |(node, _): &(Node, _)| match node {
+                Node::Apply { signature, .. } => wgsl::supports(*signature),
+                _ => true,
+            };
+            let nodes = lambda.nodes();
+            nodes.iter().all(is_supported) && lambda::parameters(lambda, rank) <= MAX_PARAMETERS
+        };
+        // Routines keep at least a word of scratch for each element of their first input.
+        let scratch_fits = || {
+            self.can_bind(inputs[0].layout.size() as u64 * inputs[0].dtype.width().max(4) as u64)
+        };
+        let has_shader = match kernel {
+            Kernel::Map(lambda) => prints(lambda),
+            Kernel::Reduce(reduction) => {
+                prints(&reduction.lambda) && wgsl::supports(reduction.combine())
+            }
+            Kernel::Gather(mode) => prints(&gather_lambda(*mode, inputs)),
+            Kernel::Pad(pad) => prints(&pad.lambda(inputs)),
+            Kernel::Concatenate { .. } => true,
+            Kernel::Scatter { combine, .. } => {
+                // Casting after every update is not associative, so it cannot use a tree.
+                let in_target_dtype = |combine: Signature| {
+                    combine == Signature::exact(combine.op, outputs[0].dtype)
+                        && wgsl::supports(combine)
+                };
+                combine.is_none_or(in_target_dtype) && scratch_fits()
+            }
+            Kernel::Routine(routine) => has_shader(routine, inputs) && scratch_fits(),
+        };
+        let bindings = match kernel {
+            Kernel::Concatenate { .. } => 2,
+            _ => operands().count(),
+        };
+        has_shader
+            && bindings <= self.max_bindings()
+            && operands().all(|operand| self.can_bind(operand.memory as u64))
+    }
+
+    /// Records a kernel that [`Self::can_run`]. A failure shows when something is downloaded.
+    pub fn run(self: &Rc<Self>, kernel: &Kernel, inputs: &[Operand], outputs: &[Operand]) {
+        let output = &outputs[0];
+        match kernel {
+            Kernel::Map(lambda) => map::map(self, lambda, inputs, output),
+            Kernel::Reduce(reduction) => reduce::reduce(self, reduction, inputs, output),
+            Kernel::Gather(mode) => map::map(self, &gather_lambda(*mode, inputs), inputs, output),
+            Kernel::Pad(pad) => map::map(self, &pad.lambda(inputs), inputs, output),
+            Kernel::Concatenate { axis } => map::concatenate(self, *axis, inputs, output),
+            Kernel::Scatter { mode, combine } => {
+                scatter::scatter(self, *mode, *combine, inputs, output);
+            }
+            Kernel::Routine(routine) => run_routine(self, routine, inputs, outputs),
+        }
+    }
+}
+
+fn has_shader(routine: &Routine, _inputs: &[Candidate]) -> bool {
+    match routine {
+        Routine::Nonzero | Routine::Place => true,
+        Routine::Host(_) => false,
+    }
+}
+
+fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[Operand]) {
+    match routine {
+        Routine::Nonzero => mask::nonzero(gpu, &inputs[0], &outputs[0]),
+        Routine::Place => mask::place(gpu, inputs, &outputs[0]),
+        _ => gpu.fail("a routine without a shader was sent to the GPU".into()),
+    }
+}

@@ -1,0 +1,33 @@
+// Produces one chunk of the merge of two sorted runs. On a tie the left run goes first.
+fn invoke(i: u32) {
+  let row = i / p.chunks * p.length;
+  let column = i % p.chunks * p.chunk;
+  let done = column % (2u * p.run);
+  let first = row + column - done;
+  let middle = min(first + p.run, row + p.length);
+  let end = min(middle + p.run, row + p.length);
+  // Finds how many of the `done` earlier elements came from the left.
+  var low = done - min(done, end - middle);
+  var high = min(done, middle - first);
+  while low < high {
+    let taken = (low + high) / 2u;
+    if before(keys(middle + done - taken - 1u), keys(first + taken)) != 0u {
+      high = taken;
+    } else {
+      low = taken + 1u;
+    }
+  }
+  var left = first + low;
+  var right = middle + done - low;
+  for (var at = first + done; at < min(first + done + p.chunk, end); at++) {
+    var source = left;
+    if left == middle || (right < end && before(keys(right), keys(left)) != 0u) {
+      source = right;
+      right++;
+    } else {
+      left++;
+    }
+    set_merged_keys(at, keys(source));
+    set_merged_order(at, order(source));
+  }
+}

@@ -1,0 +1,58 @@
+//! What a back end runs: an index lambda, with or without a reduction, or a routine.
+//!
+//! Unless a kernel says otherwise, its outputs are contiguous and hold garbage beforehand.
+//! No input shares storage with an output, and at least one output has elements.
+
+mod indexing;
+mod lambda;
+mod routine;
+
+pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
+pub use lambda::{Lambda, Node, NodeId, Reduction};
+pub use routine::{HostFunction, Routine};
+
+use crate::dtype::DType;
+use crate::layout::Layout;
+use crate::scalar::Signature;
+
+/// A view of a back end's memory.
+#[derive(Clone, Copy)]
+pub struct Operand<'a, Memory> {
+    pub memory: Memory,
+    pub layout: &'a Layout,
+    pub dtype: DType,
+}
+
+#[derive(Clone)]
+pub enum Kernel {
+    /// Evaluates a lambda at each position of the output, which may be strided.
+    Map(Lambda),
+    Reduce(Reduction),
+    /// Inputs: an array, then an index array for each of its leading axes. Its other axes and
+    /// the index arrays broadcast to the output: `out[c] = array[i0[c], i1[c], ..., c]`.
+    Gather(IndexMode),
+    /// The reverse of `Gather`, in place on a strided output. Inputs: the values, whose shape
+    /// gives the positions, then the index arrays. Positions take effect in C order, each
+    /// replacing or combining with what is there.
+    Scatter {
+        mode: IndexMode,
+        combine: Option<Signature>,
+    },
+    /// Inputs: the array and, in constant mode, a `[rank, 2]` array of values before and after.
+    Pad(Pad),
+    Concatenate {
+        axis: usize,
+    },
+    Routine(Routine),
+}
+
+impl Kernel {
+    /// A rough time on the CPU in nanoseconds, to weigh against the time of a transfer.
+    pub fn cost(&self, inputs: &[&Layout], output: &Layout) -> f64 {
+        match self {
+            Self::Map(lambda) => 0.2 * lambda.nodes().len() as f64 * output.size() as f64,
+            Self::Routine(routine) => routine.cost(inputs, output),
+            _ => output.size() as f64,
+        }
+    }
+}

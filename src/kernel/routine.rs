@@ -1,0 +1,32 @@
+//! Kernels that are algorithms in their own right, and cannot be written as a lambda.
+
+use super::Operand;
+use crate::error::Result;
+use crate::layout::Layout;
+use std::rc::Rc;
+
+/// Fills its outputs from its inputs, all of which are contiguous.
+pub type HostFunction =
+    dyn for<'i, 'o> Fn(&[Operand<'i, &'i [u8]>], &mut [Operand<'o, &'o mut [u8]>]) -> Result<()>;
+
+#[derive(Clone)]
+pub enum Routine {
+    /// The `[rank, count]` int64 coordinates of a mask's true elements, in C order.
+    Nonzero,
+    /// Inputs: a mask, some values, and an array of the mask's size. The output is that array
+    /// with the values, cycled, at the true elements.
+    Place,
+    /// Runs on the CPU whatever the device.
+    Host(Rc<HostFunction>),
+}
+
+impl Routine {
+    /// Whether the inputs may be strided. If not, they are made contiguous beforehand.
+    pub fn takes_strides(&self) -> bool {
+        false
+    }
+
+    pub(super) fn cost(&self, _inputs: &[&Layout], output: &Layout) -> f64 {
+        output.size() as f64
+    }
+}

@@ -1,0 +1,202 @@
+//! Making arrays.
+
+use super::reshaping::reshape;
+use crate::array::Array;
+use crate::dtype::{DType, Kind, Scalar};
+use crate::error::Result;
+use crate::layout::{Dim, MAX_RANK};
+use crate::runtime::Context;
+use crate::value::{Data, Origin, Shape, Value};
+use crate::{dims, ensure, fail};
+
+/// `array(object, dtype=null, *, copy=true, ndmin=0, shape=null)`
+///
+/// An array with the values of any operand. `shape` arranges flat data. With a complex `dtype`, a
+/// typed array of floats is read as interleaved pairs.
+pub fn array(
+    object: Data,
+    dtype: Option<DType>,
+    copy: Option<bool>,
+    ndmin: i64,
+    shape: Option<Shape>,
+) -> Result<Array> {
+    ensure!(ndmin <= MAX_RANK as i64, Value, "ndmin {ndmin} exceeds the limit of {MAX_RANK}");
+    let array = asarray(object, dtype, copy)?;
+    let array = shape.map_or(Ok(array.clone()), |shape| reshape(&array, shape, None))?;
+    array.with_rank(ndmin.max(0) as usize)
+}
+
+/// `asarray(a, dtype=null, *, copy=null)`
+///
+/// As `array`, but an `NDArray` that has the dtype already is not copied.
+pub fn asarray(Data(a): Data, dtype: Option<DType>, copy: Option<bool>) -> Result<Array> {
+    let kept = matches!(&a, Value::Array(own) if dtype.is_none_or(|dtype| dtype == own.dtype()));
+    ensure!(kept || copy != Some(false), Value, "these values cannot be used without a copy");
+    match (&a, dtype) {
+        (Value::Array(own), _) if kept && copy == Some(true) => own.copy(),
+        (Value::Typed(parts, Origin::TypedArray), Some(dtype))
+            if dtype.is_complex() && parts.dtype().kind() == Kind::Float =>
+        {
+            Context::on_host(|| parts.cast(dtype.real()))?.reinterpret(dtype)
+        }
+        _ => a.to_array(dtype),
+    }
+}
+
+/// `frombuffer(buffer, dtype="float64", count=-1, offset=0)`
+///
+/// A flat copy of the bytes of an `ArrayBuffer` or a view of one, from byte `offset` on.
+pub fn frombuffer(buffer: Data, dtype: DType, count: i64, offset: i64) -> Result<Array> {
+    let (Value::Typed(buffer, _) | Value::Array(buffer)) = &buffer.0 else {
+        return Err(buffer.0.expected("an ArrayBuffer or a typed array"));
+    };
+    let bytes = buffer.reinterpret(DType::Uint8)?;
+    let size = bytes.size().known()?;
+    ensure!((0..=size).contains(&offset), Value, "offset {offset} is outside the {size} bytes");
+    let wanted = if count < 0 { size - offset } else { count.saturating_mul(dtype.width() as i64) };
+    ensure!(wanted <= size - offset, Value, "{size} bytes are too few for {count} elements");
+    bytes.slice(0, offset, wanted)?.reinterpret(dtype)
+}
+
+/// `zeros(shape, dtype="float64")`
+///
+/// An array of zeros.
+pub fn zeros(shape: Shape, dtype: Option<DType>) -> Result<Array> {
+    Array::zeros(&shape.0, dtype.unwrap_or(DType::Float64))
+}
+
+/// `ones(shape, dtype="float64")`
+///
+/// An array of ones.
+pub fn ones(shape: Shape, dtype: Option<DType>) -> Result<Array> {
+    Array::full(&shape.0, 1.into(), dtype.unwrap_or(DType::Float64))
+}
+
+/// `empty(shape, dtype="float64")`
+///
+/// An array whose values are yet to be written. It holds zeros, so that no freed data shows.
+pub fn empty(shape: Shape, dtype: Option<DType>) -> Result<Array> {
+    zeros(shape, dtype)
+}
+
+/// `full(shape, fill_value, dtype=null)`
+///
+/// An array filled with a value, or with values that broadcast to `shape`.
+pub fn full(shape: Shape, fill_value: Data, dtype: Option<DType>) -> Result<Array> {
+    let fill = fill_value.0.to_array(dtype)?;
+    fill.convert(&shape.0, fill.dtype())
+}
+
+/// `full_like(a, fill_value, dtype=null, *, shape=null)`
+///
+/// As `full`, with the shape, dtype and pinned device of `a`.
+pub fn full_like(
+    a: &Array,
+    fill_value: Data,
+    dtype: Option<DType>,
+    shape: Option<Shape>,
+) -> Result<Array> {
+    let fill = fill_value.to_array(dtype.unwrap_or(a.dtype()))?;
+    let fill = a.pin().map_or(Ok(fill.clone()), |device| fill.to_device(device))?;
+    fill.convert(shape.as_ref().map_or(a.shape(), |shape| &shape.0), fill.dtype())
+}
+
+/// `zeros_like(a, dtype=null, *, shape=null)`
+///
+/// Zeros with the shape, dtype and pinned device of `a`.
+pub fn zeros_like(a: &Array, dtype: Option<DType>, shape: Option<Shape>) -> Result<Array> {
+    full_like(a, Data(false.into()), dtype, shape)
+}
+
+/// `ones_like(a, dtype=null, *, shape=null)`
+///
+/// Ones with the shape, dtype and pinned device of `a`.
+pub fn ones_like(a: &Array, dtype: Option<DType>, shape: Option<Shape>) -> Result<Array> {
+    full_like(a, Data(true.into()), dtype, shape)
+}
+
+/// `empty_like(prototype, dtype=null, *, shape=null)`
+///
+/// As `empty`, with the shape, dtype and pinned device of `prototype`.
+pub fn empty_like(prototype: &Array, dtype: Option<DType>, shape: Option<Shape>) -> Result<Array> {
+    zeros_like(prototype, dtype, shape)
+}
+
+/// `arange(start=null, stop=null, step=null, dtype=null)`
+///
+/// Values `step` apart from `start` up to, but without, `stop`. A lone bound is `stop`. They are
+/// int64 if all three are whole numbers.
+pub fn arange(
+    start: Option<Scalar>,
+    stop: Option<Scalar>,
+    step: Option<Scalar>,
+    dtype: Option<DType>,
+) -> Result<Array> {
+    let (start, stop) = match (start, stop) {
+        (Some(start), Some(stop)) => (start, stop),
+        (Some(stop), None) | (None, Some(stop)) => (0.into(), stop),
+        (None, None) => fail!(Type, "the argument 'stop' is missing"),
+    };
+    let bounds = [start, stop, step.unwrap_or(1.into())];
+    let (length, second) = progression(bounds)?;
+    let own = |dtype: DType, bound: &Scalar| dtype.promote(bound.dtype());
+    let dtype = dtype.unwrap_or_else(|| bounds.iter().fold(DType::Int64, own));
+    ensure!(
+        dtype != DType::Bool || length <= 2,
+        Type,
+        "a range of booleans has at most 2 elements"
+    );
+    // NumPy rounds the first two values to the dtype, and repeats their difference.
+    let working = match dtype {
+        DType::Float16 => DType::Float32,
+        DType::Bool => DType::Int8,
+        other => other,
+    };
+    let term = |value: Scalar, needed: bool| {
+        let value = if needed { value } else { 0.into() };
+        Context::on_host(|| Array::scalar(value, dtype)?.cast(working))
+    };
+    let (first, second) = (term(start, length > 0)?, term(second, length > 1)?);
+    let mut values = Array::iota(length, working)?;
+    if (start, bounds[2]) != (0.into(), 1.into()) {
+        values = values.mul(Context::on_host(|| second.sub(&first))?)?.add(&first)?;
+    }
+    values.cast(dtype)
+}
+
+/// The number of values from a start to a stop by a step, and the second of them.
+fn progression(bounds: [Scalar; 3]) -> Result<(i64, Scalar)> {
+    let is_real = !bounds.iter().any(|bound| matches!(bound, Scalar::Complex(..)));
+    ensure!(is_real, Type, "the bounds and the step must be real");
+    ensure!(bounds[2].real() != 0.0, Value, "the step must not be zero");
+    if let [Some(start), Some(stop), Some(step)] = bounds.map(Scalar::integer) {
+        let span = stop.saturating_sub(start).saturating_mul(step.signum());
+        let length = (span.max(0) as u128).div_ceil(step.unsigned_abs());
+        return Ok((
+            length.try_into().unwrap_or(i64::MAX),
+            Scalar::Int(start.saturating_add(step)),
+        ));
+    }
+    let [start, stop, step] = bounds.map(Scalar::real);
+    let steps = (stop - start) / step;
+    ensure!(!steps.is_nan(), Value, "the length from {start} to {stop} is not a number");
+    let underflowed = steps == 0.0 && stop != start && steps.is_sign_positive();
+    Ok((if underflowed { 1 } else { steps.ceil().max(0.0) as i64 }, Scalar::Float(start + step)))
+}
+
+/// `eye(N, M=null, k=0, dtype="float64")`
+///
+/// A matrix with ones on the diagonal that lies `k` above the main one, and zeros elsewhere.
+pub fn eye(rows: Dim, columns: Option<Dim>, k: i64, dtype: Option<DType>) -> Result<Array> {
+    let dtype = dtype.unwrap_or(DType::Float64);
+    let matrix = Array::zeros(&dims![rows, columns.unwrap_or(rows)], dtype)?;
+    matrix.diagonal(k)?.assign(&Array::scalar(1.into(), dtype)?)?;
+    Ok(matrix)
+}
+
+/// `copy(a)`
+///
+/// A contiguous copy.
+pub fn copy(a: &Array) -> Result<Array> {
+    a.copy()
+}

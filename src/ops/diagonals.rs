@@ -1,0 +1,72 @@
+//! Diagonals.
+
+use super::scattering::{cycled, put_flat};
+use crate::array::Array;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernel::IndexMode;
+use crate::layout::{Dim, MAX_RANK, Tuple};
+use crate::value::{Data, Target};
+use crate::{dims, ensure, fail};
+
+/// `diagonal(a, offset=0, axis1=0, axis2=1)`
+///
+/// A read-only view of the elements `a[i, i + offset]` of two axes, which a new last axis
+/// replaces.
+pub fn diagonal(a: &Array, offset: i64, axis1: i64, axis2: i64) -> Result<Array> {
+    ensure!(a.rank() >= 2, Value, "shape {} has fewer than two axes", Tuple(a.shape()));
+    let axes = [a.axis(axis1)?, a.axis(axis2)?];
+    ensure!(axes[0] != axes[1], Value, "axis1 and axis2 are both axis {}", axes[0]);
+    Ok(a.axes_last(&axes)?.diagonal(offset)?.read_only())
+}
+
+/// `diag(v, k=0)`
+///
+/// Diagonal `k` of a matrix, or a matrix with a vector on that diagonal.
+pub fn diag(v: &Array, k: i64) -> Result<Array> {
+    match *v.shape() {
+        [_, _] => diagonal(v, k, 0, 1),
+        [length] => {
+            let side = length + k.saturating_abs();
+            let matrix = Array::zeros(&dims![side, side], v.dtype())?;
+            matrix.diagonal(k)?.assign(v)?;
+            Ok(matrix)
+        }
+        _ => fail!(Value, "shape {} is neither a vector's nor a matrix's", Tuple(v.shape())),
+    }
+}
+
+/// `diag_indices(n, ndim=2)`
+///
+/// The indices of the main diagonal of an array with `ndim` axes of length `n`.
+pub fn diag_indices(n: Dim, ndim: i64) -> Result<Vec<Array>> {
+    ensure!(
+        ndim <= MAX_RANK as i64,
+        Value,
+        "{ndim} dimensions are more than the limit of {MAX_RANK}"
+    );
+    Ok(vec![Array::iota(n.max(0), DType::Int64)?; ndim.max(0) as usize])
+}
+
+/// `fill_diagonal(a, val, wrap=false)`
+///
+/// Writes the values, cycled, to the elements `a[i, ..., i]`. With `wrap`, the diagonal of a tall
+/// matrix starts again after each gap of one row.
+pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
+    let shape = Tuple(a.shape());
+    ensure!(a.rank() >= 2, Value, "shape {shape} has fewer than two axes");
+    let is_cube = a.shape().iter().all(|&dim| dim == a.dim(0));
+    ensure!(a.rank() == 2 || is_cube, Value, "the axes of shape {shape} differ in length");
+    let values = val.to_array(a.dtype())?;
+    if values.is_empty() || a.is_empty() {
+        return Ok(());
+    }
+    if wrap && !is_cube {
+        let step = a.dim(1).known()? + 1;
+        let numbers =
+            Array::iota((a.size() + step - 1).div_floor(step), DType::Int32)?.mul(step)?;
+        return put_flat(&a, &numbers, &cycled(&values, numbers.shape())?, IndexMode::Checked);
+    }
+    let diagonal = (1..a.rank()).try_fold(a.clone(), |view, _| view.diagonal(0))?;
+    diagonal.assign(&cycled(&values, diagonal.shape())?)
+}

@@ -1,0 +1,119 @@
+//! Dtypes, shapes and devices.
+
+use crate::array::{Array, Operand};
+use crate::dtype::{self, DType, OperandType};
+use crate::ensure;
+use crate::error::Result;
+use crate::layout::Dim;
+use crate::runtime::{Device, common_pin};
+use crate::value::{Axes, FromValue, Value};
+
+/// A dtype's name, or an operand that stands for its dtype.
+pub struct DTypeLike(OperandType);
+
+impl FromValue for DTypeLike {
+    fn from_value(value: Value) -> Result<Self> {
+        Ok(Self(match value {
+            Value::Text(name) => OperandType::Strong(DType::from_name(&name)?),
+            operand => Operand::from_value(operand)?.operand_type(),
+        }))
+    }
+}
+
+/// `astype(x, dtype, *, copy=true)`
+///
+/// The values cast to `dtype`. With `copy: false`, `x` itself if it has that dtype.
+pub fn astype(x: &Array, dtype: DType, copy: bool) -> Result<Array> {
+    if copy { x.convert(x.shape(), dtype) } else { x.cast(dtype) }
+}
+
+/// `ndim(a)`
+///
+/// The number of axes.
+pub fn ndim(a: &Array) -> Result<i64> {
+    Ok(a.rank() as i64)
+}
+
+/// `shape(a)`
+///
+/// The length of each axis.
+pub fn shape(a: &Array) -> Result<Vec<Dim>> {
+    Ok(a.shape().to_vec())
+}
+
+/// `size(a, axis=null)`
+///
+/// The number of elements, in all or along some axes.
+pub fn size(a: &Array, axis: Axes) -> Result<Dim> {
+    Ok(axis.of(a.rank())?.into_iter().fold(Dim::from(1), |size, axis| size * a.dim(axis)))
+}
+
+/// `get_dtype_name(x)`
+///
+/// The name of the dtype that `x` has as an array.
+pub fn get_dtype_name(x: &Array) -> Result<DType> {
+    Ok(x.dtype())
+}
+
+/// `result_type(*arrays_and_dtypes)`
+///
+/// The dtype in which these would be added. Bare scalars are weak.
+pub fn result_type(operands: Vec<DTypeLike>) -> Result<DType> {
+    ensure!(!operands.is_empty(), Value, "at least one array or dtype is required");
+    Ok(dtype::result_type(&operands.iter().map(|operand| operand.0).collect::<Vec<_>>()))
+}
+
+/// The dtype in which some operands would be added.
+pub fn common_dtype<T>(operands: &[T]) -> DType
+where
+    for<'a> &'a T: Into<Operand>,
+{
+    dtype::result_type(&operands.iter().map(|x| x.into().operand_type()).collect::<Vec<_>>())
+}
+
+/// `promote_types(type1, type2)`
+///
+/// The smallest dtype to which both cast safely.
+pub fn promote_types(type1: DType, type2: DType) -> Result<DType> {
+    Ok(type1.promote(type2))
+}
+
+/// `can_cast(from_, to)`
+///
+/// Whether a dtype, or an array's, casts safely to another.
+pub fn can_cast(DTypeLike(from): DTypeLike, to: DType) -> Result<bool> {
+    ensure!(
+        matches!(from, OperandType::Strong(_)),
+        Type,
+        "a bare scalar has no dtype to cast from"
+    );
+    Ok(from.dtype().casts_safely_to(to))
+}
+
+/// `coerce(arrays)`
+///
+/// All cast to their `result_type`. Pinned devices must agree, and the others follow the pin.
+pub fn coerce(operands: &[Operand]) -> Result<Vec<Array>> {
+    let dtype = common_dtype(operands);
+    let cast = |operand: &Operand| operand.array_or(dtype)?.cast(dtype);
+    let arrays: Vec<_> = operands.iter().map(cast).collect::<Result<_>>()?;
+    match common_pin(arrays.iter().map(Array::pin))? {
+        Some(device) => arrays.iter().map(|array| array.to_device(device)).collect(),
+        None => Ok(arrays),
+    }
+}
+
+/// `NDArray.to_device(a, device)`
+///
+/// The values, pinned to a device: work on them runs there. It is a copy, unless the array is
+/// pinned there already.
+pub fn to_device(a: &Array, device: Device) -> Result<Array> {
+    a.to_device(device)
+}
+
+/// `NDArray.device(a)`
+///
+/// Where the newest values are.
+pub fn device(a: &Array) -> Result<Device> {
+    Ok(a.device())
+}

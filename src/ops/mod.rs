@@ -1,0 +1,18 @@
+//! NumPy's functions, by family, written in the primitives of `array`.
+//!
+//! A function is public when its doc comment opens with a signature; `build/signature.rs` gives
+//! the form. Its Rust parameters follow the signature in order, with types from `value`.
+
+pub mod coordinates;
+pub mod creation;
+pub mod diagonals;
+pub mod dtypes;
+pub mod gathering;
+pub mod joining;
+pub mod keys;
+pub mod masks;
+pub mod padding;
+pub mod reading;
+pub mod reduction;
+pub mod reshaping;
+pub mod scattering;

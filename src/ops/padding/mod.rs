@@ -1,0 +1,84 @@
+//! Padding.
+
+mod computed;
+mod pairs;
+
+pub use pairs::PadWidth;
+
+use crate::array::Array;
+use crate::error::Result;
+use crate::kernel::PadMode;
+use crate::layout::Dim;
+use crate::value::Data;
+use crate::{choices, ensure, fail};
+
+choices!(Mode {
+    Constant = "constant",
+    Edge = "edge",
+    Reflect = "reflect",
+    Symmetric = "symmetric",
+    Wrap = "wrap",
+    LinearRamp = "linear_ramp",
+    Empty = "empty",
+});
+
+choices!(ReflectType { Even = "even", Odd = "odd" });
+
+/// `pad(array, pad_width, mode="constant", *, constant_values=undefined, end_values=undefined,
+/// reflect_type=undefined, **unknown)`
+///
+/// The array with a border. Widths and values are a scalar, one `[before, after]` pair, or a pair
+/// for each axis. Axes are padded in order, so the last decides the corners. An option that the
+/// mode does not use is a `ValueError`.
+pub fn pad(
+    array: &Array,
+    pad_width: PadWidth,
+    mode: Mode,
+    constant_values: Option<Data>,
+    end_values: Option<Data>,
+    reflect_type: Option<ReflectType>,
+    unknown: &[String],
+) -> Result<Array> {
+    let widths = pad_width.for_rank(array.rank())?;
+    let options = [
+        ("constant_values", constant_values.is_some() && mode != Mode::Constant),
+        ("end_values", end_values.is_some() && mode != Mode::LinearRamp),
+        (
+            "reflect_type",
+            reflect_type.is_some() && !matches!(mode, Mode::Reflect | Mode::Symmetric),
+        ),
+    ];
+    let unused = options.into_iter().filter(|option| option.1).map(|option| option.0);
+    if let Some(name) = unused.chain(unknown.iter().map(String::as_str)).next() {
+        fail!(Value, "mode '{}' has no option '{name:.60}'", mode.name());
+    }
+    if matches!(mode, Mode::Constant | Mode::Empty) {
+        let constants = constant_values.map(|values| values.to_array(array.dtype())).transpose()?;
+        let constants =
+            constants.map(|values| pairs::per_side(&values, array.rank())).transpose()?;
+        return array.pad(&widths, PadMode::Constant, constants.as_ref());
+    }
+    check_extendable(array, &widths, mode)?;
+    let is_odd = reflect_type == Some(ReflectType::Odd);
+    match mode {
+        Mode::LinearRamp => computed::linear_ramp(array, &widths, end_values),
+        _ if is_odd => computed::odd_reflection(array, &widths, mode == Mode::Symmetric),
+        Mode::Reflect => array.pad(&widths, PadMode::Reflect, None),
+        Mode::Symmetric => array.pad(&widths, PadMode::Symmetric, None),
+        Mode::Wrap => array.pad(&widths, PadMode::Wrap, None),
+        _ => array.pad(&widths, PadMode::Edge, None),
+    }
+}
+
+fn check_extendable(array: &Array, widths: &[[Dim; 2]], mode: Mode) -> Result<()> {
+    for (axis, &[before, after]) in widths.iter().enumerate() {
+        let has_source = array.dim(axis) != 0 || before + after == 0;
+        ensure!(
+            has_source,
+            Value,
+            "mode '{}' cannot extend axis {axis}, which is empty",
+            mode.name()
+        );
+    }
+    Ok(())
+}

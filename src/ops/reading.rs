@@ -1,0 +1,49 @@
+//! Reading values.
+
+use super::keys::{Key, get};
+use crate::array::Array;
+use crate::ensure;
+use crate::error::Result;
+use crate::layout::{Dim, Tuple};
+use crate::value::{Bytes, Item, Nested, TypedArray};
+
+/// JavaScript engines give up on lists not far beyond this.
+const MAX_LIST_ENTRIES: i64 = 1 << 26;
+
+/// `NDArray.data(a)`
+///
+/// A typed array of the values in C order. Booleans come as bytes and complex numbers as
+/// interleaved pairs; float16 comes as its bits in a `Uint16Array` where there is no `Float16Array`.
+pub async fn data(a: &Array) -> Result<TypedArray> {
+    a.read().await.map(TypedArray)
+}
+
+/// `NDArray.tobytes(a)`
+///
+/// The little-endian bytes of the values in C order.
+pub async fn tobytes(a: &Array) -> Result<Bytes> {
+    a.read().await.map(Bytes)
+}
+
+/// `NDArray.tolist(a)`
+///
+/// The values as nested lists. 64-bit integers are numbers, or bigints where a number would not
+/// be exact.
+pub async fn tolist(a: &Array) -> Result<Nested> {
+    let entries =
+        a.shape().iter().take_while(|&&dim| dim != 0).fold(Dim::from(1), |n, &dim| n * dim);
+    let fits = entries.known()? <= MAX_LIST_ENTRIES;
+    ensure!(fits, Memory, "{entries} entries exceed the limit of {MAX_LIST_ENTRIES}; use data()");
+    a.read().await.map(Nested)
+}
+
+/// `NDArray.item(a, *index)`
+///
+/// The only element, or the one with a number in C order, or the one at some coordinates.
+pub async fn item(a: &Array, index: &[Dim]) -> Result<Item> {
+    let keys: Vec<_> = index.iter().map(|&position| Key::Integer(position)).collect();
+    let element = get(&if index.len() == 1 { a.ravel()? } else { a.clone() }, &keys)?;
+    let shape = Tuple(element.shape());
+    ensure!(element.size() == 1, Value, "an array of shape {shape} is not a single element");
+    element.reshape(&[])?.read().await.map(Item)
+}

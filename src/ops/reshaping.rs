@@ -1,0 +1,198 @@
+//! Reshaping, and moving axes.
+
+use crate::array::Array;
+use crate::error::Result;
+use crate::layout::{Dim, Tuple, broadcast_shapes, normalize_axes, other_axes};
+use crate::value::{Axes, FromValue, Integers, OneOrMany, Shape};
+use crate::{dims, ensure, error};
+
+/// `reshape(a, shape, *, copy=null)`
+///
+/// The elements in C order under another shape, in which one length may be -1. It is a view
+/// where strides allow.
+pub fn reshape(a: &Array, Shape(mut shape): Shape, copy: Option<bool>) -> Result<Array> {
+    let unknown: Vec<_> = (0..shape.len()).filter(|&axis| shape[axis].is_negative()).collect();
+    ensure!(unknown.len() <= 1, Value, "{} has more than one unknown length", Tuple(&shape));
+    if let [axis] = unknown[..] {
+        let others = Dim::product(&shape[..axis]) * Dim::product(&shape[axis + 1..]);
+        let misfit = || error!(Value, "cannot reshape {} into {}", Tuple(a.shape()), Tuple(&shape));
+        shape[axis] = a.size().div_exact(others).ok_or_else(misfit)?;
+    }
+    if copy == Some(true) {
+        return a.copy()?.reshape(&shape);
+    }
+    let reshaped = a.reshape(&shape)?;
+    let is_allowed = copy.is_none() || a.reshapes_in_place(&shape)?;
+    ensure!(is_allowed, Value, "no view has shape {}, and copy is false", Tuple(&shape));
+    Ok(reshaped)
+}
+
+/// `NDArray.reshape(a, *lengths, shape=null, copy=null)`
+///
+/// As `reshape`. The lengths may also be separate arguments.
+pub fn reshape_method(
+    a: &Array,
+    lengths: Vec<Shape>,
+    shape: Option<Shape>,
+    copy: Option<bool>,
+) -> Result<Array> {
+    ensure!(lengths.is_empty() == shape.is_some(), Type, "takes one shape");
+    reshape(a, Shape(lengths.into_iter().chain(shape).flat_map(|part| part.0).collect()), copy)
+}
+
+/// `ravel(a)`
+///
+/// The elements in C order, along one axis. It is a view if `a` is contiguous.
+pub fn ravel(a: &Array) -> Result<Array> {
+    if a.is_contiguous() { a.ravel() } else { flatten(a) }
+}
+
+/// `flatten(x)`
+///
+/// A copy of the elements in C order, along one axis.
+pub fn flatten(x: &Array) -> Result<Array> {
+    x.copy()?.ravel()
+}
+
+/// `transpose(a, axes=null)`
+///
+/// A view with the axes reversed, or in the order of `axes`.
+pub fn transpose(a: &Array, axes: Axes) -> Result<Array> {
+    let Some(axes) = axes.0 else { return a.permute(&(0..a.rank()).rev().collect::<Vec<_>>()) };
+    let shape = Tuple(a.shape());
+    ensure!(axes.len() == a.rank(), Value, "axes {} do not match shape {shape}", Tuple(&axes));
+    a.permute(&normalize_axes(&axes, a.rank())?)
+}
+
+/// `NDArray.transpose(a, *order, axes=null)`
+///
+/// As `transpose`. The axes may also be separate arguments.
+pub fn transpose_method(a: &Array, order: Vec<Axes>, axes: Axes) -> Result<Array> {
+    let lists: Vec<_> = order.into_iter().chain([axes]).filter_map(|axes| axes.0).collect();
+    transpose(a, Axes((!lists.is_empty()).then(|| lists.concat())))
+}
+
+/// `moveaxis(a, source, destination)`
+///
+/// A view with some axes moved, and the others in their old order.
+pub fn moveaxis(a: &Array, source: Integers, destination: Integers) -> Result<Array> {
+    let from = normalize_axes(&source.0, a.rank())?;
+    let to = normalize_axes(&destination.0, a.rank())?;
+    ensure!(
+        from.len() == to.len(),
+        Value,
+        "{} axes cannot move to {} places",
+        from.len(),
+        to.len()
+    );
+    let mut order = other_axes(&from, a.rank());
+    for place in 0..a.rank() {
+        if let Some(moved) = to.iter().position(|&to| to == place) {
+            order.insert(place, from[moved]);
+        }
+    }
+    a.permute(&order)
+}
+
+/// `swapaxes(a, axis1, axis2)`
+///
+/// A view with two axes exchanged.
+pub fn swapaxes(a: &Array, axis1: i64, axis2: i64) -> Result<Array> {
+    a.swap_axes(a.axis(axis1)?, a.axis(axis2)?)
+}
+
+/// `expand_dims(a, axis)`
+///
+/// A view with axes of length 1 at these positions of the result.
+pub fn expand_dims(a: &Array, Integers(axes): Integers) -> Result<Array> {
+    restore_axes(a, &normalize_axes(&axes, a.rank() + axes.len())?)
+}
+
+/// Adds axes of length 1 at distinct positions of the result.
+pub fn restore_axes(a: &Array, axes: &[usize]) -> Result<Array> {
+    let mut shape = a.shape().to_vec();
+    for axis in (0..a.rank() + axes.len()).filter(|axis| axes.contains(axis)) {
+        shape.insert(axis, 1.into());
+    }
+    a.reshape(&shape)
+}
+
+/// `squeeze(a, axis=null)`
+///
+/// A view without the given axes of length 1, or without all of them.
+pub fn squeeze(a: &Array, axis: Axes) -> Result<Array> {
+    let mut dropped = axis.of_array(a)?;
+    if axis.0.is_none() {
+        dropped.retain(|&axis| a.dim(axis) == 1);
+    }
+    for &axis in &dropped {
+        ensure!(
+            a.dim(axis) == 1,
+            Value,
+            "axis {axis} of shape {} is not of length 1",
+            Tuple(a.shape())
+        );
+    }
+    a.reshape(
+        &other_axes(&dropped, a.rank()).into_iter().map(|axis| a.dim(axis)).collect::<Vec<_>>(),
+    )
+}
+
+/// `broadcast_to(array, shape)`
+///
+/// A read-only view that repeats the elements to fill `shape`.
+pub fn broadcast_to(array: &Array, shape: Shape) -> Result<Array> {
+    Ok(array.broadcast_to(&shape.0)?.read_only())
+}
+
+/// `broadcast_arrays(*args)`
+///
+/// Views of one common shape. Those that repeat elements are read-only.
+pub fn broadcast_arrays(args: &[Array]) -> Result<Vec<Array>> {
+    let shape = broadcast_shapes(&args.iter().map(Array::shape).collect::<Vec<_>>())?;
+    let view = |array: &Array| {
+        let view = array.broadcast_to(&shape)?;
+        Ok(if view.size() == array.size() { view } else { view.read_only() })
+    };
+    args.iter().map(view).collect()
+}
+
+/// `atleast_1d(*arys)`
+///
+/// Views with at least one axis: one array for one argument, and otherwise a list.
+pub fn atleast_1d(arrays: &[Array]) -> Result<OneOrMany> {
+    arrays.iter().map(|array| array.with_rank(1)).collect::<Result<_>>().map(OneOrMany)
+}
+
+/// `atleast_2d(*arys)`
+///
+/// Views with at least two axes, in which a vector is a row.
+pub fn atleast_2d(arrays: &[Array]) -> Result<OneOrMany> {
+    arrays.iter().map(|array| array.with_rank(2)).collect::<Result<_>>().map(OneOrMany)
+}
+
+/// `atleast_3d(*arys)`
+///
+/// Views with at least three axes, in which `(n,)` becomes `(1, n, 1)` and `(m, n)` `(m, n, 1)`.
+pub fn atleast_3d(arrays: &[Array]) -> Result<OneOrMany> {
+    let view = |array: &Array| match *array.with_rank(2)?.shape() {
+        [rows, columns] => array.reshape(&dims![rows, columns, 1]),
+        _ => Ok(array.clone()),
+    };
+    arrays.iter().map(view).collect::<Result<_>>().map(OneOrMany)
+}
+
+/// `flip(m, axis=null)`
+///
+/// A view that runs backwards along the given axes, or along all.
+pub fn flip(m: &Array, axis: Axes) -> Result<Array> {
+    axis.of(m.rank())?.into_iter().try_fold(m.clone(), |view, axis| view.reversed(axis))
+}
+
+/// `unstack(x, *, axis=0)`
+///
+/// A view of each position along an axis.
+pub fn unstack(x: &Array, axis: i64) -> Result<Vec<Array>> {
+    ensure!(x.rank() > 0, Value, "a 0-d array has no axis to unstack");
+    Vec::from_value(x.axes_first(&[x.axis(axis)?])?.into())
+}

@@ -1,0 +1,57 @@
+//! Conditions on the values of integer arrays, such as indices being in range.
+
+use super::step::compute;
+use super::task::spawn;
+use super::{Context, View, read, snapshot};
+use crate::cpu::first_outside;
+use crate::error::{Error, Result};
+use crate::kernel::{Kernel, Lambda, Reduction};
+use crate::scalar::Op;
+use futures_util::future::{FutureExt, join};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Requirement {
+    pub range: RangeInclusive<i128>,
+    /// The error for a value outside the range.
+    pub complain: Rc<dyn Fn(i128) -> Error>,
+}
+
+/// The same values, on condition that they meet a requirement. Values on the host are checked
+/// now. Otherwise the error rejects whatever is computed from the result.
+pub fn require(view: &View, Requirement { range, complain }: Requirement) -> Result<View> {
+    if view.layout.size() == 0 {
+        return Ok(view.clone());
+    }
+    if view.is_readable_now() {
+        let contents = view.storage.contents();
+        let outside = first_outside(&view.operand(contents.host()?), &range)?;
+        return outside.map_or_else(|| Ok(view.clone()), |value| Err(complain(value)));
+    }
+    if view.is_on_host() {
+        // They have an error already, which they pass on.
+        return Ok(view.clone());
+    }
+    let (least, most) = (extreme(view, Op::Minimum)?, extreme(view, Op::Maximum)?);
+    let (extremes, function) = (join(read(&least), read(&most)), Context::current().function);
+    let check = async move {
+        let (least, most) = extremes.await;
+        let (least, most) = (least?, most?);
+        let mut values = least.scalars().chain(most.scalars()).filter_map(|value| value.integer());
+        let outside = values.find(|value| !range.contains(value));
+        outside.map_or(Ok(()), |value| Err(complain(value).in_function(function)))
+    };
+    let check = check.boxed_local().shared();
+    spawn(check.clone().map(drop));
+    let checked = snapshot(view)?;
+    checked.storage.state.borrow_mut().checks.push(check);
+    Ok(checked)
+}
+
+fn extreme(view: &View, op: Op) -> Result<View> {
+    let shape = view.layout.shape.clone();
+    let (lambda, axes) = (Lambda::conversion(view.dtype, view.dtype), (0..shape.len()).collect());
+    let kernel = Kernel::Reduce(Reduction { lambda, op, shape, axes, initial: None });
+    Ok(compute(kernel, vec![view.clone()], vec![(Vec::new(), view.dtype)])?.remove(0))
+}

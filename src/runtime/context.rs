@@ -1,0 +1,41 @@
+//! What the runtime knows of the public call that is being made.
+
+use crate::error;
+use crate::error::Error;
+use std::cell::Cell;
+
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    /// Named by errors that queued work finds later.
+    pub function: &'static str,
+    /// The caller needs the result at once, so all steps run on the CPU.
+    pub host_only: bool,
+}
+
+thread_local! {
+    static CURRENT: Cell<Context> = Cell::default();
+}
+
+impl Context {
+    pub fn current() -> Self {
+        CURRENT.get()
+    }
+
+    pub fn enter<T>(self, body: impl FnOnce() -> T) -> T {
+        let outer = CURRENT.replace(self);
+        let result = body();
+        CURRENT.set(outer);
+        result
+    }
+
+    /// The error of a `Sync` twin whose values are not on the host.
+    pub fn must_wait(self) -> Error {
+        let name = self.function;
+        error!(Device, "the values are on the GPU or still queued; use `await {name}(...)`")
+    }
+
+    /// Runs `body` with all its steps on the CPU.
+    pub fn on_host<T>(body: impl FnOnce() -> T) -> T {
+        Self { host_only: true, ..Self::current() }.enter(body)
+    }
+}

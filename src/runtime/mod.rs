@@ -1,0 +1,24 @@
+//! Storage and where it lives, the queue of steps, and the choice of device for each.
+
+mod check;
+mod context;
+mod devices;
+mod execute;
+mod placement;
+mod queue;
+mod read;
+mod step;
+mod storage;
+mod task;
+mod view;
+
+pub use check::{Requirement, require};
+pub use context::Context;
+pub use devices::{Device, Mode, Stats, init, stats};
+pub use placement::common_pin;
+pub use read::{HostArray, read, snapshot, to_device};
+pub use step::{compute, copy, update};
+#[cfg(not(target_arch = "wasm32"))]
+pub use task::block_on;
+pub use task::poll_once;
+pub use view::View;

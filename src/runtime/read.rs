@@ -1,0 +1,91 @@
+//! Snapshots, reads and moves between devices.
+
+use super::devices::{gpu, stats};
+use super::queue::submit;
+use super::step::{Step, Work, copy};
+use super::storage::{Contents, Storage};
+use super::{Context, Device, View};
+use crate::dtype::{DType, Scalar};
+use crate::ensure;
+use crate::error::Result;
+use crate::kernel::{Kernel, Lambda};
+use crate::layout::Layout;
+use futures_channel::oneshot;
+use std::rc::Rc;
+
+/// Values on the host, in C order, that no later write changes.
+#[derive(Clone)]
+pub struct HostArray {
+    contents: Rc<Contents>,
+    layout: Rc<Layout>,
+    pub dtype: DType,
+}
+
+impl HostArray {
+    pub fn shape(&self) -> &[usize] {
+        &self.layout.shape
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        let (start, width) = (self.layout.offset, self.dtype.width());
+        let range = start * width..(start + self.layout.size()) * width;
+        self.contents.host.get().and_then(|bytes| bytes.get(range)).unwrap_or_default()
+    }
+
+    pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> {
+        self.bytes().chunks_exact(self.dtype.width()).map(|bytes| Scalar::read(self.dtype, bytes))
+    }
+}
+
+/// The view's values as they are now. Nothing is copied unless one side is then written.
+pub fn snapshot(view: &View) -> Result<View> {
+    share(view, None)
+}
+
+fn share(view: &View, done: Option<oneshot::Sender<()>>) -> Result<View> {
+    let storage = Storage::new(view.storage.size, view.pin());
+    let shared = View { storage, ..view.clone() };
+    let work = Work::Share { _done: done };
+    submit(Step::new(work, vec![view.clone()], vec![shared.clone()], view.device()))?;
+    Ok(shared)
+}
+
+/// The view's values as they are at this call. Where the caller needs them at once, it is an
+/// error if they are not on the host.
+pub fn read(view: &View) -> impl Future<Output = Result<HostArray>> + use<> {
+    let (sender, shared) = oneshot::channel();
+    let snapshot = packed(view).and_then(|view| share(&view, Some(sender)));
+    async move {
+        let View { storage, layout, dtype } = snapshot?;
+        // Nothing is ever sent: the channel closes when the step has run.
+        let _ = shared.await;
+        if let Some(failure) = storage.state.borrow().fault() {
+            failure.reported.set(true);
+            return Err(failure.error.clone());
+        }
+        storage.bring_to_host().await?;
+        Ok(HostArray { contents: storage.contents(), layout, dtype })
+    }
+}
+
+/// The same values in C order, with no more to download than they are.
+fn packed(view: &View) -> Result<View> {
+    if view.is_on_host() {
+        let is_packed = view.layout.is_contiguous();
+        return if is_packed { Ok(view.clone()) } else { Context::on_host(|| copy(view)) };
+    }
+    if Context::current().host_only {
+        return Err(Context::current().must_wait());
+    }
+    if view.is_whole() { Ok(view.clone()) } else { copy(view) }
+}
+
+/// A copy that is pinned to a device.
+pub fn to_device(view: &View, device: Device) -> Result<View> {
+    let is_available = device == Device::Cpu || gpu().is_some();
+    ensure!(is_available, Device, "webgpu is not in use: {}", stats().reason);
+    let pinned = View::unwritten(view.layout.shape.clone(), view.dtype, Some(device))?;
+    let kernel = Kernel::Map(Lambda::conversion(view.dtype, view.dtype));
+    submit(Step::kernel(kernel, vec![view.clone()], vec![pinned.clone()], Some(device)))?;
+    Ok(pinned)
+}

@@ -1,0 +1,78 @@
+//! A typed, strided window on storage.
+
+use super::Device;
+use super::storage::{Contents, Storage};
+use crate::cpu::Bytes;
+use crate::dtype::{DType, Element};
+use crate::error::Result;
+use crate::kernel::Operand;
+use crate::layout::Layout;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct View {
+    pub(super) storage: Rc<Storage>,
+    pub layout: Rc<Layout>,
+    pub dtype: DType,
+}
+
+impl View {
+    /// `bytes` holds the elements of `shape` in C order.
+    pub fn from_bytes(bytes: Bytes, shape: Vec<usize>, dtype: DType) -> Result<Self> {
+        let view = Self::unwritten(shape, dtype, None)?;
+        view.storage.set_contents(Contents::on_host(bytes));
+        Ok(view)
+    }
+
+    /// A contiguous view of new storage, for a step to fill.
+    pub(super) fn unwritten(shape: Vec<usize>, dtype: DType, pin: Option<Device>) -> Result<Self> {
+        let layout = Rc::new(Layout::contiguous(shape));
+        let storage = Storage::new(Bytes::size_of(layout.size(), dtype.width())?, pin);
+        Ok(Self { storage, layout, dtype })
+    }
+
+    /// Another view of the same storage. It must stay within the elements of this one.
+    pub fn with_layout(&self, layout: Layout, dtype: DType) -> Self {
+        Self { storage: Rc::clone(&self.storage), layout: Rc::new(layout), dtype }
+    }
+
+    pub fn shares_storage(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.storage, &other.storage)
+    }
+
+    /// True where the view is all of its storage, in C order.
+    pub fn is_whole(&self) -> bool {
+        self.layout.is_contiguous() && self.layout.size() * self.dtype.width() == self.storage.size
+    }
+
+    pub fn device(&self) -> Device {
+        self.storage.newest.get()
+    }
+
+    pub fn pin(&self) -> Option<Device> {
+        self.storage.pin
+    }
+
+    pub fn is_on_host(&self) -> bool {
+        self.storage.is_on_host()
+    }
+
+    /// True where the values are on the host and no error stands against them.
+    pub fn is_readable_now(&self) -> bool {
+        self.is_on_host() && self.storage.state.borrow().fault().is_none()
+    }
+
+    /// The value at every position, if that is one value which a kernel can take as a constant.
+    pub(super) fn constant(&self) -> Option<Element> {
+        if !self.layout.is_uniform() || !self.is_readable_now() {
+            return None;
+        }
+        let contents = self.storage.contents();
+        let bytes = &contents.host.get()?[self.layout.offset * self.dtype.width()..];
+        Some(Element::from_bytes(self.dtype, bytes))
+    }
+
+    pub(super) fn operand<Memory>(&self, memory: Memory) -> Operand<'_, Memory> {
+        Operand { memory, layout: &self.layout, dtype: self.dtype }
+    }
+}

@@ -1,0 +1,87 @@
+//! JavaScript's values as Rust sees them, and their conversion to the parameters of functions.
+
+mod arguments;
+mod nested;
+mod results;
+
+pub use arguments::{Axes, Data, FromValue, Indices, Integers, Shape, Target, unknown_choice};
+pub use results::{Bytes, Item, Nested, OneOrMany, TypedArray};
+
+use crate::array::Array;
+use crate::dtype::Scalar;
+use crate::runtime::HostArray;
+use std::fmt;
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    Undefined,
+    Null,
+    Bool(bool),
+    Number(f64),
+    BigInt(i128),
+    Complex(f64, f64),
+    Text(String),
+    List(Vec<Value>),
+    /// The entries of a plain object.
+    Object(Vec<(String, Value)>),
+    Array(Array),
+    /// A copy of the caller's own memory.
+    Typed(Array, Origin),
+    /// Values on their way out.
+    Read(HostArray, Form),
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    TypedArray,
+    /// `{ data, shape }`.
+    Record,
+}
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    TypedArray,
+    Bytes,
+    /// `{ data, shape, dtype }`.
+    Record,
+    /// Nested lists of scalars.
+    Nested,
+}
+
+impl Value {
+    /// The value as a bare scalar, for which whole numbers are integers.
+    pub fn scalar(&self) -> Option<Scalar> {
+        Some(match *self {
+            Self::Bool(value) => Scalar::Bool(value),
+            Self::Number(value) => Scalar::from_number(value),
+            Self::BigInt(value) => Scalar::Int(value),
+            Self::Complex(re, im) => Scalar::Complex(re, im),
+            _ => return None,
+        })
+    }
+}
+
+/// Describes a value for an error message.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Undefined => f.write_str("undefined"),
+            Self::Null => f.write_str("null"),
+            Self::Text(text) => write!(f, "'{text:.60}'"),
+            Self::List(items) => write!(f, "a list of {}", items.len()),
+            Self::Array(array) | Self::Typed(array, _) => {
+                write!(
+                    f,
+                    "an array of {} with shape {}",
+                    array.dtype(),
+                    crate::layout::Tuple(array.shape())
+                )
+            }
+            other => match other.scalar() {
+                Some(scalar) => scalar.fmt(f),
+                None => f.write_str("an object"),
+            },
+        }
+    }
+}
