@@ -101,7 +101,7 @@ impl FromValue for Choices {
 pub fn choose(a: Indices, Choices(choices): Choices, mode: Mode) -> Result<Array> {
     ensure!(choices.rank() > 0, Type, "choices must be a list or an array");
     ensure!(choices.dim(0) != 0, Value, "there must be at least one choice");
-    let mut numbers = a.integers()?.clone();
+    let mut numbers = a.within_int64()?.clone();
     if mode == Mode::Raise {
         let complain = |number, last| error!(Value, "choice {number} is not among 0 to {last}");
         numbers = numbers.require(0.into(), choices.dim(0) - 1, Rc::new(complain))?;

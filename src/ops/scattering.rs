@@ -47,7 +47,7 @@ pub fn put_flat(target: &Array, numbers: &Array, values: &Array, mode: IndexMode
 ///
 /// Writes the values `v`, cycled, to the elements with these numbers in C order.
 pub fn put(Target(a): Target, ind: Indices, v: Data, mode: Mode) -> Result<()> {
-    let (numbers, values, mode) = (ind.integers()?, v.to_array(a.dtype())?, mode.into());
+    let (numbers, values, mode) = (ind.within_int64()?, v.to_array(a.dtype())?, mode.into());
     if values.is_empty() && !a.is_empty() || numbers.is_empty() {
         return Ok(());
     }

@@ -167,6 +167,16 @@ impl Indices {
         ensure!(!dtype.is_inexact(), Type, "indices must be integers, not {dtype}");
         Ok(&self.0)
     }
+
+    /// As `integers`, for the functions in which NumPy also refuses uint64.
+    pub fn within_int64(&self) -> Result<&Array> {
+        ensure!(
+            self.0.dtype() != DType::Uint64,
+            Type,
+            "uint64 indices do not cast safely to int64"
+        );
+        self.integers()
+    }
 }
 
 impl FromValue for Indices {
