@@ -84,10 +84,15 @@ const FACTORISATIONS = {
 
 export const hasInvariants = (name) => name in FACTORISATIONS;
 
+/** A lower bound on the 2-norm, in proportion to which a stable factorisation errs. */
+function longestRow(a) {
+  const length = (i) => Math.hypot(...entriesOf(matrix(1, a.columns, (_, j) => a.at(i, j))).flat());
+  return Math.max(0, ...Array.from({ length: a.rows }, (_, i) => length(i)));
+}
+
 function holds(left, right, type) {
   const [got, wanted] = [left, right].map((side) => entriesOf(side).flat());
-  const size = wanted.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  const allowed = toleranceOf("factor", type, false).ulps * spacing(type, size);
+  const allowed = toleranceOf("factor", type, false).ulps * spacing(type, longestRow(right));
   return wanted.every((value, i) => Math.abs(got[i] - value) <= allowed);
 }
 

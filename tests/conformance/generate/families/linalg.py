@@ -108,7 +108,13 @@ def solutions(s):
             for shape in ((2, 2), (5, 5), (2, 2, 3, 3)):
                 record(s, name, pivoting(s, dtype, shape))
             s.within("value").either(f"linalg.{name}", lit(SINGULAR, dtype))
-        for left, right in [((4, 4), (4,)), ((4, 4), (4, 2)), ((2, 3, 3), (3,)), ((2, 1, 3, 3), (2, 3, 1)), ((67, 67), (67,))]:
+        for left, right in [
+            ((4, 4), (4,)),
+            ((4, 4), (4, 2)),
+            ((2, 3, 3), (3,)),
+            ((2, 1, 3, 3), (2, 3, 1)),
+            ((67, 67), (67,)),
+        ]:
             record(s, "solve", pivoting(s, dtype, left), s.reals(dtype, right))
         s.fails("linalg.solve", lit(SINGULAR, dtype), s.reals(dtype, 3))
         sampled("linalg.inv", pivoting(s, dtype, (67, 67)))
@@ -126,8 +132,15 @@ def solutions(s):
     for left, right in [("float32", "float64"), ("float32", "complex64"), ("int8", "float32")]:
         record(s, "solve", dominant(s, left, (3, 3)), s.reals(right, 3))
     for left, right in [((0, 0), (0,)), ((2, 2), (2, 0)), ((0, 2, 2), (2,))]:
-        record(s, "solve", s.reals("float64", left), s.reals("float64", right))
-    for left, right in [((2, 3), (2,)), ((3,), (3,)), ((3, 3), (2,)), ((2, 3, 3), (2, 3)), ((2, 3, 3), (3, 3, 1)), ((2, 2), ())]:
+        record(s, "solve", s.reals("float64", left, layout=""), s.reals("float64", right))
+    for left, right in [
+        ((2, 3), (2,)),
+        ((3,), (3,)),
+        ((3, 3), (2,)),
+        ((2, 3, 3), (2, 3)),
+        ((2, 3, 3), (3, 3, 1)),
+        ((2, 2), ()),
+    ]:
         s.fails("linalg.solve", s.reals("float64", left), s.reals("float64", right))
     s.fails("linalg.inv", lit([np.eye(3), SINGULAR]))
 
@@ -200,13 +213,24 @@ def norms(s):
     a = s.reals("float64", (2, 3, 4))
     for order, axis in [(None, None), (1, 0), (None, (0, 2)), (1, (2, 0)), (inf, (-1, 1)), ("nuc", (2, 1)), (2, (0, 1))]:
         for keepdims in (False, True):
-            s.within("factor" if order in ("nuc", 2) else "sum", 0)("linalg.norm", a, ord=order, axis=axis, keepdims=keepdims)
+            s.within("factor" if order in ("nuc", 2) else "sum", 0)(
+                "linalg.norm", a, ord=order, axis=axis, keepdims=keepdims
+            )
     for order in (None, 0, 1, inf, -inf, -1):
         summed("linalg.norm", lit([[nan, 1], [-inf, 1], [0, 0], [0, -2]]), ord=order, axis=1)
         summed.either("linalg.norm", s.reals("float64", 0), ord=order)
     summed("linalg.norm", s.ints("complex64", 70001, -4, 4, ""))
     summed("linalg.norm", lit(-2.5))
-    for order, axis in [(1, None), ("fro", 0), ("nuc", 0), (3, (0, 1)), ("max", (0, 1)), (None, (0, 0)), (None, (0, 1, 2)), (None, 3)]:
+    for order, axis in [
+        (1, None),
+        ("fro", 0),
+        ("nuc", 0),
+        (3, (0, 1)),
+        ("max", (0, 1)),
+        (None, (0, 0)),
+        (None, (0, 1, 2)),
+        (None, 3),
+    ]:
         s.fails("linalg.norm", a, ord=order, axis=axis)
 
 

@@ -34,7 +34,15 @@ def sorting(s):
             case(name, s.ints(dtype, 70001, -9999, 9999, layout=""))
         for layout in LAYOUTS:
             case(name, s.ints("int16", (3, 4, 5), layout=layout), axis=s.axis(3))
-        for shape, axis in [((3, 1031), -1), ((1031, 3), 0), ((1031, 3), 1), ((4, 5), None), ((0,), 0), ((2, 0), 0), ((), None)]:
+        for shape, axis in [
+            ((3, 1031), -1),
+            ((1031, 3), 0),
+            ((1031, 3), 1),
+            ((4, 5), None),
+            ((0,), 0),
+            ((2, 0), 0),
+            ((), None),
+        ]:
             case(name, s.any("float32", shape), axis=axis)
         for step in ("::1", "::-1"):
             case(name, Call(".get", Call("arange", 3001), step))
@@ -54,7 +62,9 @@ def searching(s):
     for side in ("left", "right"):
         for dtype in ALL:
             s.case("searchsorted", ascending(s.drawn("patterns", dtype, 40, "")), listed("patterns", dtype), side=side)
-        s.case("searchsorted", ascending(s.ints("int32", 5003, -999, 999)), s.ints("int32", (41, 37), -1100, 1100), side=side)
+        s.case(
+            "searchsorted", ascending(s.ints("int32", 5003, -999, 999)), s.ints("int32", (41, 37), -1100, 1100), side=side
+        )
         unsorted = s.ints("float32", 30)
         s.case("searchsorted", unsorted, s.ints("float32", 9), side=side, sorter=Call("argsort", unsorted, stable=True))
         for needle in (2, 2.5, 300, -1, nan, [2.0, 0.5], s.ints("float32", 5), s.any("uint8", (0, 2))):

@@ -146,7 +146,11 @@ def matrix_products(s):
         for dtype in LAPACK + ["int32"]:
             value("matmul", *operands(s, dtype, f"{rows},{inner};{inner},{columns}", ""))
     for dtype in ("bool", "uint8", "int64"):
-        value("matmul", s.any(dtype, (33, 5 if dtype == "bool" else 67), ""), s.any(dtype, (5 if dtype == "bool" else 67, 35), ""))
+        value(
+            "matmul",
+            s.any(dtype, (33, 5 if dtype == "bool" else 67), ""),
+            s.any(dtype, (5 if dtype == "bool" else 67, 35), ""),
+        )
     # float16 accumulates in float32: a running sum of its own would stall at 2048.
     value("matmul", s.ints("float16", (2, 3001), 1, 2, ""), s.ints("float16", (3001, 2), 1, 2, ""))
     for left in LAYOUTS:
@@ -159,7 +163,12 @@ def matrix_products(s):
     square = s.ints("float32", (5, 5), layout="").target()
     value("matmul", square, square, out=square)
     value("matmul", *operands(s, "int8", "2,3;3,2"), dtype="float32")
-    for name, shapes, result in [("matmul", "2,3;3,4", (2, 4)), ("dot", "2,3;3,4", (2, 4)), ("outer", "2;4", (2, 4)), ("vecdot", "2,3;3", (2,))]:
+    for name, shapes, result in [
+        ("matmul", "2,3;3,4", (2, 4)),
+        ("dot", "2,3;3,4", (2, 4)),
+        ("outer", "2;4", (2, 4)),
+        ("vecdot", "2,3;3", (2,)),
+    ]:
         value(name, *operands(s, "float32", shapes), out=s.ints("float32", result, layout="").target())
         s.fails(name, *operands(s, "float32", shapes), out=s.ints("float32", (3,)).target())
 

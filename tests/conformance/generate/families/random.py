@@ -27,7 +27,20 @@ def refuse(s, method, /, *args, **options):
 
 @section
 def seeds(s):
-    for seed in (0, 1, 42, 2**32 - 1, 2**32, 2**53 - 1, 2**64, 2**127 + 5, 2**200 + 1, [1, 2, 3], [2**40, 0, 7, 8, 9, 10], []):
+    for seed in (
+        0,
+        1,
+        42,
+        2**32 - 1,
+        2**32,
+        2**53 - 1,
+        2**64,
+        2**127 + 5,
+        2**200 + 1,
+        [1, 2, 3],
+        [2**40, 0, 7, 8, 9, 10],
+        [],
+    ):
         s.case.with_methods(Call("random.default_rng", seed), [Call("random", 3)])
     s.case.with_methods(Call("random.default_rng", seed=lit([5, 6], "uint32").on_host()), [Call("random", 3)])
     s.within("free").with_methods(Call("random.default_rng"), [Call("random", 3)])

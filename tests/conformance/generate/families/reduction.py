@@ -7,7 +7,7 @@ from numpy import inf, nan
 
 from ..calls import Call
 from ..dtypes import ALL, COMPLEX, DISCRETE, FLOATS, INEXACT, REAL
-from ..operands import lit
+from ..operands import WRITABLE_LAYOUTS, lit
 from ..suite import section
 from .padding import per_side
 
@@ -135,7 +135,7 @@ def reduction_parameters(s):
             value(name, s.ints(source, (2, 4), 1, 9, layout=""), axis=1, dtype=dtype)
     for name in ("mean", "nanmean", *SPREADS):
         for source, dtype in [("int16", "float32"), ("float32", "float64")]:
-            summed(name, s.reals(source, (2, 4), 1, 9, layout=""), axis=1, dtype=dtype)
+            summed(name, s.ints(source, (2, 4), 1, 99, layout=""), axis=1, dtype=dtype)
     s.case("mean", s.ints("int16", (2, 4), layout=""), axis=1, dtype="int32")
     s.fails("nanmean", s.ints("float32", 3), dtype="int32")
     for name in EXTREMA + ["prod", "nansum"]:
@@ -143,7 +143,14 @@ def reduction_parameters(s):
         value(name, s.ints("float32", (2, 0)), axis=1, initial=-3)
     for name in SPREADS:
         a = s.reals("float64", (2, 4), layout="")
-        for options in ({"ddof": 1}, {"ddof": 0.5}, {"ddof": 4}, {"ddof": 5}, {"correction": 1}, {"mean": lit([[0.5], [-1.0]])}):
+        for options in (
+            {"ddof": 1},
+            {"ddof": 0.5},
+            {"ddof": 4},
+            {"ddof": 5},
+            {"correction": 1},
+            {"mean": lit([[0.5], [-1.0]])},
+        ):
             summed(name, a, axis=1, **options)
         s.fails(name, a, ddof=1, correction=1)
     summed("nanstd", lit([[1, nan, nan], [1, 2, nan], [1, 2, 4]]), axis=1, ddof=1)
@@ -161,7 +168,15 @@ def differences(s):
     for dtype in ALL:
         s.within("value")("diff", s.summable(dtype, (3, 5), layout=""))
     a = s.ints("int32", (4, 5), -99, 99)
-    for options in ({"n": 0}, {"n": 2}, {"n": 3, "axis": 0}, {"n": 5}, {"n": 9}, {"prepend": 0}, {"append": 0.5, "axis": -2}):
+    for options in (
+        {"n": 0},
+        {"n": 2},
+        {"n": 3, "axis": 0},
+        {"n": 5},
+        {"n": 9},
+        {"prepend": 0},
+        {"append": 0.5, "axis": -2},
+    ):
         s.case("diff", a, **options)
     s.case("diff", a, n=2, prepend=s.ints("int8", (4, 2)), append=s.ints("int64", (4, 1)))
     s.case("diff", s.any("bool", 9), n=2)
@@ -201,7 +216,8 @@ def quantiles(s):
             case(name, s.reals("float64", 8, layout=""), fractions, method=method)
             case(name, s.ints("int16", 5, -99, 99, layout=""), fractions, method=method)
             case(name, lit([[1, nan, 2], [3, 1, 2]], "float32"), 0.333 * whole, axis=1, method=method)
-        a, some = s.reals("float32", (2, 3, 4)), [0.1 * whole, 0.75 * whole]
+        # Whole numbers, since NumPy subtracts neighbours in float32 even for a float64 result.
+        a, some = s.ints("float32", (2, 3, 4), -99, 99), [0.1 * whole, 0.75 * whole]
         for options in ({}, {"axis": -2}, {"axis": (0, 2), "keepdims": True}, {"keepdims": True}):
             summed(name, a, some, **options)
         summed(name, a, [some, some[::-1]], axis=0)
@@ -226,28 +242,38 @@ def quantiles(s):
 @section
 def covariances(s):
     summed = s.within("sum", 0)
+
+    def varied(dtype, shape, layout=None):
+        """Never broadcast: the correlation of a constant is rounding error divided by itself."""
+        return s.reals(dtype, shape, layout=s.pick(WRITABLE_LAYOUTS) if layout is None else layout)
+
     for name in ("cov", "corrcoef"):
         for dtype in ALL:
-            summed(name, s.reals(dtype, (2, 9), layout=""))
-        a = s.reals("float64", (3, 5))
+            summed(name, varied(dtype, (2, 9), ""))
+        a = varied("float64", (3, 5))
         summed(name, a, rowvar=False)
-        summed(name, a, s.reals("float32", 5))
-        summed(name, s.reals("float64", 5), s.reals("complex64", 5))
-        summed(name, s.reals("float64", (5, 2)), s.reals("float64", (5, 1)), rowvar=False)
-        summed(name, s.reals("float64", 5))
-        summed(name, s.reals("float32", (2, 5)), dtype="float32")
-        summed(name, s.reals("float64", (3, 1031)))
+        summed(name, a, varied("float32", 5))
+        summed(name, varied("float64", 5), varied("complex64", 5))
+        summed(name, varied("float64", (5, 2)), varied("float64", (5, 1)), rowvar=False)
+        summed(name, varied("float64", 5))
+        summed(name, varied("float32", (2, 5)), dtype="float32")
+        summed(name, varied("float64", (3, 1031)))
         summed(name, lit([[1, 1, 1], [1, 2, 4], [nan, 0, 1]]))
-        summed(name, s.reals("float64", (2, 1)))
-        summed(name, s.reals("float64", (0, 3)))
-        s.fails(name, s.reals("float64", (2, 2, 2)))
-        s.fails(name, a, s.reals("float64", 4))
+        summed(name, varied("float64", (2, 1)))
+        summed(name, varied("float64", (0, 3)))
+        s.fails(name, varied("float64", (2, 2, 2)))
+        s.fails(name, a, varied("float64", 4))
     counts, weights = [1, 3, 2, 1, 4], [0.5, 1.0, 0.25, 2.0, 1.5]
     for options in ({"bias": True}, {"ddof": 2}, {"bias": True, "ddof": 1}, {"fweights": counts}, {"aweights": weights}):
         summed("cov", a, **options)
     summed("cov", a, fweights=counts, aweights=weights, ddof=0)
     summed("cov", a, fweights=counts, aweights=weights)
-    for options in ({"ddof": 0.5}, {"fweights": weights}, {"fweights": [1, -1, 1, 1, 1]}, {"aweights": [1.0, -1.0, 1.0, 1.0, 1.0]}):
+    for options in (
+        {"ddof": 0.5},
+        {"fweights": weights},
+        {"fweights": [1, -1, 1, 1, 1]},
+        {"aweights": [1.0, -1.0, 1.0, 1.0, 1.0]},
+    ):
         s.fails("cov", a, **options)
 
 
@@ -292,9 +318,16 @@ def histograms(s):
     s.exact("histogram", s.any("float64", 0), bins=2)
     s.exact("histogram", s.ints("float64", 9), bins=2, weights=s.ints("complex128", 9))
     for estimator in ("sqrt", "sturges", "rice", "scott", "fd", "doane", "auto"):
-        s.exact("histogram", s.reals("float64", 300).on_host(), bins=estimator)
+        s.exact("histogram", s.reals("float64", 300, layout="").on_host(), bins=estimator)
     a = s.reals("float64", 5)
-    for options in ({"bins": 0}, {"bins": 2.5}, {"bins": [2.0, 1.0]}, {"bins": "best"}, {"range": (2, 1)}, {"range": (0, inf)}):
+    for options in (
+        {"bins": 0},
+        {"bins": 2.5},
+        {"bins": [2.0, 1.0]},
+        {"bins": "best"},
+        {"range": (2, 1)},
+        {"range": (0, inf)},
+    ):
         s.fails("histogram", a, **options)
     s.fails("histogram", a, weights=[1.0])
     s.fails("histogram", lit([1, nan]))

@@ -135,10 +135,25 @@ def moving_by_dtype(s):
 
 @section
 def repeating(s):
-    for shape, reps in [((3,), 2), ((3,), (2, 1, 2)), ((2, 3, 2), 2), ((2, 3), (0, 2)), ((), 3), ((0, 2), (2, 2)), ((2,), ())]:
+    for shape, reps in [
+        ((3,), 2),
+        ((3,), (2, 1, 2)),
+        ((2, 3, 2), 2),
+        ((2, 3), (0, 2)),
+        ((), 3),
+        ((0, 2), (2, 2)),
+        ((2,), ()),
+    ]:
         s.case("tile", s.any("int16", shape), reps)
     a = s.any("int16", (2, 3))
-    for repeats, axis in [(2, None), (3, -1), (0, 0), ([2], 1), ([1, 0, 2, 0, 0, 3], None), (lit([0, 4], "uint8").on_host(), 0)]:
+    for repeats, axis in [
+        (2, None),
+        (3, -1),
+        (0, 0),
+        ([2], 1),
+        ([1, 0, 2, 0, 0, 3], None),
+        (lit([0, 4], "uint8").on_host(), 0),
+    ]:
         s.case(s.pick(["repeat", ".repeat"]), a, repeats, axis=axis)
     s.case("repeat", 2.5, 3)
     s.case("repeat", s.any("int16", (0, 2)), 2, axis=1)
@@ -150,7 +165,17 @@ def repeating(s):
 
 @section
 def rolling(s):
-    for shift, axis in [(5, None), (-1, 0), (0, 1), (14, -1), ((1, -2), (0, 2)), (1, (1, 2)), ((1, 2), 1), ((1, 2), (2, -1)), ((1, 2), None)]:
+    for shift, axis in [
+        (5, None),
+        (-1, 0),
+        (0, 1),
+        (14, -1),
+        ((1, -2), (0, 2)),
+        (1, (1, 2)),
+        ((1, 2), 1),
+        ((1, 2), (2, -1)),
+        ((1, 2), None),
+    ]:
         s.case("roll", s.any("int16", (2, 3, 4)), shift, axis=axis)
     for shape in ((), (0,), (2, 0)):
         s.case("roll", s.any("int16", shape), 1)
@@ -183,11 +208,26 @@ def splitting(s):
 @section
 def joining(s):
     for name in ("dstack", "column_stack"):
-        for shapes in ([(3,), (3,)], [(), ()], [(2, 3)], [(2, 3, 1), (2, 3, 2)], [(3,), (3, 2)], [(0,), (0,)], [(2,), (3,)], []):
+        for shapes in (
+            [(3,), (3,)],
+            [(), ()],
+            [(2, 3)],
+            [(2, 3, 1), (2, 3, 2)],
+            [(3,), (3, 2)],
+            [(0,), (0,)],
+            [(2,), (3,)],
+            [],
+        ):
             s.either(name, [s.any("int16", shape) for shape in shapes])
         s.case(name, [s.ints("uint8", 3), s.ints("float16", 3), [1.0, 2.0, 3.0]])
     a = s.ints("int16", (2, 3))
-    for values, axis in [(7, None), (0.5, None), ([], None), (s.ints("float32", (2, 2)), None), (s.ints("int8", (2, 1)), -1)]:
+    for values, axis in [
+        (7, None),
+        (0.5, None),
+        ([], None),
+        (s.ints("float32", (2, 2)), None),
+        (s.ints("int8", (2, 1)), -1),
+    ]:
         s.case("append", a, values, axis=axis)
     for values, axis in [(s.ints("int16", 3), 0), (s.ints("int16", (1, 2)), 0), (a, 2)]:
         s.fails("append", a, values, axis=axis)
@@ -213,9 +253,25 @@ def inserting_and_deleting(s):
     ]:
         s.case("insert", a, where, values, axis=axis)
     s.case("insert", s.any("float32", 0), 0, [1.5, 2.5])
-    for where, values, axis in [(4, 1, 0), (-4, 1, 0), ([0, 9], 1, 0), (1, column, 0), ([0, 1], column, 1), ([[0]], 1, 0), (0, 1, 2)]:
+    for where, values, axis in [
+        (4, 1, 0),
+        (-4, 1, 0),
+        ([0, 9], 1, 0),
+        (1, column, 0),
+        ([0, 1], column, 1),
+        ([[0]], 1, 0),
+        (0, 1, 2),
+    ]:
         s.fails("insert", a, where, values, axis=axis)
-    for where, axis in [(5, None), (-1, 0), ([3, 0, 3, -4], 1), ([], 1), ([0, 1, 2], 0), (mask, -1), (lit([[0], [7]]).on_host(), None)]:
+    for where, axis in [
+        (5, None),
+        (-1, 0),
+        ([3, 0, 3, -4], 1),
+        ([], 1),
+        ([0, 1, 2], 0),
+        (mask, -1),
+        (lit([[0], [7]]).on_host(), None),
+    ]:
         s.case("delete", a, where, axis=axis)
     s.case("delete", s.any("float32", 4099), s.ints("int64", 900, -4099, 4098).on_host())
     for where, axis in [(3, 0), (-4, 0), ([0, 4], 1), (mask, 0), (lit([0.0, 1.0]).on_host(), 0), (0, 2)]:

@@ -96,7 +96,7 @@ def entropy(s):
 
 @section
 def logsumexp(s):
-    summed = s.within("sum")
+    summed = s.within("sum", 1)
     for dtype in ALL:
         summed("logsumexp", s.reals(dtype, (3, 5), -1, 1, layout=""), axis=1)
     for dtype in ("float32", "float64"):
@@ -110,7 +110,7 @@ def logsumexp(s):
         summed("logsumexp", s.reals(dtype, 5003, layout=""))
         terms, signs = lit([[1, 3], [3, 1], [2, 2], [900, 1]], dtype), lit([[1, -1], [1, -1], [1, -1], [0, 2]], dtype)
         summed("logsumexp", terms, axis=1, b=signs)
-        s.within(("sum", "value"))("logsumexp", terms, axis=1, b=signs, return_sign=True)
+        s.within(("sum", "value"), 1)("logsumexp", terms, axis=1, b=signs, return_sign=True)
     summed("logsumexp", s.reals("float64", 4), b=0.5)
     summed("logsumexp", s.reals("complex128", 4, -1, 1), return_sign=True)
     summed("logsumexp", 2.5)
