@@ -38,7 +38,6 @@ macro_rules! any_test {
         #[cfg(all($condition, target_arch = "wasm32"))]
         #[wasm_bindgen_test::wasm_bindgen_test]
         async fn $name() {
-            let _turn = $crate::common::take_turn().await;
             $body
         }
 
@@ -48,12 +47,6 @@ macro_rules! any_test {
             ndweb::runtime::block_on(async { $body })
         }
     };
-}
-
-/// Tests in a browser share one thread, and with it the device mode.
-pub async fn take_turn() -> impl Drop {
-    static TURN: futures_util::lock::Mutex<()> = futures_util::lock::Mutex::new(());
-    TURN.lock().await
 }
 
 pub async fn use_device(device: Device) {
