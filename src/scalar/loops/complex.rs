@@ -1,9 +1,10 @@
-//! Routines for complex numbers. complex64 has its own only where speed or NumPy's rounding asks.
+//! Routines for complex numbers. complex64 has its own only where speed or NumPy's bits ask.
 
 use super::float;
-use super::routine::{Routine, binary, unary};
+use super::routine::{Inputs, Routine, binary, map2, unary};
 use crate::dtype::DType;
 use crate::scalar::Op;
+use crate::scalar::math::complex::{less, less_equal, widen};
 use crate::scalar::math::{Real, complex, elementary, erf, gamma, vector};
 use num_complex::{Complex, Complex64 as Z};
 
@@ -27,22 +28,27 @@ fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
         Op::Power => binary!(complex::power::<T>),
         Op::Exp2 => unary!(elementary::exp2::<T>),
         Op::Expm1 => unary!(elementary::expm1::<T>),
+        Op::Maximum => |out, pair| pick::<T>(out, pair, |a, b| a.is_nan() || less_equal(b, a)),
+        Op::Minimum => |out, pair| pick::<T>(out, pair, |a, b| a.is_nan() || less_equal(a, b)),
+        Op::Fmax => |out, pair| pick::<T>(out, pair, |a, b| b.is_nan() || less_equal(b, a)),
+        Op::Fmin => |out, pair| pick::<T>(out, pair, |a, b| b.is_nan() || less_equal(a, b)),
         Op::Conj => unary!(|z: Complex<T>| z.conj()),
         _ => return None,
     })
 }
 
+/// Widens only to compare, since widening would change a signalling NaN.
+#[inline(never)]
+fn pick<T: Real>(out: &mut [u8], inputs: &Inputs, keeps_first: fn(Z, Z) -> bool) {
+    map2(out, inputs, |a: Complex<T>, b| if keeps_first(widen(a), widen(b)) { a } else { b });
+}
+
 fn double(op: Op) -> Option<Routine> {
-    use complex::{less, less_equal};
     Some(match op {
         Op::Equal => binary!(|a: Z, b: Z| a == b),
         Op::Less => binary!(less),
         Op::LessEqual => binary!(less_equal),
         Op::SortsBefore => binary!(complex::sorts_before),
-        Op::Maximum => binary!(call |a: Z, b| if a.is_nan() || less_equal(b, a) { a } else { b }),
-        Op::Minimum => binary!(call |a: Z, b| if a.is_nan() || less_equal(a, b) { a } else { b }),
-        Op::Fmax => binary!(call |a, b: Z| if b.is_nan() || less_equal(b, a) { a } else { b }),
-        Op::Fmin => binary!(call |a, b: Z| if b.is_nan() || less_equal(a, b) { a } else { b }),
         Op::Isnan => unary!(Z::is_nan),
         Op::Isinf => unary!(complex::is_infinite),
         Op::Isfinite => unary!(Z::is_finite),

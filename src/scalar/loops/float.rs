@@ -95,7 +95,7 @@ fn double(op: Op) -> Option<Routine> {
         Op::Sinh => unary!(call libm::sinh),
         Op::Cosh => unary!(call libm::cosh),
         Op::Arcsinh => unary!(call libm::asinh),
-        Op::Arccosh => unary!(call | x | if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
+        Op::Arccosh => unary!(call |x: f64| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
         Op::Arctanh => unary!(call libm::atanh),
         Op::Gamma => unary!(call libm::tgamma),
         Op::Gammaln => unary!(call |x: f64| if x.is_finite() { libm::lgamma(x) } else { x }),
