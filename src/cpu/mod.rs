@@ -7,10 +7,13 @@ mod evaluate;
 mod gather;
 mod map;
 mod mask;
+mod ordering;
 mod pad;
 mod range;
 mod reduce;
 mod scatter;
+mod search;
+mod sort;
 mod tile;
 
 pub use bytes::Bytes;
@@ -86,6 +89,11 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
     match routine {
         Routine::Nonzero => mask::nonzero(&inputs[0], &mut outputs[0]),
         Routine::Place => mask::place(inputs, &mut outputs[0]),
+        Routine::Sort => sort::sort(&inputs[0], &mut outputs[0], false)?,
+        Routine::Argsort => sort::sort(&inputs[0], &mut outputs[0], true)?,
+        Routine::SearchSorted { after_ties } => {
+            search::search_sorted(inputs, &mut outputs[0], *after_ties);
+        }
         Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())

@@ -90,6 +90,7 @@ impl Gpu {
 fn has_shader(routine: &Routine, _inputs: &[Candidate]) -> bool {
     match routine {
         Routine::Nonzero | Routine::Place => true,
+        Routine::Sort | Routine::Argsort | Routine::SearchSorted { .. } => true,
         Routine::Host(_) => false,
     }
 }
@@ -98,6 +99,11 @@ fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[
     match routine {
         Routine::Nonzero => mask::nonzero(gpu, &inputs[0], &outputs[0]),
         Routine::Place => mask::place(gpu, inputs, &outputs[0]),
+        Routine::Sort => sort::sort(gpu, &inputs[0], &outputs[0], false),
+        Routine::Argsort => sort::sort(gpu, &inputs[0], &outputs[0], true),
+        Routine::SearchSorted { after_ties } => {
+            sort::search_sorted(gpu, inputs, &outputs[0], *after_ties);
+        }
         _ => gpu.fail("a routine without a shader was sent to the GPU".into()),
     }
 }

@@ -1,8 +1,8 @@
-//! A stable merge sort. In each pass, every invocation finds its place on the merge path and
-//! produces a few elements.
+//! A stable merge sort, and binary search. In each pass of the sort, every invocation finds its
+//! place on the merge path and produces a few elements.
 
-use super::Gpu;
 use super::shader::{Port, Scratch, Shader};
+use super::{Gpu, Operand};
 use crate::dtype::DType;
 use crate::scalar::{Op, Signature};
 use std::rc::Rc;
@@ -48,4 +48,27 @@ pub fn sort_rows(gpu: &Rc<Gpu>, keys: Port, rows: usize, length: usize) -> Sorte
         run *= 2;
     }
     sorted
+}
+
+/// Fills the output with each row's elements in order or, if `positions`, with their positions.
+pub fn sort(gpu: &Rc<Gpu>, input: &Operand, output: &Operand, positions: bool) {
+    let (size, length) = (input.layout.size(), input.layout.shape[input.layout.shape.len() - 1]);
+    let sorted = sort_rows(gpu, input.port(), size / length, length);
+    let result = if positions { sorted.order.port() } else { sorted.keys.port() };
+    Shader::default()
+        .read("result", result)
+        .write("output", output.port())
+        .cast("convert", result.dtype, output.dtype)
+        .run(gpu, size, "fn invoke(i: u32) { set_output(i, convert(result(i))); }");
+}
+
+pub fn search_sorted(gpu: &Gpu, inputs: &[Operand], output: &Operand, after_ties: bool) {
+    Shader::default()
+        .read("table", inputs[0].port())
+        .read("values", inputs[1].port())
+        .write("output", output.port())
+        .binary("before", Signature::exact(Op::SortsBefore, inputs[0].dtype))
+        .parameter("length", inputs[0].layout.size())
+        .parameter("after_ties", after_ties.into())
+        .run(gpu, output.layout.size(), include_str!("shaders/search.wgsl"));
 }

@@ -16,6 +16,13 @@ pub enum Routine {
     /// Inputs: a mask, some values, and an array of the mask's size. The output is that array
     /// with the values, cycled, at the true elements.
     Place,
+    /// A stable sort along the last axis, in the order of `Op::SortsBefore`.
+    Sort,
+    /// The int64 positions along the last axis from which `Sort` takes its elements.
+    Argsort,
+    /// Inputs: a sorted vector that has elements, and values of its dtype. The output is the
+    /// int64 number of elements that sort before each value, or also tie with it.
+    SearchSorted { after_ties: bool },
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),
 }
@@ -26,7 +33,12 @@ impl Routine {
         false
     }
 
-    pub(super) fn cost(&self, _inputs: &[&Layout], output: &Layout) -> f64 {
-        output.size() as f64
+    pub(super) fn cost(&self, inputs: &[&Layout], output: &Layout) -> f64 {
+        let size = output.size() as f64;
+        match self {
+            Self::Sort | Self::Argsort => 15.0 * size,
+            Self::SearchSorted { .. } => 2.0 * f64::from((inputs[0].size() | 2).ilog2()) * size,
+            _ => size,
+        }
     }
 }

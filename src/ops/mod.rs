@@ -16,3 +16,4 @@ pub mod reading;
 pub mod reduction;
 pub mod reshaping;
 pub mod scattering;
+pub mod sorting;

@@ -1,0 +1,150 @@
+//! Sorting, and searching what is sorted.
+
+use super::gathering::flat_or_along;
+use crate::array::{Array, routine, select};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernel::{IndexMode, Routine};
+use crate::layout::Tuple;
+use crate::value::{Indices, Target};
+use crate::{choices, ensure, error};
+use std::rc::Rc;
+
+choices!(SortKind {
+    Quicksort = "quicksort",
+    Mergesort = "mergesort",
+    Heapsort = "heapsort",
+    Stable = "stable",
+});
+
+choices!(Side { Left = "left", Right = "right" });
+
+/// A copy, sorted along the last axis.
+pub fn sorted(a: &Array) -> Result<Array> {
+    routine(Routine::Sort, &[a], a.shape(), a.dtype())
+}
+
+/// The positions that sort the last axis.
+pub fn sorting_order(a: &Array) -> Result<Array> {
+    routine(Routine::Argsort, &[a], a.shape(), DType::Int64)
+}
+
+/// How many elements of a sorted vector come before each value, in their common dtype.
+pub fn search(table: &Array, values: &Array, side: Side) -> Result<Array> {
+    if table.is_empty() {
+        return Array::zeros(values.shape(), DType::Int64);
+    }
+    let dtype = table.dtype().promote(values.dtype());
+    let search = Routine::SearchSorted { after_ties: side == Side::Right };
+    routine(search, &[&table.cast(dtype)?, &values.cast(dtype)?], values.shape(), DType::Int64)
+}
+
+/// All but the last, and all but the first, along axis 0.
+pub fn neighbours(a: &Array) -> Result<[Array; 2]> {
+    let pairs = (a.dim(0) - 1).max(0);
+    Ok([a.slice(0, 0, pairs)?, a.slice(0, a.dim(0) - pairs, pairs)?])
+}
+
+/// A copy of `a` that fails with a `ValueError` if any of `faults` is true.
+pub fn unless(a: &Array, faults: &Array, message: &'static str) -> Result<Array> {
+    let complain = Rc::new(move |_, _| error!(Value, "{message}"));
+    a.provided(&faults.count_nonzero()?.require(0.into(), 0.into(), complain)?)
+}
+
+pub fn check_vector(a: &Array, name: &str) -> Result<()> {
+    ensure!(a.rank() == 1, Value, "{name} must be a vector, not of shape {}", Tuple(a.shape()));
+    Ok(())
+}
+
+pub fn check_real(a: &Array, name: &str) -> Result<()> {
+    ensure!(!a.dtype().is_complex(), Type, "{name} must be real, not {}", a.dtype());
+    Ok(())
+}
+
+fn along(
+    a: &Array,
+    axis: Option<i64>,
+    has_both_options: bool,
+    on_last_axis: fn(&Array) -> Result<Array>,
+) -> Result<Array> {
+    ensure!(!has_both_options, Value, "give kind or stable, but not both");
+    let (a, axis) = flat_or_along(a, axis)?;
+    let last = a.rank() - 1;
+    let result = on_last_axis(&a.swap_axes(axis, last)?)?;
+    if axis == last { Ok(result) } else { result.swap_axes(axis, last)?.copy() }
+}
+
+/// `sort(a, axis=-1, kind=null, *, stable=null)`
+///
+/// A copy that ascends along an axis, or flattened if `axis` is null, with NaN last. Every kind
+/// of sort is stable.
+pub fn sort(
+    a: &Array,
+    axis: Option<i64>,
+    kind: Option<SortKind>,
+    stable: Option<bool>,
+) -> Result<Array> {
+    axis.map(|axis| a.axis(axis)).transpose()?;
+    along(a, axis, kind.is_some() && stable.is_some(), sorted)
+}
+
+/// `NDArray.sort(a, axis=-1, kind=null, *, stable=null)`
+///
+/// Sorts the array in place, and returns it.
+pub fn sort_in_place(
+    Target(a): Target,
+    axis: i64,
+    kind: Option<SortKind>,
+    stable: Option<bool>,
+) -> Result<Array> {
+    a.assign(&sort(&a, Some(axis), kind, stable)?)?;
+    Ok(a)
+}
+
+/// `argsort(a, axis=-1, kind=null, *, stable=null)`
+///
+/// The positions that sort an axis, or the flattened array. Ties keep their order.
+pub fn argsort(
+    a: &Array,
+    axis: Option<i64>,
+    kind: Option<SortKind>,
+    stable: Option<bool>,
+) -> Result<Array> {
+    along(a, axis, kind.is_some() && stable.is_some(), sorting_order)
+}
+
+/// `searchsorted(a, v, side="left", sorter=null)`
+///
+/// Where each value would go in a sorted vector: before its equals, or after them. `sorter` gives
+/// the order of a vector that is not sorted.
+pub fn searchsorted(a: &Array, v: &Array, side: Side, sorter: Option<Indices>) -> Result<Array> {
+    check_vector(a, "a")?;
+    let Some(Indices(sorter)) = sorter else { return search(a, v, side) };
+    let (dtype, given, own) = (sorter.dtype(), Tuple(sorter.shape()), Tuple(a.shape()));
+    ensure!(
+        dtype.is_integer() && sorter.rank() == 1,
+        Type,
+        "sorter must be a vector of integers, not {dtype} of shape {given}"
+    );
+    ensure!(given.0 == own.0, Value, "a sorter of shape {given} does not match {own}");
+    let complain = |index, last| error!(Value, "sorter holds {index}, outside 0 to {last}");
+    let sorter = sorter.require(0.into(), a.dim(0) - 1, Rc::new(complain))?;
+    search(&a.take(0, &sorter, IndexMode::Checked)?, v, side)
+}
+
+/// `digitize(x, bins, right=false)`
+///
+/// The number of the bin that holds each value, for edges that ascend or descend. A bin includes
+/// its lower edge or, with `right`, its upper one.
+pub fn digitize(x: &Array, bins: &Array, right: bool) -> Result<Array> {
+    check_real(x, "x")?;
+    check_real(bins, "bins")?;
+    check_vector(bins, "bins")?;
+    let [before, after] = neighbours(bins)?;
+    let (rises, falls) = (before.lt(&after)?.count_nonzero()?, before.gt(&after)?);
+    let descends = before.ne(&after)?.count_nonzero()?.and(rises.eq(0)?)?;
+    let ascending = select(&descends, bins.reversed(0)?, bins)?;
+    let ascending = unless(&ascending, &falls.and(rises)?, "bins must ascend or descend")?;
+    let places = search(&ascending, x, if right { Side::Left } else { Side::Right })?;
+    select(&descends, places.mul(-1)?.add(bins.dim(0))?, places)
+}
