@@ -72,6 +72,10 @@ export type Integers = Integer | List<Integer>;
 export type Shape = Integers;
 /** One axis, several, or null for all. */
 export type Axes = Integers | null;
+/** A number of sections, or the positions at which to cut. */
+export type Sections = Integers;
+/** One array, or a list of sparse ones. */
+export type Grid = NDArray | NDArray[];
 export type DTypeLike = DType | Operand;
 
 /** An integer, a slice such as `"1:-1:2"`, `"..."`, null for a new axis, indices or a mask. */

@@ -1,0 +1,119 @@
+//! Grids of coordinates, and matrices with a pattern.
+
+use super::creation::eye;
+use super::dtypes::common_dtype;
+use super::joining::stack;
+use super::reshaping::broadcast_arrays;
+use crate::array::Array;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::layout::{Dim, Tuple, broadcast_shapes};
+use crate::scalar::Op;
+use crate::value::{Data, Shape, Value};
+use crate::{choices, dims, ensure};
+
+/// `identity(n, dtype="float64")`
+///
+/// A square matrix with ones on the main diagonal, and zeros elsewhere.
+pub fn identity(n: Dim, dtype: Option<DType>) -> Result<Array> {
+    eye(n, None, 0, dtype)
+}
+
+/// The elements along one of `rank` axes.
+pub fn along_axis(values: &Array, axis: usize, rank: usize) -> Result<Array> {
+    values.ravel()?.insert_axes(1, rank - axis - 1)?.with_rank(rank)
+}
+
+choices!(
+    /// Whether the first two coordinates are a plot's x and y, or a matrix's row and column.
+    Indexing { Cartesian = "xy", Matrix = "ij" }
+);
+
+/// `meshgrid(*xi, copy=true, sparse=false, indexing="xy")`
+///
+/// For each vector of coordinates, its values at every point of the grid that all of them span.
+/// Sparse ones are left to be broadcast. Without `copy`, those that repeat elements are read-only.
+pub fn meshgrid(xi: &[Array], copy: bool, sparse: bool, indexing: Indexing) -> Result<Vec<Array>> {
+    let swaps = indexing == Indexing::Cartesian && xi.len() > 1;
+    let mut grids = Vec::new();
+    for (axis, x) in xi.iter().enumerate() {
+        grids.push(along_axis(x, if swaps && axis < 2 { 1 - axis } else { axis }, xi.len())?);
+    }
+    if !sparse {
+        grids = broadcast_arrays(&grids)?;
+    }
+    for grid in grids.iter_mut().filter(|_| copy) {
+        *grid = grid.copy()?;
+    }
+    Ok(grids)
+}
+
+/// One array, or a list of any length.
+pub struct Grid(Value);
+
+impl From<Grid> for Value {
+    fn from(grid: Grid) -> Self {
+        grid.0
+    }
+}
+
+/// `indices(dimensions, dtype="int64", sparse=false)`
+///
+/// The coordinates of each element of an array with this shape, stacked along a new first axis
+/// or, if `sparse`, as a list of arrays that broadcast to the shape.
+pub fn indices(Shape(shape): Shape, dtype: Option<DType>, sparse: bool) -> Result<Grid> {
+    let (dtype, mut grids) = (dtype.unwrap_or(DType::Int64), Vec::new());
+    for (axis, &length) in shape.iter().enumerate() {
+        let fits = dtype != DType::Bool || length.known()? <= 2;
+        ensure!(fits, Type, "booleans cannot number {length} positions");
+        grids.push(along_axis(&Array::iota(length, dtype)?, axis, shape.len())?);
+    }
+    Ok(Grid(match (sparse, grids.is_empty()) {
+        (true, _) => grids.into(),
+        (false, true) => Array::zeros(&dims![0], dtype)?.into(),
+        (false, false) => stack(&broadcast_arrays(&grids)?, 0, None)?.into(),
+    }))
+}
+
+/// `vander(x, N=null, increasing=false)`
+///
+/// A matrix whose columns are the first `N` powers of a vector, from the highest down to the
+/// power 0 unless `increasing`.
+pub fn vander(x: &Array, columns: Option<Dim>, increasing: bool) -> Result<Array> {
+    ensure!(x.rank() == 1, Value, "shape {} is not a vector's", Tuple(x.shape()));
+    let exponents = Array::iota(columns.unwrap_or(x.size()), DType::Int64)?;
+    let exponents = if increasing { exponents } else { exponents.reversed(0)? };
+    x.insert_axes(1, 1)?.binary(Op::Power, exponents)
+}
+
+/// `block_diag(*arrs)`
+///
+/// A matrix with these blocks along its diagonal, and zeros elsewhere. Axes before the last two
+/// broadcast. The blocks may also come as one list of arrays.
+pub fn block_diag(arrs: Vec<Data>) -> Result<Array> {
+    let is_array = |item: &Value| matches!(item, Value::Array(_) | Value::Typed(..));
+    let mut blocks = Vec::new();
+    let mut add = |block: &Value| block.to_array(None)?.with_rank(2).map(|m| blocks.push(m));
+    match &arrs[..] {
+        [] => return Array::zeros(&dims![1, 0], DType::Float64),
+        [Data(Value::List(items))] if items.iter().any(is_array) => items.iter().try_for_each(add),
+        _ => arrs.iter().try_for_each(|block| add(&block.0)),
+    }?;
+    let batches: Vec<_> = blocks.iter().map(|block| &block.shape()[..block.rank() - 2]).collect();
+    let mut shape = broadcast_shapes(&batches)?;
+    let (axis, mut ends, mut corners) = (shape.len(), dims![0, 0], Vec::new());
+    for block in &blocks {
+        let start = ends;
+        ends = [ends[0] + block.dim(block.rank() - 2), ends[1] + block.dim(block.rank() - 1)];
+        corners.push((start, ends));
+    }
+    shape.extend(ends);
+    let matrix = Array::zeros(&shape, common_dtype(&blocks))?;
+    for (block, ([top, left], [bottom, right])) in blocks.iter().zip(corners) {
+        matrix
+            .slice(axis, top, bottom - top)?
+            .slice(axis + 1, left, right - left)?
+            .assign(block)?;
+    }
+    Ok(matrix)
+}
