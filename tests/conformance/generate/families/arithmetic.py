@@ -89,7 +89,7 @@ def promotion(s):
 def operand_forms(s):
     for dtype in TYPED:
         s.case("add", s.ints(dtype, 3).as_typed(), s.ints(dtype, (2, 3)).as_record())
-        s.case("add", s.ints(dtype, 3), 1, out=s.any(dtype, 3).target().as_typed())
+        s.case("add", s.ints(dtype, 3).on_host(), 1, out=s.any(dtype, 3).target().as_typed())
     for dtype in ("bool", "int64", "float64", "complex128"):
         s.case("add", s.ints("float32", (2, 3)), s.ints(dtype, 3).as_list())
     for left in LAYOUTS:
