@@ -57,6 +57,8 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 /** Anything that stands for an array. */
 export type Operand = NDArray | TypedArray | ArrayRecord | Item | readonly Operand[];
 export type Data = Operand | ArrayBuffer | DataView;
+/** Values that are written to only when an option asks for that. */
+export type DataOrTarget = Operand;
 /** An operand in which a list of whole numbers counts as integers. */
 export type Indices = Operand;
 /** What an in-place function writes to. */

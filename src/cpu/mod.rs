@@ -4,6 +4,7 @@ mod addresses;
 mod bytes;
 mod copy;
 mod evaluate;
+mod extremum;
 mod gather;
 mod map;
 mod mask;
@@ -11,6 +12,7 @@ mod ordering;
 mod pad;
 mod range;
 mod reduce;
+mod scan;
 mod scatter;
 mod search;
 mod sort;
@@ -94,6 +96,8 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::SearchSorted { after_ties } => {
             search::search_sorted(inputs, &mut outputs[0], *after_ties);
         }
+        Routine::Scan(op) => scan::scan(*op, &inputs[0], &mut outputs[0]),
+        Routine::ArgExtremum(op) => extremum::arg_extremum(*op, &inputs[0], &mut outputs[0])?,
         Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())

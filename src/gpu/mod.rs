@@ -3,6 +3,7 @@
 
 mod buffer;
 mod device;
+mod extremum;
 mod lambda;
 mod map;
 mod mask;
@@ -87,10 +88,12 @@ impl Gpu {
     }
 }
 
-fn has_shader(routine: &Routine, _inputs: &[Candidate]) -> bool {
+fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
     match routine {
         Routine::Nonzero | Routine::Place => true,
         Routine::Sort | Routine::Argsort | Routine::SearchSorted { .. } => true,
+        Routine::Scan(op) => wgsl::supports(Signature::exact(*op, inputs[0].dtype)),
+        Routine::ArgExtremum(_) => true,
         Routine::Host(_) => false,
     }
 }
@@ -104,6 +107,11 @@ fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[
         Routine::SearchSorted { after_ties } => {
             sort::search_sorted(gpu, inputs, &outputs[0], *after_ties);
         }
+        Routine::Scan(op) => {
+            let shape = [0, 1, 2].map(|axis| inputs[0].layout.shape[axis]);
+            scan::scan(gpu, *op, inputs[0].port(), outputs[0].port(), shape);
+        }
+        Routine::ArgExtremum(op) => extremum::arg_extremum(gpu, *op, &inputs[0], &outputs[0]),
         _ => gpu.fail("a routine without a shader was sent to the GPU".into()),
     }
 }

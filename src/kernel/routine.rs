@@ -3,6 +3,7 @@
 use super::Operand;
 use crate::error::Result;
 use crate::layout::Layout;
+use crate::scalar::Op;
 use std::rc::Rc;
 
 /// Fills its outputs from its inputs, all of which are contiguous.
@@ -23,6 +24,13 @@ pub enum Routine {
     /// Inputs: a sorted vector that has elements, and values of its dtype. The output is the
     /// int64 number of elements that sort before each value, or also tie with it.
     SearchSorted { after_ties: bool },
+    /// The running results of an associative operation along the middle axis of
+    /// `[outer, length, inner]` elements.
+    Scan(Op),
+    /// The int64 positions, along the middle axis of `[outer, length, inner]` elements, of the
+    /// first `Maximum` or `Minimum`, or of the first NaN. The elements are bool, uint8, int32,
+    /// int64, float32 or float64.
+    ArgExtremum(Op),
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),
 }
@@ -38,6 +46,7 @@ impl Routine {
         match self {
             Self::Sort | Self::Argsort => 15.0 * size,
             Self::SearchSorted { .. } => 2.0 * f64::from((inputs[0].size() | 2).ilog2()) * size,
+            Self::ArgExtremum(_) => 0.2 * inputs[0].size() as f64,
             _ => size,
         }
     }

@@ -1,0 +1,34 @@
+//! The `ArgExtremum` routine: each pass keeps one of every few candidate positions.
+
+use super::shader::{Scratch, Shader};
+use super::{Gpu, Operand};
+use crate::dtype::DType;
+use crate::scalar::{Op, Signature};
+use std::rc::Rc;
+
+/// The candidates that one invocation compares.
+const FAN_IN: usize = 32;
+
+pub fn arg_extremum(gpu: &Rc<Gpu>, op: Op, input: &Operand, output: &Operand) {
+    let (length, results) = (input.layout.shape[1], output.layout.size());
+    let order = if op == Op::Maximum { Op::Greater } else { Op::Less };
+    let (mut count, mut candidates) = (length, Scratch::new(gpu, 1, DType::Int64));
+    loop {
+        let parts = count.div_ceil(FAN_IN);
+        let winners = (parts > 1).then(|| Scratch::new(gpu, results * parts, DType::Int64));
+        Shader::default()
+            .alias("T", input.dtype)
+            .read("input", input.port())
+            .read("candidates", candidates.port())
+            .write("output", winners.as_ref().map_or(output.port(), Scratch::port))
+            .binary("exceeds", Signature::exact(order, input.dtype))
+            .binary("equals", Signature::exact(Op::Equal, input.dtype))
+            .parameter("count", count)
+            .parameter("parts", parts)
+            .parameter("length", length)
+            .parameter("inner", input.layout.shape[2])
+            .run(gpu, results * parts, include_str!("shaders/extremum.wgsl"));
+        let Some(winners) = winners else { return };
+        (count, candidates) = (parts, winners);
+    }
+}

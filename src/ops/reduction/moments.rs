@@ -1,0 +1,222 @@
+//! Means and variances.
+
+use super::{any, total};
+use crate::array::{Array, Operand, select};
+use crate::dtype::DType;
+use crate::error::{Error, Result};
+use crate::layout::{Dim, Tuple};
+use crate::ops::reshaping::restore_axes;
+use crate::scalar::Op;
+use crate::value::{Axes, OneOrMany};
+use crate::{ensure, error};
+use std::rc::Rc;
+
+/// The dtype itself if it has fractions, and otherwise float64.
+pub fn inexact(dtype: DType) -> DType {
+    if dtype.is_inexact() { dtype } else { DType::Float64 }
+}
+
+/// A copy of `a`, or `error` if `faults` has a true element.
+pub fn unless_any(a: &Array, faults: &Array, error: Error) -> Result<Array> {
+    let found = any(faults, Axes(None), false)?.cast(DType::Int32)?;
+    a.provided(&found.require(0.into(), 0.into(), Rc::new(move |_, _| error.clone()))?)
+}
+
+/// The elements of an array that count towards a statistic, and the dtype that it is summed in.
+struct Sample {
+    axes: Vec<usize>,
+    dtype: DType,
+    /// The dtype of a variance, which is real unless another was asked for.
+    spread_dtype: DType,
+    /// True at the elements that are left out.
+    gaps: Option<Array>,
+    /// The number of elements for each result, in a float dtype that holds it.
+    count: Array,
+}
+
+impl Sample {
+    fn new(a: &Array, axis: &Axes, dtype: Option<DType>, skips_nan: bool) -> Result<Self> {
+        let (axes, own) = (axis.of(a.rank())?, inexact(a.dtype()));
+        let (dtype, spread_dtype) = (dtype.unwrap_or(own), dtype.unwrap_or(own.real()));
+        let counted = inexact(dtype).promote(DType::Float32).real();
+        let length = axes.iter().fold(Dim::from(1), |length, &axis| length * a.dim(axis));
+        let mut count = Operand::from(length).array_or(counted)?;
+        let mut gaps = None;
+        if skips_nan && a.dtype().is_inexact() {
+            ensure!(dtype.is_inexact(), Type, "{dtype} cannot hold a statistic of {}", a.dtype());
+            let missing = gaps.insert(a.unary(Op::Isnan)?);
+            count = total(&missing.unary(Op::LogicalNot)?, &axes, DType::Int32, true)?;
+        }
+        Ok(Self { axes, dtype, spread_dtype, gaps, count: count.cast(counted)? })
+    }
+
+    /// The sum of the values that count, over their number. The reduced axes stay.
+    fn centre(&self, values: &Array) -> Result<Array> {
+        total(&self.present(values)?, &self.axes, self.dtype, true)?
+            .div(&self.count)?
+            .cast(self.dtype)
+    }
+
+    fn present(&self, values: &Array) -> Result<Array> {
+        self.gaps.as_ref().map_or_else(|| Ok(values.clone()), |gaps| select(gaps, 0, values))
+    }
+
+    fn finish(&self, result: Array, keepdims: bool) -> Result<Array> {
+        let mut shape = result.shape().to_vec();
+        for axis in (0..shape.len()).rev().filter(|axis| !keepdims && self.axes.contains(axis)) {
+            shape.remove(axis);
+        }
+        result.reshape(&shape)
+    }
+
+    fn mean(&self, a: &Array, keepdims: bool) -> Result<Array> {
+        self.finish(self.centre(a)?, keepdims)
+    }
+
+    /// Takes two passes, since a sum of squares cancels where the mean is large.
+    fn variance(
+        &self,
+        a: &Array,
+        ddof: f64,
+        keepdims: bool,
+        mean: Option<Operand>,
+        correction: Option<f64>,
+    ) -> Result<Array> {
+        ensure!(ddof == 0.0 || correction.is_none(), Value, "give ddof or correction, not both");
+        let ddof = correction.unwrap_or(ddof);
+        let mut deviations = match mean {
+            Some(mean) => a.sub(mean)?,
+            None => a.sub(self.centre(a)?)?,
+        };
+        if self.gaps.is_some() {
+            deviations = self.present(&deviations.cast(a.dtype())?)?;
+        }
+        let mut squares = deviations.real()?.unary(Op::Square)?;
+        if deviations.dtype().is_complex() {
+            squares = squares.add(deviations.imag()?.unary(Op::Square)?)?;
+        }
+        let mut freedom = self.count.clone();
+        if ddof != 0.0 {
+            let least = if self.gaps.is_some() { f64::NAN } else { 0.0 };
+            freedom = freedom.sub(ddof)?;
+            freedom = select(&freedom.le(0)?, least, &freedom)?;
+        }
+        let dtype = self.spread_dtype;
+        self.finish(total(&squares, &self.axes, dtype, true)?.div(freedom)?.cast(dtype)?, keepdims)
+    }
+}
+
+fn root(variance: Array) -> Result<Array> {
+    variance.unary(Op::Sqrt)?.cast(variance.dtype())
+}
+
+/// `mean(a, axis=null, dtype=null, out=null, keepdims=false)`
+///
+/// The arithmetic mean along some axes, or of all elements. Integers give float64.
+pub fn mean(a: &Array, axis: Axes, dtype: Option<DType>, keepdims: bool) -> Result<Array> {
+    if dtype.is_none() && a.dtype() == DType::Float16 {
+        return mean(a, axis, Some(DType::Float32), keepdims)?.cast(DType::Float16);
+    }
+    Sample::new(a, &axis, dtype, false)?.mean(a, keepdims)
+}
+
+/// `nanmean(a, axis=null, dtype=null, out=null, keepdims=false)`
+///
+/// The mean of the elements that are not NaN.
+pub fn nanmean(a: &Array, axis: Axes, dtype: Option<DType>, keepdims: bool) -> Result<Array> {
+    Sample::new(a, &axis, dtype, true)?.mean(a, keepdims)
+}
+
+/// `var(a, axis=null, dtype=null, out=null, ddof=0, keepdims=false, *, mean=null, correction=null)`
+///
+/// The sum of squared distances from the mean, over the number of elements minus `ddof`.
+/// `correction` is another name for `ddof`.
+pub fn var(
+    a: &Array,
+    axis: Axes,
+    dtype: Option<DType>,
+    ddof: f64,
+    keepdims: bool,
+    mean: Option<Operand>,
+    correction: Option<f64>,
+) -> Result<Array> {
+    Sample::new(a, &axis, dtype, false)?.variance(a, ddof, keepdims, mean, correction)
+}
+
+/// `std(a, axis=null, dtype=null, out=null, ddof=0, keepdims=false, *, mean=null, correction=null)`
+///
+/// The square root of `var`.
+pub fn standard_deviation(
+    a: &Array,
+    axis: Axes,
+    dtype: Option<DType>,
+    ddof: f64,
+    keepdims: bool,
+    mean: Option<Operand>,
+    correction: Option<f64>,
+) -> Result<Array> {
+    root(var(a, axis, dtype, ddof, keepdims, mean, correction)?)
+}
+
+/// `nanstd(a, axis=null, dtype=null, out=null, ddof=0, keepdims=false, *, mean=null, correction=null)`
+///
+/// The standard deviation of the elements that are not NaN.
+pub fn nanstd(
+    a: &Array,
+    axis: Axes,
+    dtype: Option<DType>,
+    ddof: f64,
+    keepdims: bool,
+    mean: Option<Operand>,
+    correction: Option<f64>,
+) -> Result<Array> {
+    root(Sample::new(a, &axis, dtype, true)?.variance(a, ddof, keepdims, mean, correction)?)
+}
+
+/// Weights for the given axes, in their order, made to broadcast against `a`.
+fn aligned(weights: Array, a: &Array, axis: &Axes) -> Result<Array> {
+    let (given, shape) = (Tuple(weights.shape()), Tuple(a.shape()));
+    if given.0 == shape.0 {
+        return Ok(weights);
+    }
+    ensure!(axis.0.is_some(), Type, "weights of shape {given} for shape {shape} need an axis");
+    let axes = axis.of(a.rank())?;
+    let fits = a.axes_first(&axes)?.shape()[..axes.len()] == *given.0;
+    ensure!(fits, Value, "weights of shape {given} do not fit axes {} of {shape}", Tuple(&axes));
+    let (mut order, mut others) = (Vec::new(), Vec::new());
+    for axis in 0..a.rank() {
+        match axes.iter().position(|&listed| listed == axis) {
+            Some(position) => order.push(position),
+            None => others.push(axis),
+        }
+    }
+    restore_axes(&weights.permute(&order)?, &others)
+}
+
+/// `average(a, axis=null, weights=null, returned=false, *, keepdims=false)`
+///
+/// The weighted mean and, if `returned`, the sum of the weights. A sum of zero is a `ValueError`.
+pub fn average(
+    a: &Array,
+    axis: Axes,
+    weights: Option<Array>,
+    returned: bool,
+    keepdims: bool,
+) -> Result<OneOrMany> {
+    let Sample { axes, dtype, count, .. } = Sample::new(a, &axis, None, false)?;
+    let (average, scale) = match weights {
+        None => (mean(a, axis, None, keepdims)?, count),
+        Some(weights) => {
+            let dtype = dtype.promote(weights.dtype());
+            let weights = aligned(weights, a, &axis)?.cast(dtype)?;
+            let scale = total(&weights, &axes, dtype, keepdims)?;
+            let scale = unless_any(&scale, &scale.eq(0)?, error!(Value, "weights sum to zero"))?;
+            (total(&a.mul(weights)?, &axes, dtype, keepdims)?.div(&scale)?, scale)
+        }
+    };
+    let mut results = vec![average.clone()];
+    if returned {
+        results.push(scale.convert(average.shape(), average.dtype())?);
+    }
+    Ok(OneOrMany(results))
+}

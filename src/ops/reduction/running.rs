@@ -1,0 +1,119 @@
+//! Functions that follow one axis in order.
+
+use super::{accumulator, fold, keep_axes};
+use crate::array::{Array, routine};
+use crate::dtype::DType;
+use crate::ensure;
+use crate::error::Result;
+use crate::kernel::Routine;
+use crate::layout::Dim;
+use crate::ops::gathering::flat_or_along;
+use crate::ops::joining::concatenate;
+use crate::scalar::Op;
+
+/// The array as `[outer, length, inner]`, with `axis` in the middle.
+fn around(a: &Array, axis: usize) -> Result<Array> {
+    let shape = a.shape();
+    a.reshape(&[Dim::product(&shape[..axis]), shape[axis], Dim::product(&shape[axis + 1..])])
+}
+
+/// NumPy's `ufunc.accumulate`, for an associative `op` that has a loop for the array's dtype.
+pub fn scan(op: Op, a: &Array, axis: usize) -> Result<Array> {
+    let lines = around(a, axis)?;
+    routine(Routine::Scan(op), &[&lines], lines.shape(), a.dtype())?.reshape(a.shape())
+}
+
+fn accumulate(op: Op, a: &Array, axis: Option<i64>, dtype: Option<DType>) -> Result<Array> {
+    let (a, axis) = flat_or_along(a, axis)?;
+    scan(op, &a.cast(dtype.unwrap_or(accumulator(a.dtype())))?, axis)
+}
+
+/// `cumsum(a, axis=null, dtype=null, out=null)`
+///
+/// The running sums along an axis, or of the flattened array. The GPU groups the terms otherwise
+/// than NumPy, so floats round differently there.
+pub fn cumsum(a: &Array, axis: Option<i64>, dtype: Option<DType>) -> Result<Array> {
+    accumulate(Op::Add, a, axis, dtype)
+}
+
+/// `cumprod(a, axis=null, dtype=null, out=null)`
+///
+/// The running products along an axis, or of the flattened array.
+pub fn cumprod(a: &Array, axis: Option<i64>, dtype: Option<DType>) -> Result<Array> {
+    accumulate(Op::Multiply, a, axis, dtype)
+}
+
+fn position(op: Op, a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Array> {
+    use DType::*;
+    let (along, at) = flat_or_along(a, axis)?;
+    ensure!(along.dim(at) != 0, Value, "an empty sequence has no {}", op.name());
+    let lines = around(&along, at)?;
+    let (op, keys) = match a.dtype() {
+        Bool | Uint8 | Int32 | Int64 | Float32 | Float64 => (op, lines),
+        Int8 | Int16 | Uint16 => (op, lines.cast(Int32)?),
+        Uint32 => (op, lines.cast(Int64)?),
+        Float16 => (op, lines.cast(Float32)?),
+        // No dtype of the routine holds these, so it finds the first element that is extreme.
+        Uint64 | Complex64 | Complex128 => {
+            let extreme = fold(op, &lines, &[1], a.dtype(), true, None)?;
+            (Op::Maximum, lines.eq(extreme)?.or(lines.unary(Op::Isnan)?)?)
+        }
+    };
+    let mut shape = along.shape().to_vec();
+    shape.remove(at);
+    let found = routine(Routine::ArgExtremum(op), &[&keys], &shape, Int64)?;
+    if axis.is_some() && a.rank() > 0 {
+        keep_axes(found, &[at], keepdims)
+    } else {
+        found.with_rank(if keepdims { a.rank() } else { 0 })
+    }
+}
+
+/// `argmin(a, axis=null, out=null, *, keepdims=false)`
+///
+/// The position of the first least element or first NaN, along an axis or in the flattened array.
+pub fn argmin(a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Array> {
+    position(Op::Minimum, a, axis, keepdims)
+}
+
+/// `argmax(a, axis=null, out=null, *, keepdims=false)`
+///
+/// The position of the first greatest element or first NaN, along an axis or in the flattened
+/// array.
+pub fn argmax(a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Array> {
+    position(Op::Maximum, a, axis, keepdims)
+}
+
+/// `diff(a, n=1, axis=-1, prepend=null, append=null)`
+///
+/// Each element minus the one before it, taken `n` times. Booleans give whether they differ.
+pub fn diff(
+    a: &Array,
+    n: i64,
+    axis: i64,
+    prepend: Option<Array>,
+    append: Option<Array>,
+) -> Result<Array> {
+    if n == 0 {
+        return Ok(a.clone());
+    }
+    ensure!(n > 0, Value, "the order must not be negative, but is {n}");
+    ensure!(a.rank() > 0, Value, "a 0-d array has no differences");
+    let at = a.axis(axis)?;
+    let mut parts = Vec::new();
+    for part in [prepend.as_ref(), Some(a), append.as_ref()].into_iter().flatten() {
+        let shape = if part.rank() == 0 { &a.shape_with(at, 1) } else { part.shape() };
+        parts.push(part.broadcast_to(shape)?);
+    }
+    let mut a = if parts.len() > 1 { concatenate(&parts, Some(axis), None)? } else { a.clone() };
+    let shape = a.shape_with(at, (a.dim(at) - n).max(0));
+    if Dim::product(&shape) == 0 {
+        return Array::zeros(&shape, a.dtype());
+    }
+    let op = if a.dtype() == DType::Bool { Op::NotEqual } else { Op::Subtract };
+    for _ in 0..n {
+        let length = a.dim(at) - 1;
+        a = a.slice(at, 1, length)?.binary(op, a.slice(at, 0, length)?)?;
+    }
+    Ok(a)
+}

@@ -1,0 +1,68 @@
+//! SciPy's special functions that reduce along axes.
+
+use super::dtypes::common_dtype;
+use super::reduction::moments::inexact;
+use super::reduction::{fold, keep_axes, total};
+use super::reshaping::restore_axes;
+use crate::array::{Array, Operand, select};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::scalar::Op;
+use crate::value::{Axes, OneOrMany};
+
+/// `entr(x, axis=-1)`
+///
+/// The entropy: the sum of `-x ln x` along some axes, with 0 at 0. With `axis: []` it is SciPy's
+/// elementwise `entr`.
+pub fn entr(x: &Array, axis: Axes) -> Result<Array> {
+    let (terms, axes) = (x.unary(Op::Entr)?, axis.of_array(x)?);
+    if axes.is_empty() { Ok(terms) } else { total(&terms, &axes, terms.dtype(), false) }
+}
+
+/// `logsumexp(a, axis=null, b=null, keepdims=false, return_sign=false)`
+///
+/// `log(sum(b * exp(a)))`, without overflow. With `return_sign`, the logarithm of the sum's
+/// magnitude, and the sum's sign.
+pub fn logsumexp(
+    a: Operand,
+    axis: Axes,
+    b: Option<Operand>,
+    keepdims: bool,
+    return_sign: bool,
+) -> Result<OneOrMany> {
+    let dtype = inexact(common_dtype(&[a.clone(), b.as_ref().unwrap_or(&a).clone()]));
+    let working = dtype.promote(DType::Float32);
+    let prepare = |operand: &Operand| operand.array_or(dtype)?.cast(working)?.with_rank(1);
+    let (mut a, b) = (prepare(&a)?, b.as_ref().map(prepare).transpose()?);
+    if let Some(b) = &b {
+        // A term without weight is left out, even if it is infinite or NaN.
+        a = select(&b.eq(0)?, f64::NEG_INFINITY, a)?;
+    }
+    let axes = axis.of(a.rank())?;
+    let lowest = Some(f64::NEG_INFINITY.into());
+    let peak = fold(Op::Maximum, &a.real()?, &axes, working.real(), false, lowest)?;
+    let shift = select(&peak.unary(Op::Isfinite)?, peak, 0)?;
+    let exponents = a.sub(restore_axes(&shift, &axes)?)?;
+    let mut terms = exponents.unary(Op::Exp)?;
+    if let Some(b) = b {
+        terms = terms.mul(b)?;
+    }
+    // The largest terms are summed apart, so that a sum near 1 keeps the digits of the others.
+    let is_largest = exponents.real()?.eq(0)?;
+    let largest = total(&select(&is_largest, &terms, 0)?, &axes, working, false)?;
+    let others = total(&select(&is_largest, 0, terms)?, &axes, working, false)?;
+    let (sum, excess) = (largest.add(&others)?, largest.sub(1)?.add(others)?);
+    let (mut magnitude, mut near_one) = (sum.clone(), excess.unary(Op::Log1p)?);
+    if return_sign {
+        (magnitude, near_one) = (sum.unary(Op::Abs)?, near_one.real()?);
+    }
+    let is_near_one = excess.unary(Op::Abs)?.lt(0.5)?;
+    let logarithm = select(&is_near_one, near_one, magnitude.unary(Op::Log)?)?.add(shift)?;
+    let finish = |result: Array, dtype| keep_axes(result.cast(dtype)?, &axes, keepdims);
+    if !return_sign {
+        return Ok(OneOrMany(vec![finish(logarithm, dtype)?]));
+    }
+    // SciPy gives an empty sum the sign of its logarithm.
+    let sign = if a.is_empty() { &logarithm } else { &sum }.unary(Op::Sign)?;
+    Ok(OneOrMany(vec![finish(logarithm, dtype.real())?, finish(sign, dtype)?]))
+}
