@@ -9,6 +9,7 @@ mod indexing;
 mod making;
 mod movement;
 mod primitive;
+mod product;
 
 pub use elementwise::{Operand, map, map_into, resolve, select};
 pub use host::{on_host, run_on_host};

@@ -10,6 +10,7 @@ mod map;
 mod mask;
 mod ordering;
 mod pad;
+mod product;
 mod range;
 mod reduce;
 mod scan;
@@ -98,6 +99,8 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         }
         Routine::Scan(op) => scan::scan(*op, &inputs[0], &mut outputs[0]),
         Routine::ArgExtremum(op) => extremum::arg_extremum(*op, &inputs[0], &mut outputs[0])?,
+        Routine::Matmul => product::matmul(inputs, &mut outputs[0])?,
+        Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
         Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())

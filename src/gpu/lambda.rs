@@ -75,7 +75,7 @@ pub fn coordinates(shader: &mut Shader, shape: &[usize]) -> String {
 }
 
 /// A walk's address. Unsigned arithmetic wraps, which serves negative strides too.
-fn address(shader: &mut Shader, name: &str, walk: &Walk) -> String {
+pub fn address(shader: &mut Shader, name: &str, walk: &Walk) -> String {
     shader.parameter(&format!("{name}_start"), walk.offset as usize);
     let mut sum = format!("p.{name}_start");
     for (axis, &stride) in walk.strides.iter().enumerate() {

@@ -7,6 +7,7 @@ mod extremum;
 mod lambda;
 mod map;
 mod mask;
+mod product;
 mod reduce;
 mod scan;
 mod scatter;
@@ -60,6 +61,8 @@ impl Gpu {
                 };
                 combine.is_none_or(in_target_dtype) && scratch_fits()
             }
+            // Its scratch is small, and its inputs may be broadcast far beyond their storage.
+            Kernel::Routine(Routine::Matmul) => true,
             Kernel::Routine(routine) => has_shader(routine, inputs) && scratch_fits(),
         };
         let bindings = match kernel {
@@ -94,6 +97,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::Sort | Routine::Argsort | Routine::SearchSorted { .. } => true,
         Routine::Scan(op) => wgsl::supports(Signature::exact(*op, inputs[0].dtype)),
         Routine::ArgExtremum(_) => true,
+        Routine::Matmul | Routine::Convolve => true,
         Routine::Host(_) => false,
     }
 }
@@ -112,6 +116,8 @@ fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[
             scan::scan(gpu, *op, inputs[0].port(), outputs[0].port(), shape);
         }
         Routine::ArgExtremum(op) => extremum::arg_extremum(gpu, *op, &inputs[0], &outputs[0]),
+        Routine::Matmul => product::matmul(gpu, inputs, &outputs[0]),
+        Routine::Convolve => product::convolve(gpu, inputs, &outputs[0]),
         _ => gpu.fail("a routine without a shader was sent to the GPU".into()),
     }
 }

@@ -5,10 +5,12 @@
 
 mod indexing;
 mod lambda;
+mod product;
 mod routine;
 
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
 pub use lambda::{Lambda, Node, NodeId, Reduction};
+pub use product::{Products, convolution_start};
 pub use routine::{HostFunction, Routine};
 
 use crate::dtype::DType;

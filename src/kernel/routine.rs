@@ -31,6 +31,12 @@ pub enum Routine {
     /// first `Maximum` or `Minimum`, or of the first NaN. The elements are bool, uint8, int32,
     /// int64, float32 or float64.
     ArgExtremum(Op),
+    /// Inputs: `[..., m, k]` and `[..., k, n]` matrices with the same leading axes. They and the
+    /// output have one dtype, of at least 32 bits.
+    Matmul,
+    /// Inputs: a signal and reversed taps, neither empty, with dtypes as for `Matmul`. The output
+    /// is the middle of their full convolution; an odd value is left out at the end.
+    Convolve,
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),
 }
@@ -38,7 +44,7 @@ pub enum Routine {
 impl Routine {
     /// Whether the inputs may be strided. If not, they are made contiguous beforehand.
     pub fn takes_strides(&self) -> bool {
-        false
+        matches!(self, Self::Matmul)
     }
 
     pub(super) fn cost(&self, inputs: &[&Layout], output: &Layout) -> f64 {
@@ -47,6 +53,8 @@ impl Routine {
             Self::Sort | Self::Argsort => 15.0 * size,
             Self::SearchSorted { .. } => 2.0 * f64::from((inputs[0].size() | 2).ilog2()) * size,
             Self::ArgExtremum(_) => 0.2 * inputs[0].size() as f64,
+            Self::Matmul => 0.06 * inputs[0].shape[output.shape.len() - 1] as f64 * size,
+            Self::Convolve => 0.1 * inputs[1].size() as f64 * size,
             _ => size,
         }
     }

@@ -15,6 +15,7 @@ pub mod joining;
 pub mod keys;
 pub mod masks;
 pub mod padding;
+pub mod product;
 pub mod reading;
 pub mod reduction;
 pub mod repeating;

@@ -1,0 +1,243 @@
+//! Matrix products and convolutions: chooses an inner loop, and feeds it blocks that fit the cache.
+
+mod kernels;
+mod vector;
+
+use super::{Bytes, Input, Output};
+use crate::error::Result;
+use crate::kernel::{Products, convolution_start};
+use kernels::{Block, Kernels, Matrix, Tiles};
+use vector::{VECTOR_BYTES, Vector};
+
+/// A packed block of the right matrix has this many rows of this many bytes.
+const PACKED_ROWS: usize = 256;
+const PACKED_ROW_BYTES: usize = 1024;
+/// The rows of a large matrix that are read side by side where it is not packed.
+const STREAMED_ROWS: usize = 16;
+/// A matrix this small stays in the first-level cache however it lies.
+const CACHED_BYTES: usize = 16 << 10;
+
+pub fn matmul(inputs: &[Input], output: &mut Output) -> Result<()> {
+    let Products { batch, rows, depth, columns, left, right } =
+        Products::new(inputs[0].layout, inputs[1].layout);
+    if depth == 0 {
+        output.elements_mut::<u8>().fill(0);
+        return Ok(());
+    }
+    let mut multiplier = Multiplier::new(inputs);
+    let (width, last) = (multiplier.width, batch.rank() - 1);
+    let (count, out_row) = (batch.shape[last], columns * width);
+    let outs = output.elements_mut::<u8>().chunks_exact_mut(count * rows * out_row);
+    for (number, out) in outs.enumerate() {
+        let matrix = |input: usize, [row, column]: [isize; 2]| {
+            let walk = &batch.walks[input];
+            let (mut start, mut rest) = (walk.offset, number);
+            for axis in (0..last).rev() {
+                start += (rest % batch.shape[axis]) as isize * walk.strides[axis];
+                rest /= batch.shape[axis];
+            }
+            // The stride of an axis of length 1 may be any number at all.
+            let bytes = |stride: isize| stride.wrapping_mul(width as isize);
+            let start = inputs[input].memory.as_ptr().wrapping_offset(bytes(start));
+            Matrix {
+                start,
+                row: bytes(row),
+                column: bytes(column),
+                next: bytes(walk.strides[last]),
+            }
+        };
+        let (left, right, out) = (matrix(0, left), matrix(1, right), out.as_mut_ptr());
+        let block = Block { left, right, out, out_row, rows, depth, columns };
+        // SAFETY: the matrices are those of the layouts, which lie within their memory.
+        unsafe { multiplier.multiply(block, count)? };
+    }
+    Ok(())
+}
+
+pub fn convolve(inputs: &[Input], output: &mut Output) -> Result<()> {
+    let mut multiplier = Multiplier::new(inputs);
+    let (width, length) = (multiplier.width, output.layout.size());
+    let (signal, taps) = (inputs[0].layout.size(), inputs[1].layout.size());
+    let vector = |input: &Input| {
+        let step = width as isize;
+        Matrix { start: input.elements::<u8>().as_ptr(), row: step, column: step, next: 0 }
+    };
+    let (start, mut done) = (convolution_start(signal, taps, length), 0);
+    while done < length {
+        // Where all taps overlap the signal, its windows are the rows of one matrix.
+        let end = start + done + 1;
+        let (first, skipped) = (end.saturating_sub(taps), taps.saturating_sub(end));
+        let depth = end.min(signal) - first;
+        let rows = if depth == taps { (signal + 1 - end).min(length - done) } else { 1 };
+        let (left, right) = (vector(&inputs[0]).at(0, first), vector(&inputs[1]).at(skipped, 0));
+        let out = output.elements_mut::<u8>()[done * width..].as_mut_ptr();
+        let block = Block { left, right, out, out_row: width, rows, depth, columns: 1 };
+        // SAFETY: the block covers only overlapping elements, and results that are still to do.
+        unsafe { multiplier.multiply(block, 1)? };
+        done += rows;
+    }
+    Ok(())
+}
+
+struct Multiplier<'a> {
+    kernels: Kernels,
+    width: usize,
+    inputs: &'a [Input<'a>],
+    packed: Option<Bytes>,
+}
+
+impl<'a> Multiplier<'a> {
+    fn new(inputs: &'a [Input<'a>]) -> Self {
+        let dtype = inputs[0].dtype;
+        Self { kernels: Kernels::of(dtype), width: dtype.width(), inputs, packed: None }
+    }
+
+    /// Computes `count` products, whose results follow one another without gaps.
+    ///
+    /// # Safety
+    /// Their elements must be valid, and the operands must lie in the two inputs.
+    unsafe fn multiply(&mut self, mut block: Block, count: usize) -> Result<()> {
+        let Block { left, right, rows, depth, columns, .. } = block;
+        let (width, results) = (self.width as isize, rows * columns);
+        let are_dense = left.column == width && right.row == width;
+        if results == 1
+            || results.saturating_mul(depth) <= 32
+            || are_dense && depth >= 64 && rows.min(columns) <= 2
+        {
+            // SAFETY: the caller vouches for the blocks.
+            unsafe { (self.kernels.dots)(&block, count) };
+            return Ok(());
+        }
+        let mut memory = self.inputs[1].memory;
+        if columns == 1 && left.row == width {
+            // A column of results is also a row, along which vectors can run.
+            (block.left, block.right) = (right.transposed(), left.transposed());
+            (block.rows, block.columns, memory) = (1, rows, self.inputs[0].memory);
+        }
+        for _ in 0..count {
+            // SAFETY: the caller vouches for the blocks.
+            unsafe { self.multiply_in_tiles(&block, memory.as_ptr_range().end)? };
+            block.left.start = block.left.start.wrapping_offset(block.left.next);
+            block.right.start = block.right.start.wrapping_offset(block.right.next);
+            block.out = block.out.wrapping_add(results * self.width);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// The block's elements must be valid, and the memory of `right` must reach to `limit`.
+    unsafe fn multiply_in_tiles(&mut self, whole: &Block, limit: *const u8) -> Result<()> {
+        let (&Block { left, right, rows, depth, columns, .. }, width) = (whole, self.width);
+        let tiles = if rows == 1 { self.kernels.flat } else { self.kernels.square };
+        let is_cached = depth.saturating_mul(right.row.unsigned_abs()) <= CACHED_BYTES;
+        let in_place = right.column == width as isize && (is_cached || rows <= 8);
+        let most_terms = if in_place && !is_cached { STREAMED_ROWS } else { PACKED_ROWS };
+        let most_bytes = if in_place { 16 * PACKED_ROW_BYTES } else { PACKED_ROW_BYTES };
+        let (most_columns, mut column) = (most_bytes >> width.trailing_zeros(), 0);
+        while column < columns {
+            let (mut block, mut term) = (*whole, 0);
+            block.columns = most_columns.min(columns - column);
+            block.out = whole.out.wrapping_add(column * width);
+            let row_bytes = (block.columns * width + tiles.strip - 1) & !(tiles.strip - 1);
+            while term < depth {
+                block.depth = most_terms.min(depth - term);
+                block.left = left.at(0, term);
+                block.right = Matrix { next: tiles.strip as isize, ..right.at(term, column) };
+                let last_row = block.right.start.max(block.right.at(block.depth - 1, 0).start);
+                // SAFETY: this is a part of the whole, with strips that are packed unless they can
+                // be read to their full width.
+                unsafe {
+                    if !in_place || limit.addr() - last_row.addr() < row_bytes {
+                        let to = self.scratch(row_bytes * block.depth)?;
+                        let shape = [block.depth, block.columns];
+                        block.right = pack(block.right, shape, width, tiles.strip, to);
+                    }
+                    multiply_rows(tiles, block, width, term > 0);
+                }
+                term += block.depth;
+            }
+            column += block.columns;
+        }
+        Ok(())
+    }
+
+    fn scratch(&mut self, size: usize) -> Result<*mut u8> {
+        let kept = self.packed.take().filter(|bytes| bytes.len() >= size);
+        Ok(self.packed.insert(kept.map_or_else(|| Bytes::new(size, 1), Ok)?).as_mut_ptr())
+    }
+}
+
+/// # Safety
+/// As for the loop of `tiles`, but with any number of rows, and a depth of at most `PACKED_ROWS`.
+unsafe fn multiply_rows(tiles: Tiles, mut block: Block, width: usize, accumulate: bool) {
+    let (mut left, mut rows) = (block.left, block.rows);
+    // Rows that cross many cache lines are gathered, if they will be read often.
+    let gathers = left.column.unsigned_abs() > 64 && block.columns * width > 4 * tiles.strip;
+    let mut gathered = std::mem::MaybeUninit::<[[Vector; 2]; PACKED_ROWS]>::uninit();
+    while rows > 0 {
+        (block.left, block.rows) = (left, tiles.rows.min(rows));
+        // SAFETY: these are rows of the block, and a tile's rows are no wider than two vectors.
+        unsafe {
+            if gathers {
+                let (shape, to) = ([block.depth, block.rows], gathered.as_mut_ptr().cast());
+                let strip = tiles.rows * width;
+                block.left = pack(left.transposed(), shape, width, strip, to).transposed();
+            }
+            (tiles.run)(&block, accumulate);
+        }
+        (left, rows) = (left.at(block.rows, 0), rows - block.rows);
+        block.out = block.out.wrapping_add(block.rows * block.out_row);
+    }
+}
+
+/// Copies a matrix into strips of `strip` bytes, each without gaps. Zeros fill up the last.
+///
+/// # Safety
+/// The elements must be valid, and `to` must be aligned and have room for the strips.
+unsafe fn pack(
+    from: Matrix,
+    [rows, columns]: [usize; 2],
+    width: usize,
+    strip: usize,
+    to: *mut u8,
+) -> Matrix {
+    let (row_bytes, shift) = (columns * width, width.trailing_zeros());
+    let dense_bytes = if from.column == width as isize { row_bytes } else { 0 };
+    let mut byte = 0;
+    while byte < row_bytes || byte & (strip - 1) != 0 {
+        let (in_strip, in_element) = (byte & (strip - 1), byte & (width - 1));
+        let to = to.wrapping_add((byte - in_strip) * rows + in_strip);
+        let start = from.at(0, byte >> shift).start.wrapping_add(in_element);
+        // SAFETY: each copy takes the same bytes from every row, and they lie within the columns.
+        byte += unsafe {
+            if byte >= row_bytes {
+                copy_column::<u32>(b"\0\0\0\0".as_ptr(), 0, to, strip, rows)
+            } else if byte + VECTOR_BYTES <= dense_bytes && strip >= VECTOR_BYTES {
+                copy_column::<Vector>(start, from.row, to, strip, rows)
+            } else {
+                copy_column::<u32>(start, from.row, to, strip, rows)
+            }
+        };
+    }
+    Matrix { start: to, row: strip as isize, column: width as isize, next: (strip * rows) as isize }
+}
+
+/// Returns the width of the column in bytes.
+///
+/// # Safety
+/// Both sides must be valid for `rows` values, the given numbers of bytes apart.
+#[inline(always)]
+unsafe fn copy_column<T>(
+    mut from: *const u8,
+    from_step: isize,
+    mut to: *mut u8,
+    to_step: usize,
+    rows: usize,
+) -> usize {
+    for _ in 0..rows {
+        // SAFETY: the caller vouches for both.
+        unsafe { to.cast::<T>().write_unaligned(from.cast::<T>().read_unaligned()) };
+        (from, to) = (from.wrapping_offset(from_step), to.wrapping_add(to_step));
+    }
+    size_of::<T>()
+}

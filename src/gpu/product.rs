@@ -1,0 +1,88 @@
+//! Matrix products and convolutions. Long sums are cut into chunks, some of which run side by side
+//! and the others in later dispatches.
+
+use super::reduce::reduce;
+use super::shader::Shader;
+use super::{Gpu, Operand, lambda};
+use crate::kernel::{Lambda, Products, Reduction, convolution_start};
+use crate::layout::Layout;
+use crate::scalar::{Op, Signature};
+use std::rc::Rc;
+
+/// The terms that one invocation sums.
+const CHUNK: usize = 512;
+/// Chunks run side by side until there are this many sums to keep the device busy.
+const BUSY: usize = 1 << 18;
+
+pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
+    let Products { batch, rows, depth, columns, left, right } =
+        Products::new(inputs[0].layout, inputs[1].layout);
+    sum_in_chunks(gpu, inputs, output, depth, &|shader, sums| {
+        let coordinates = lambda::coordinates(shader, &batch.shape);
+        let a = lambda::address(shader, "a", &batch.walks[0]);
+        let b = lambda::address(shader, "b", &batch.walks[1]);
+        shader
+            .declare(format_args!(
+                "fn matrices(i: u32) -> vec2u {{\n{coordinates}return vec2({a}, {b}); }}"
+            ))
+            .parameter("rows", rows)
+            .parameter("columns", columns)
+            .parameter("a_row", left[0] as usize)
+            .parameter("a_term", left[1] as usize)
+            .parameter("b_term", right[0] as usize)
+            .parameter("b_column", right[1] as usize)
+            .run(gpu, sums, include_str!("shaders/matmul.wgsl"));
+    });
+}
+
+pub fn convolve(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
+    let (signal, taps) = (inputs[0].layout, inputs[1].layout);
+    let start = convolution_start(signal.size(), taps.size(), output.layout.size());
+    sum_in_chunks(gpu, inputs, output, taps.size(), &|shader, sums| {
+        shader
+            .parameter("start", start)
+            .parameter("length", signal.size())
+            .parameter("a_start", signal.offset)
+            .parameter("b_start", taps.offset)
+            .parameter("a_term", 1)
+            .parameter("b_term", 1)
+            .run(gpu, sums, include_str!("shaders/convolve.wgsl"));
+    });
+}
+
+/// `run` completes and runs a shader that adds one chunk to each of some number of sums.
+fn sum_in_chunks(
+    gpu: &Rc<Gpu>,
+    inputs: &[Operand],
+    output: &Operand,
+    depth: usize,
+    run: &dyn Fn(&mut Shader, usize),
+) {
+    let (dtype, results) = (output.dtype, output.layout.size());
+    let chunks = depth.div_ceil(CHUNK).max(1);
+    let parts = chunks.min(BUSY.div_ceil(results));
+    let layout = Layout::contiguous(vec![parts, results]);
+    let partial = (parts > 1).then(|| gpu.allocate(layout.size() * dtype.width()));
+    let partial = partial.as_ref().map(|buffer| buffer.view(&layout, dtype));
+    for pass in 0..chunks.div_ceil(parts) {
+        let mut shader = Shader::default();
+        shader
+            .alias("T", dtype)
+            .read("left", inputs[0].storage())
+            .read("right", inputs[1].storage())
+            .write("sums", partial.as_ref().unwrap_or(output).port())
+            .binary("plus", Signature::exact(Op::Add, dtype))
+            .binary("times", Signature::exact(Op::Multiply, dtype))
+            .parameter("results", results)
+            .parameter("depth", depth)
+            .parameter("chunk", CHUNK)
+            .parameter("first_chunk", pass * parts)
+            .declare(format_args!("{}", include_str!("shaders/sum_of_products.wgsl")));
+        run(&mut shader, layout.size());
+    }
+    if let Some(partial) = partial {
+        let (lambda, shape) = (Lambda::conversion(dtype, dtype), layout.shape.clone());
+        let total = Reduction { lambda, op: Op::Add, shape, axes: vec![0], initial: None };
+        reduce(gpu, &total, &[partial], output);
+    }
+}
