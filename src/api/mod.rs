@@ -69,7 +69,7 @@ impl Function {
 impl Arguments {
     fn context(&self, needs_values: bool) -> Context {
         let host_only = needs_values || self.typed_targets().next().is_some();
-        Context { function: self.function.short_name(), host_only }
+        Context { function: self.function.short_name(), host_only, ..Context::default() }
     }
 
     /// Makes the call without waiting. For a function that reads values, this is its `Sync` twin.

@@ -25,4 +25,5 @@ pub mod sorting;
 pub mod spacing;
 pub mod special;
 pub mod splitting;
+pub mod text;
 pub mod triangles;

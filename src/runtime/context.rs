@@ -10,6 +10,8 @@ pub struct Context {
     pub function: &'static str,
     /// The caller needs the result at once, so all steps run on the CPU.
     pub host_only: bool,
+    /// An error that a read finds does not count as reported.
+    pub is_peeking: bool,
 }
 
 thread_local! {
@@ -37,5 +39,10 @@ impl Context {
     /// Runs `body` with all its steps on the CPU.
     pub fn on_host<T>(body: impl FnOnce() -> T) -> T {
         Self { host_only: true, ..Self::current() }.enter(body)
+    }
+
+    /// As `on_host`, for a look at values that must leave their errors for a later read to report.
+    pub fn peek<T>(body: impl FnOnce() -> T) -> T {
+        Self { is_peeking: true, ..Self::current() }.enter(|| Self::on_host(body))
     }
 }

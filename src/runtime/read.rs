@@ -60,7 +60,7 @@ pub fn read(view: &View) -> impl Future<Output = Result<HostArray>> + use<> {
         // Nothing is ever sent: the channel closes when the step has run.
         let _ = shared.await;
         if let Some(failure) = storage.state.borrow().fault() {
-            failure.reported.set(true);
+            failure.reported.update(|reported| reported || !Context::current().is_peeking);
             return Err(failure.error.clone());
         }
         storage.bring_to_host().await?;

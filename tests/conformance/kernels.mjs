@@ -14,13 +14,16 @@ const HOST_ONLY = words(`
   fft.fftfreq fft.rfftfreq random.default_rng
 `);
 
+// Text shows only values that are on the host.
+const TEXT = ["toString"];
+
 // Factorisations take their turn in the queue and run on the CPU.
 const CPU_ROUTED = words(`
   linalg.eigvalsh linalg.eigh linalg.solve linalg.inv linalg.det linalg.slogdet linalg.cholesky linalg.qr
   linalg.svd linalg.svdvals linalg.pinv linalg.lstsq linalg.matrix_rank
 `);
 
-const WITHOUT_KERNELS = new Set([...VIEWS, ...HOST_ONLY, ...CPU_ROUTED]);
+const WITHOUT_KERNELS = new Set([...VIEWS, ...HOST_ONLY, ...TEXT, ...CPU_ROUTED]);
 
 /** A known fault is one call, which may be an error or a CPU-routed dtype. */
 export const mustDispatch = ({ name, cases }) => !cases[0][3]?.id && !WITHOUT_KERNELS.has(name);

@@ -73,6 +73,7 @@ OWN = {
     "get_dtype_name": lambda x: np.asarray(x).dtype,
     "block_diag": block_diag,
     "entr": entr,
+    "toString": repr,
     "sliding_window_view": np.lib.stride_tricks.sliding_window_view,
     **{f"{name}.at": ufunc_at(getattr(np, name)) for name in ("add", "multiply", "maximum", "minimum")},
     **{
@@ -83,6 +84,7 @@ OWN = {
 
 # These give plain JavaScript values; every other function gives arrays.
 PLAIN = {"shape", "ndim", "size", "can_cast", "allclose", "array_equal", "result_type", "promote_types", "get_dtype_name"}
+PLAIN |= {".toString"}
 
 # Most specific first: AxisError and LinAlgError are also ValueErrors.
 ERROR_NAMES = [
