@@ -98,7 +98,7 @@ fn double(op: Op) -> Option<Routine> {
         Op::Arccosh => unary!(call |x: f64| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
         Op::Arctanh => unary!(call libm::atanh),
         Op::Gamma => unary!(call libm::tgamma),
-        Op::Gammaln => unary!(call |x: f64| if x.is_finite() { libm::lgamma(x) } else { x }),
+        Op::Gammaln => unary!(call real::gammaln),
         Op::Digamma => unary!(call gamma::digamma),
         Op::Erf => unary!(call libm::erf),
         Op::Erfc => unary!(call libm::erfc),

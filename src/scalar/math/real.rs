@@ -46,6 +46,17 @@ pub fn logaddexp(x: f64, y: f64) -> f64 {
     if x == y { x + LN_2 } else { x.max(y) + libm::log1p(libm::exp(-(x - y).abs())) }
 }
 
+/// As in SciPy, the pole at zero takes in the subnormals whose reciprocal overflows.
+pub fn gammaln(x: f64) -> f64 {
+    if !x.is_finite() {
+        x
+    } else if x.recip().is_infinite() {
+        f64::INFINITY
+    } else {
+        libm::lgamma(x)
+    }
+}
+
 pub fn xlogy(x: f64, y: f64) -> f64 {
     if x == 0.0 && !y.is_nan() { 0.0 } else { x * libm::log(y) }
 }
