@@ -205,7 +205,16 @@ pub fn average(
 ) -> Result<OneOrMany> {
     let Sample { axes, dtype, count, .. } = Sample::new(a, &axis, None, false)?;
     let (average, scale) = match weights {
-        None => (mean(a, axis, None, keepdims)?, count),
+        None => {
+            let average = mean(a, axis, None, keepdims)?;
+            ensure!(
+                !average.is_empty(),
+                Value,
+                "shape {} has nothing to average",
+                Tuple(a.shape())
+            );
+            (average, count)
+        }
         Some(weights) => {
             let dtype = dtype.promote(weights.dtype());
             let weights = aligned(weights, a, &axis)?.cast(dtype)?;

@@ -315,6 +315,9 @@ def replacing_non_finite(s):
     s.exact("nan_to_num", listed("corners", "float32"), nan=inf, posinf=5)
     for copy in (True, False):
         s.case("nan_to_num", s.drawn("infinite", "float32", (3, 4), "S").target(), copy=copy)
+    s.case("nan_to_num", lit([nan, 1, -inf], "float32").target().as_typed(), copy=False)
+    s.case("nan_to_num", lit([[nan, inf], [1, nan]], "float32"), nan=lit([3.0, 4.0]))
+    s.fails("nan_to_num", [nan], copy=False)
     s.case("nan_to_num", nan)
     s.case("nan_to_num", s.any("float32", (2, 0)))
 

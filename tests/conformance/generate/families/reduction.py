@@ -128,6 +128,24 @@ def long_reductions(s):
 
 
 @section
+def long_lanes_in_order(s):
+    """Lanes and rows longer than a SIMD run, with ties and NaN, over several GPU passes."""
+    for shape, axis in [((3, 1100), 1), ((2, 70, 37), 1)]:
+        for name in POSITIONS:
+            for dtype in ("bool", "uint8", "int32", "int64", "uint64"):
+                s.case(name, s.any(dtype, shape, layout=""), axis=axis)
+            for dtype in ("float32", "float64"):
+                s.case(name, s.ints(dtype, shape, -40, 40, layout=""), axis=axis)
+                # About one element in each lane is NaN.
+                s.case(name, Call("sqrt", s.ints(dtype, shape, -1, shape[axis], layout="")), axis=axis)
+        for dtype in ("int32", "float64", "complex128"):
+            s.within("value")("cumsum", s.ints(dtype, shape, layout=""), axis=axis)
+    for name in POSITIONS:
+        s.case(name, s.any("int32", (3, 4)), keepdims=True)
+        s.case(name, s.any("int32", ()), axis=0, keepdims=True)
+
+
+@section
 def reduction_parameters(s):
     value, summed = s.within("value"), s.within("sum", 0)
     for name in ("prod", "nansum", *SCANS):
