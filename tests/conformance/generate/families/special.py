@@ -1,7 +1,5 @@
 """SciPy's special functions."""
 
-import numpy as np
-import scipy.special
 from numpy import inf, nan
 
 from ..dtypes import ALL, COMPLEX, DISCRETE, FLOATS, INEXACT
@@ -21,12 +19,6 @@ RANGES = {
 CANCELLING = {"gammaln": 1, "digamma": 1}
 
 
-def gammaln_without_overflow(x):
-    """SciPy takes 1 / x, which overflows for most subnormals. There the function is -log|x|."""
-    result = scipy.special.gammaln(x)
-    return np.where(np.isinf(result) & (abs(x) < 1), -np.log(abs(x)), result)
-
-
 @section
 def special_of_one_argument(s):
     for name, ranges in RANGES.items():
@@ -34,8 +26,7 @@ def special_of_one_argument(s):
         for dtype in DISCRETE:
             case(name, s.ints(dtype, 5, -3, 5, layout=""))
         for dtype in FLOATS:
-            at_edges = case.defined_by(gammaln_without_overflow) if name == "gammaln" else case
-            at_edges(name, listed("edges", dtype))
+            case(name, listed("edges", dtype))
             for start, stop in ranges:
                 case(name, s.reals(dtype, 20, start, stop, layout=""))
         for dtype in COMPLEX:
