@@ -5,6 +5,7 @@ mod bytes;
 mod copy;
 mod evaluate;
 mod extremum;
+mod fft;
 mod gather;
 mod map;
 mod mask;
@@ -101,6 +102,7 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::ArgExtremum(op) => extremum::arg_extremum(*op, &inputs[0], &mut outputs[0])?,
         Routine::Matmul => product::matmul(inputs, &mut outputs[0])?,
         Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
+        Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
         Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())

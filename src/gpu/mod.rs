@@ -4,6 +4,7 @@
 mod buffer;
 mod device;
 mod extremum;
+mod fft;
 mod lambda;
 mod map;
 mod mask;
@@ -63,6 +64,7 @@ impl Gpu {
             }
             // Its scratch is small, and its inputs may be broadcast far beyond their storage.
             Kernel::Routine(Routine::Matmul) => true,
+            Kernel::Routine(Routine::Fft { .. }) if !fft::fits(self, &inputs[0]) => false,
             Kernel::Routine(routine) => has_shader(routine, inputs) && scratch_fits(),
         };
         let bindings = match kernel {
@@ -98,6 +100,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::Scan(op) => wgsl::supports(Signature::exact(*op, inputs[0].dtype)),
         Routine::ArgExtremum(_) => true,
         Routine::Matmul | Routine::Convolve => true,
+        Routine::Fft { .. } => inputs[0].dtype == crate::dtype::DType::Complex64,
         Routine::Host(_) => false,
     }
 }
@@ -118,6 +121,7 @@ fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[
         Routine::ArgExtremum(op) => extremum::arg_extremum(gpu, *op, &inputs[0], &outputs[0]),
         Routine::Matmul => product::matmul(gpu, inputs, &outputs[0]),
         Routine::Convolve => product::convolve(gpu, inputs, &outputs[0]),
+        Routine::Fft { inverse } => fft::fft(gpu, *inverse, &inputs[0], &outputs[0]),
         _ => gpu.fail("a routine without a shader was sent to the GPU".into()),
     }
 }

@@ -3,6 +3,7 @@
 //! Unless a kernel says otherwise, its outputs are contiguous and hold garbage beforehand.
 //! No input shares storage with an output, and at least one output has elements.
 
+pub mod fft;
 mod indexing;
 mod lambda;
 mod product;

@@ -37,6 +37,8 @@ pub enum Routine {
     /// Inputs: a signal and reversed taps, neither empty, with dtypes as for `Matmul`. The output
     /// is the middle of their full convolution; an odd value is left out at the end.
     Convolve,
+    /// The unscaled Fourier transform of the middle axis of a complex `[outer, length, inner]`.
+    Fft { inverse: bool },
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),
 }
@@ -55,6 +57,7 @@ impl Routine {
             Self::ArgExtremum(_) => 0.2 * inputs[0].size() as f64,
             Self::Matmul => 0.06 * inputs[0].shape[output.shape.len() - 1] as f64 * size,
             Self::Convolve => 0.1 * inputs[1].size() as f64 * size,
+            Self::Fft { .. } => f64::from((output.shape[1] | 2).ilog2()) * size,
             _ => size,
         }
     }

@@ -9,6 +9,7 @@ pub mod diagonals;
 pub mod dtypes;
 pub mod editing;
 pub mod elementwise;
+pub mod fourier;
 pub mod gathering;
 pub mod grids;
 pub mod joining;

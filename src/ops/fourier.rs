@@ -1,0 +1,280 @@
+//! Fourier transforms.
+
+use crate::array::{Array, Operand, concatenate, routine};
+use crate::dtype::{DType, Scalar};
+use crate::error::{ErrorKind, Result};
+use crate::kernel::{PadMode, Routine};
+use crate::layout::Dim;
+use crate::scalar::Op;
+use crate::value::{Axes, Shape};
+use crate::{choices, ensure, error};
+
+choices!(FftNorm { Backward = "backward", Ortho = "ortho", Forward = "forward" });
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Transform {
+    Forward,
+    Inverse,
+    /// Forward, keeping half of the last axis.
+    OfReals,
+    /// Inverse, from half of the last axis.
+    ToReals,
+}
+
+/// As `Array::axis`, where NumPy indexes the shape and so raises `IndexError`.
+fn shape_index(a: &Array, axis: i64) -> Result<usize> {
+    a.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index))
+}
+
+/// Cuts an axis to `length`, or pads it with zeros.
+fn fitted(a: &Array, axis: usize, length: Dim) -> Result<Array> {
+    if a.dim(axis) == length {
+        return Ok(a.clone());
+    }
+    let kept = a.dim(axis).min(length);
+    let mut widths = vec![[Dim::from(0); 2]; a.rank()];
+    widths[axis][1] = length - kept;
+    a.slice(axis, 0, kept)?.pad(&widths, PadMode::Constant, None)
+}
+
+/// The transform of a complex array along one axis, unscaled.
+fn along(a: &Array, axis: usize, inverse: bool) -> Result<Array> {
+    let (outer, inner) = (&a.shape()[..axis], &a.shape()[axis + 1..]);
+    let lines = [Dim::product(outer), a.dim(axis), Dim::product(inner)];
+    routine(Routine::Fft { inverse }, &[&a.reshape(&lines)?], &lines, a.dtype())?.reshape(a.shape())
+}
+
+/// The spectrum of `length` real points, from its leading terms: those up to the highest frequency
+/// and, if `whole`, their mirror image. The constant and the alternating term are made real.
+fn hermitian(a: &Array, axis: usize, length: Dim, whole: bool) -> Result<Array> {
+    let real = |start: Dim, count: Dim| a.slice(axis, start, count)?.real()?.cast(a.dtype());
+    let pairs = (length - 1).div_floor(2);
+    let paired = a.slice(axis, 1, pairs)?;
+    let mut parts =
+        vec![real(0.into(), 1.into())?, paired.clone(), real(pairs + 1, length - 1 - pairs * 2)?];
+    if whole {
+        parts.push(paired.reversed(axis)?.unary(Op::Conj)?);
+    }
+    concatenate(&parts, axis)
+}
+
+impl Transform {
+    /// Over `axes`, with a length for each or else the default ones.
+    fn apply(
+        self,
+        a: &Array,
+        axes: &[i64],
+        lengths: Option<&[Dim]>,
+        norm: Option<FftNorm>,
+    ) -> Result<Array> {
+        let is_real = matches!(self, Self::OfReals | Self::ToReals);
+        let inverse = matches!(self, Self::Inverse | Self::ToReals);
+        if axes.is_empty() {
+            ensure!(!is_real, Index, "a real transform needs an axis");
+            return Ok(a.clone());
+        }
+        let (given, last) = (a.dtype(), axes.len() - 1);
+        let takes_dtype = self != Self::OfReals || !given.is_complex();
+        ensure!(takes_dtype, Type, "the input must be real, not {given}");
+        let is_single = matches!(given.real(), DType::Float16 | DType::Float32);
+        let mut result = a.cast(if is_single { DType::Complex64 } else { DType::Complex128 })?;
+        let mut points = Dim::from(1);
+        for step in 0..axes.len() {
+            let at = if self == Self::ToReals { step } else { last - step };
+            let is_halved = is_real && at == last;
+            let (axis, length) = match lengths {
+                Some(lengths) => (a.axis(axes[at])?, lengths[at]),
+                None => {
+                    let axis = shape_index(a, axes[at])?;
+                    (axis, if is_halved && inverse { (a.dim(axis) - 1) * 2 } else { a.dim(axis) })
+                }
+            };
+            ensure!(
+                length != 0 && !length.is_negative(),
+                Value,
+                "cannot transform {length} points"
+            );
+            result = match is_halved && inverse {
+                true => {
+                    hermitian(&fitted(&result, axis, length.div_floor(2) + 1)?, axis, length, true)?
+                }
+                false => fitted(&result, axis, length)?,
+            };
+            result = along(&result, axis, inverse)?;
+            if is_halved && !inverse {
+                result = hermitian(&result, axis, length, false)?;
+            }
+            points = points * length;
+        }
+
+        let divisor = match (norm.unwrap_or(FftNorm::Backward), inverse) {
+            (FftNorm::Ortho, _) => Some(Operand::from((points.known()? as f64).sqrt())),
+            (FftNorm::Backward, true) | (FftNorm::Forward, false) => Some(points.into()),
+            _ => None,
+        };
+        match (divisor, self == Self::ToReals) {
+            (None, false) => Ok(result),
+            // A complex division would spread an infinity to the other part, as NaN.
+            (Some(by), false) => {
+                result.real()?.div(&by)?.binary(Op::Complex, result.imag()?.div(by)?)
+            }
+            (divisor, true) => {
+                let reals = result.real()?.div(divisor.unwrap_or(1.into()))?;
+                if given == DType::Float16 && last == 0 { reals.cast(given) } else { Ok(reals) }
+            }
+        }
+    }
+
+    fn one_axis(
+        self,
+        a: &Array,
+        n: Option<Dim>,
+        axis: i64,
+        norm: Option<FftNorm>,
+    ) -> Result<Array> {
+        self.apply(a, &[axis], n.as_ref().map(std::slice::from_ref), norm)
+    }
+
+    fn many_axes(
+        self,
+        a: &Array,
+        s: Option<Shape>,
+        axes: Axes,
+        norm: Option<FftNorm>,
+    ) -> Result<Array> {
+        let count = s.as_ref().map_or(a.rank(), |s| s.0.len());
+        let axes = axes.0.unwrap_or_else(|| (-(count as i64)..0).collect());
+        let Some(Shape(mut lengths)) = s else { return self.apply(a, &axes, None, norm) };
+        ensure!(count == axes.len(), Value, "s has {count} lengths for {} axes", axes.len());
+        for (length, &axis) in lengths.iter_mut().zip(&axes) {
+            if *length == -1 {
+                *length = a.dim(shape_index(a, axis)?);
+            }
+        }
+        self.apply(a, &axes, Some(&lengths), norm)
+    }
+}
+
+/// `fft.fft(a, n=null, axis=-1, norm=null, out=null)`
+///
+/// The discrete Fourier transform along an axis, which is first cut or padded with zeros to `n`
+/// points. It takes O(n log n) time at every length.
+pub fn fft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::Forward.one_axis(a, n, axis, norm)
+}
+
+/// `fft.ifft(a, n=null, axis=-1, norm=null, out=null)`
+///
+/// The inverse of `fft`.
+pub fn ifft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::Inverse.one_axis(a, n, axis, norm)
+}
+
+/// `fft.rfft(a, n=null, axis=-1, norm=null, out=null)`
+///
+/// The `n / 2 + 1` terms of `fft` that determine the transform of real input.
+pub fn rfft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::OfReals.one_axis(a, n, axis, norm)
+}
+
+/// `fft.irfft(a, n=null, axis=-1, norm=null, out=null)`
+///
+/// The inverse of `rfft`: `n` real points, by default twice the number of terms less two.
+pub fn irfft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::ToReals.one_axis(a, n, axis, norm)
+}
+
+/// `fft.fft2(a, s=null, axes=[-2,-1], norm=null, out=null)`
+///
+/// `fft` along two axes, which are cut or padded to the lengths `s`.
+pub fn fft2(a: &Array, s: Option<Shape>, axes: Axes, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::Forward.many_axes(a, s, axes, norm)
+}
+
+/// `fft.ifft2(a, s=null, axes=[-2,-1], norm=null, out=null)`
+///
+/// The inverse of `fft2`.
+pub fn ifft2(a: &Array, s: Option<Shape>, axes: Axes, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::Inverse.many_axes(a, s, axes, norm)
+}
+
+/// `fft.rfft2(a, s=null, axes=[-2,-1], norm=null, out=null)`
+///
+/// `rfft` along the last of `axes`, and `fft` along the other.
+pub fn rfft2(a: &Array, s: Option<Shape>, axes: Axes, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::OfReals.many_axes(a, s, axes, norm)
+}
+
+/// `fft.irfft2(a, s=null, axes=[-2,-1], norm=null, out=null)`
+///
+/// The inverse of `rfft2`.
+pub fn irfft2(a: &Array, s: Option<Shape>, axes: Axes, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::ToReals.many_axes(a, s, axes, norm)
+}
+
+/// `fft.fftn(a, s=null, axes=null, norm=null, out=null)`
+///
+/// `fft` along `axes`: by default all, or the last ones, as many as `s` has lengths.
+pub fn fftn(a: &Array, s: Option<Shape>, axes: Axes, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::Forward.many_axes(a, s, axes, norm)
+}
+
+/// `fft.ifftn(a, s=null, axes=null, norm=null, out=null)`
+///
+/// The inverse of `fftn`.
+pub fn ifftn(a: &Array, s: Option<Shape>, axes: Axes, norm: Option<FftNorm>) -> Result<Array> {
+    Transform::Inverse.many_axes(a, s, axes, norm)
+}
+
+/// A number of samples, and the step between the frequencies of their transform.
+fn frequency_step(n: Scalar, d: f64) -> Result<(Dim, f64)> {
+    let count = n.integer().ok_or_else(|| error!(Value, "n must be an integer, not {n}"))?;
+    let duration = n.real() * d;
+    ensure!(duration != 0.0, Value, "neither n nor d may be zero");
+    Ok((i64::try_from(count).unwrap_or(i64::MAX).into(), 1.0 / duration))
+}
+
+/// `fft.fftfreq(n, d=1)`
+///
+/// The frequency of each term of `fft`, for `n` samples that are `d` apart.
+pub fn fftfreq(n: Scalar, d: f64) -> Result<Array> {
+    let (n, step) = frequency_step(n, d)?;
+    ifftshift(&Array::iota(n, DType::Float64)?.sub(n.div_floor(2))?.mul(step)?, Axes(None))
+}
+
+/// `fft.rfftfreq(n, d=1)`
+///
+/// The frequency of each term of `rfft`, for `n` samples that are `d` apart.
+pub fn rfftfreq(n: Scalar, d: f64) -> Result<Array> {
+    let (n, step) = frequency_step(n, d)?;
+    Array::iota((n.div_floor(2) + 1).max(0), DType::Float64)?.mul(step)
+}
+
+/// Exchanges the halves of each axis. The first half has the middle element if `odd_one` is 1.
+fn swap_halves(x: &Array, axes: Axes, odd_one: i64) -> Result<Array> {
+    ensure!(x.rank() > 0, Value, "a 0-d array has no axis to shift");
+    let axes = axes.0.unwrap_or_else(|| (-(x.rank() as i64)..0).collect());
+    let mut result = if axes.is_empty() { x.copy()? } else { x.clone() };
+    for axis in axes {
+        let axis = shape_index(x, axis)?;
+        let first = (x.dim(axis) + odd_one).div_floor(2);
+        let halves =
+            [result.slice(axis, first, x.dim(axis) - first)?, result.slice(axis, 0, first)?];
+        result = concatenate(&halves, axis)?;
+    }
+    Ok(result)
+}
+
+/// `fft.fftshift(x, axes=null)`
+///
+/// A copy of a spectrum with the zero frequency in the middle of the given axes, or of all.
+pub fn fftshift(x: &Array, axes: Axes) -> Result<Array> {
+    swap_halves(x, axes, 1)
+}
+
+/// `fft.ifftshift(x, axes=null)`
+///
+/// The inverse of `fftshift`.
+pub fn ifftshift(x: &Array, axes: Axes) -> Result<Array> {
+    swap_halves(x, axes, 0)
+}
