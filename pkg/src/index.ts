@@ -8,6 +8,7 @@ export * from "./errors.js";
 export * from "./generated/functions.js";
 export { type InitOptions, type Stats, stats } from "./module.js";
 export { NDArray } from "./ndarray.js";
+export { type Generator, random } from "./random.js";
 export { scope } from "./scope.js";
 export type * from "./types.js";
 

@@ -85,6 +85,8 @@ export type Key = string | null | Indices;
 export type Keys = Key | readonly Key[];
 /** Indices into axis 0, or a list of lists or arrays with one index for each axis. */
 export type AxisIndices = Indices;
+/** One integer that is not negative, or any number of them. */
+export type Seed = Integer | TypedArray | ArrayRecord | readonly Seed[];
 export type Choices = Operand;
 export type Modes = "raise" | "wrap" | "clip" | readonly ("raise" | "wrap" | "clip")[];
 /** One width, one `[before, after]` pair, a pair for each axis, or an object keyed by axis. */

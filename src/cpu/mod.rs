@@ -12,6 +12,7 @@ mod mask;
 mod ordering;
 mod pad;
 mod product;
+pub mod random;
 mod range;
 mod reduce;
 mod scan;

@@ -17,6 +17,7 @@ pub mod keys;
 pub mod masks;
 pub mod padding;
 pub mod product;
+pub mod random;
 pub mod reading;
 pub mod reduction;
 pub mod repeating;

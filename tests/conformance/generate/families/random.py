@@ -71,6 +71,8 @@ def continuous_draws(s):
             draw(s, method, -1.3, 2.7, size)
         draw(s, method, **{first: 0.25, "size": 3})
         draw(s, method, **{second: 0, "size": 3})
+        draw(s, method, s.reals("float32", 3, -2, -1), s.reals("float64", (2, 1), 1, 2))
+        refuse(s, method, 0, s.reals("float32", 3, -2, -1))
         draw(s, method, [0.0, -10.0, 0.5], [[1.0], [2.5]])
         draw(s, method, s.ints("int8", 3, -9, 0).on_host(), s.reals("float32", (), 1, 2).on_host(), (2, 3))
         refuse(s, method, [0.0, 0.5], [1.0, 2.0, 3.0])
@@ -141,6 +143,9 @@ def permutations(s):
     for axis in (0, 1, -1):
         draw(s, "permutation", s.any("int16", (4, 5, 3)), axis=axis)
         draw(s, "shuffle", s.any("int16", (4, 5, 3)).target(), axis=axis)
+    for shape in ((3, 0), (0, 3)):
+        draw(s, "permutation", s.any("int16", shape))
+        draw(s, "shuffle", s.any("int16", shape).target())
     draw(s, "permutation", [1.5, 2.5, 3.5, 4.5])
     draw(s, "shuffle", s.any("int32", 9).target().as_typed())
     for method in ("permutation", "shuffle"):

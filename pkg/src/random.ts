@@ -1,0 +1,59 @@
+import { TypeError } from "./errors.js";
+import { random as crate } from "./generated/functions.js";
+import { GeneratorMethods } from "./generated/methods.js";
+import type { Seed, TypedArray } from "./types.js";
+
+type Method = (...values: unknown[]) => unknown;
+
+const PERMIT = Symbol();
+let create: (state: TypedArray) => Generator;
+
+/** A stream of random numbers. Make one with `random.default_rng`; it needs no disposing. */
+export class Generator extends GeneratorMethods {
+  #state: TypedArray;
+
+  static {
+    create = (state: TypedArray): Generator => new Generator(PERMIT, state);
+    // The crate's methods take the state where the others take `this`.
+    const methods = Object.getOwnPropertyDescriptors(GeneratorMethods.prototype as object);
+    for (const [name, descriptor] of Object.entries(methods)) {
+      if (name === "constructor") continue;
+      const value = function (this: Generator, ...values: unknown[]): unknown {
+        return (descriptor.value as Method).apply(this.#state, values);
+      };
+      Object.defineProperty(this.prototype, name, { ...descriptor, value });
+    }
+  }
+
+  private constructor(permit: symbol, state: TypedArray) {
+    super();
+    if (permit !== PERMIT) throw new TypeError("Generator has no constructor; use default_rng()");
+    this.#state = state;
+  }
+}
+
+/** A seed may be wider than any integer that the crate takes. Its 32-bit words mean the same. */
+function asWords(seed: unknown): unknown {
+  const isWhole = typeof seed === "bigint" || Number.isInteger(seed);
+  if (!isWhole || (seed as bigint) <= 0) return seed;
+  const words = [];
+  for (let rest = BigInt(seed as bigint); rest > 0; rest >>= 32n) words.push(rest & 0xffffffffn);
+  return words;
+}
+
+type Source = Seed | Generator | null;
+
+/**
+ * A `Generator` that gives NumPy's stream for the seed, or an unpredictable one without. Given a
+ * generator, it returns that.
+ */
+function default_rng(seed?: Source | { seed?: Source }): Generator;
+function default_rng(given?: unknown, ...others: unknown[]): Generator {
+  const isOptions = given?.constructor === Object && Object.keys(given).every((key) => key === "seed");
+  const seed = (isOptions ? (given as { seed?: unknown }).seed : given) ?? crypto.getRandomValues(new Uint32Array(4));
+  if (seed instanceof Generator) return seed;
+  const words = Array.isArray(seed) ? seed.map(asWords) : asWords(seed);
+  return create((crate.default_rng as Method)(words, ...others) as TypedArray);
+}
+
+export const random = { default_rng, Generator };

@@ -1,0 +1,77 @@
+//! Random numbers.
+//!
+//! A generator's state is a typed array, which each method takes first and writes back. So draws
+//! happen on the host and at once, in the order of the calls.
+
+pub mod distributions;
+pub mod sampling;
+
+use crate::array::Array;
+use crate::cpu::random::{SeedSequence, Stream};
+use crate::dtype::{DType, Scalar};
+use crate::error::Result;
+use crate::layout::Dim;
+use crate::runtime::{Context, Device};
+use crate::value::{FromValue, Target, TypedArray, Value};
+use crate::{ensure, error};
+
+/// Integers that are not negative, in any nesting of lists and arrays.
+pub struct Seed(SeedSequence);
+
+impl Seed {
+    fn absorb(&mut self, value: &Value) -> Result<()> {
+        match (value, value.scalar()) {
+            (Value::List(items), _) => items.iter().try_for_each(|item| self.absorb(item)),
+            (_, Some(scalar)) => self.absorb_scalar(scalar),
+            _ => value.to_indices()?.read_now()?.scalars().try_for_each(|x| self.absorb_scalar(x)),
+        }
+    }
+
+    fn absorb_scalar(&mut self, scalar: Scalar) -> Result<()> {
+        let integer = scalar.integer().ok_or_else(|| error!(Type, "{scalar} is not an integer"))?;
+        ensure!(integer >= 0, Value, "{scalar} is negative");
+        self.0.absorb(integer as u128);
+        Ok(())
+    }
+}
+
+impl FromValue for Seed {
+    fn from_value(value: Value) -> Result<Self> {
+        let mut seed = Self(SeedSequence::default());
+        seed.absorb(&value).map(|()| seed)
+    }
+}
+
+fn to_state(stream: &Stream) -> Result<Array> {
+    let words = [(size_of::<Stream>() / 4).into()];
+    Array::from_slice(bytemuck::bytes_of(stream), &words, DType::Uint32)
+}
+
+/// `random.default_rng(seed=null)`
+///
+/// A `Generator` that gives NumPy's stream for the seed, or an unpredictable one without. In
+/// `ndweb/wasm` the seed is required, and the result is the state that the methods take first.
+pub fn default_rng(seed: Seed) -> Result<TypedArray> {
+    Context::on_host(|| to_state(&seed.0.stream())?.read_now().map(TypedArray))
+}
+
+/// A new array whose bytes `fill` draws, advancing the state.
+fn draw(
+    state: &Target,
+    shape: &[Dim],
+    dtype: DType,
+    fill: &dyn Fn(&mut Stream, &mut [u8]) -> Result<()>,
+) -> Result<Array> {
+    let words = state.0.read_now()?;
+    let stream = bytemuck::try_pod_read_unaligned(words.bytes()).ok().filter(Stream::is_valid);
+    let mut stream = stream.ok_or_else(|| error!(Type, "expected the state of a generator"))?;
+    let drawn = Array::filled(shape, dtype, &mut |bytes| fill(&mut stream, bytes))?;
+    state.0.assign(&to_state(&stream)?)?;
+    Ok(drawn)
+}
+
+/// Writing to the state keeps a call on the host. This lets the rest of it follow its operands.
+fn where_operands_are(operands: &[&Array], body: &dyn Fn() -> Result<Array>) -> Result<Array> {
+    let host_only = operands.iter().all(|operand| operand.device() == Device::Cpu);
+    Context { host_only, ..Context::current() }.enter(body)
+}
