@@ -1,6 +1,6 @@
 """Fourier transforms. Every output depends on every input, so a sample checks a long transform."""
 
-from numpy import nan
+from numpy import inf, nan
 
 from ..calls import Call
 from ..dtypes import ALL, COMPLEX, LAPACK
@@ -15,6 +15,7 @@ NORMS = ["backward", "ortho", "forward"]
 SHORT_LENGTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 15, 16, 17, 25, 31, 32]
 # Powers of two, smooth numbers, primes, and products with a large prime.
 LONG_LENGTHS = [64, 256, 512, 2048, 8192, 65536, 243, 360, 1000, 2310, 97, 257, 1009, 4099, 20011, 2 * 1031, 37 * 41]
+LONG_LENGTHS += [61 * 4, 67, 65537]
 
 
 def signal(s, name, precision, shape, layout=None):
@@ -51,6 +52,19 @@ def transforms_by_length(s):
         case.sampled(*keys)("fft.fft", s.reals("complex64", shape, layout=""), axis=axis)
     s.within("value")("fft.fft", Call(".get", Call("eye", 1, 4096, dtype="complex64"), 0))
     s.fault("fft-prime-length", "transform")("fft.fft", lit([3, -1, 4, 1, -5, 9, 2, -6, 5, 3, 8], "float32"))
+
+
+@section
+def extreme_values(s):
+    """A GPU's own floats overflow to anything and flush what is subnormal."""
+    for name in ("fft.fft", "fft.ifft"):
+        for n in (8, 45, 67):
+            for size in (1e-37, 1e36):
+                s.within("transform", 0)(name, s.reals("complex64", n, -size, size, ""))
+        for dtype in ("float32", "float64"):
+            s.within("value")(name, lit([inf, 1, 2, 3], dtype))
+            s.within("value")(name, lit([2.0**-140, 0, 2.0**-141, 0], dtype))
+    s.within("transform", 0)("fft.irfft", lit([complex(1, nan), 2j, complex(3, inf)], "complex64"))
 
 
 @section
