@@ -91,3 +91,7 @@ export type Choices = Operand;
 export type Modes = "raise" | "wrap" | "clip" | readonly ("raise" | "wrap" | "clip")[];
 /** One width, one `[before, after]` pair, a pair for each axis, or an object keyed by axis. */
 export type PadWidth = Indices | { readonly [axis: number]: Indices };
+/** A number of axes, or one axis or a list of them for each of two operands. */
+export type PairedAxes = Integer | List<Integers>;
+/** Subscripts, an operand, or a list of integer labels and `"..."`. */
+export type EinsumArgument = string | Operand | readonly EinsumArgument[];

@@ -4,20 +4,27 @@
 use super::reduce::reduce;
 use super::shader::Shader;
 use super::{Gpu, Operand, lambda};
+use crate::dtype::DType;
 use crate::kernel::{Lambda, Products, Reduction, convolution_start};
 use crate::layout::Layout;
 use crate::scalar::{Op, Signature};
 use std::rc::Rc;
 
-/// The terms that one invocation sums.
+/// The most and the fewest terms in a chunk.
 const CHUNK: usize = 512;
+const SMALLEST_CHUNK: usize = 16;
+/// Without tiles, a dispatch aims to sum no more terms than this: a watchdog ends long ones.
+const TERMS_PER_DISPATCH: usize = 1 << 29;
 /// Chunks run side by side until there are this many sums to keep the device busy.
-const BUSY: usize = 1 << 18;
+const BUSY: usize = 1 << 20;
 
 pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
     let Products { batch, rows, depth, columns, left, right } =
         Products::new(inputs[0].layout, inputs[1].layout);
-    sum_in_chunks(gpu, inputs, output, depth, &|shader, sums| {
+    // Arithmetic on 64 bits costs far more than the reads that tiles would save.
+    let is_tiled = output.dtype.real().width() == 4 && rows >= 8 && columns >= 16;
+    let chunk = if is_tiled { CHUNK } else { chunk_for(output) };
+    sum_in_chunks(gpu, inputs, output, [depth, chunk], &|shader, sums| {
         let coordinates = lambda::coordinates(shader, &batch.shape);
         let a = lambda::address(shader, "a", &batch.walks[0]);
         let b = lambda::address(shader, "b", &batch.walks[1]);
@@ -30,15 +37,36 @@ pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
             .parameter("a_row", left[0] as usize)
             .parameter("a_term", left[1] as usize)
             .parameter("b_term", right[0] as usize)
-            .parameter("b_column", right[1] as usize)
-            .run(gpu, sums, include_str!("shaders/matmul.wgsl"));
+            .parameter("b_column", right[1] as usize);
+        if is_tiled {
+            run_tiles(gpu, shader, output.dtype, [sums / (rows * columns), rows, columns]);
+        } else {
+            shader.run(gpu, sums, include_str!("shaders/matmul.wgsl"));
+        }
     });
+}
+
+fn run_tiles(gpu: &Gpu, shader: &mut Shader, dtype: DType, [count, rows, columns]: [usize; 3]) {
+    let (parts, is_float) = (dtype.width() / 4, dtype.is_inexact());
+    let (lane, element) =
+        (if is_float { "f32" } else { "u32" }, if parts == 1 { "z.x" } else { "z" });
+    let workgroups = count * rows.div_ceil(32 / parts) * columns.div_ceil(64 / parts);
+    shader
+        .declare(format_args!(
+            "const PARTS = {parts}u; const IS_FLOAT = {is_float}; alias Lane = {lane};\n\
+             fn element(z: vec2u) -> T {{ return {element}; }}"
+        ))
+        .run_workgroups(gpu, workgroups, include_str!("shaders/matmul_tiles.wgsl"));
+}
+
+fn chunk_for(output: &Operand) -> usize {
+    (TERMS_PER_DISPATCH / output.layout.size()).clamp(SMALLEST_CHUNK, CHUNK)
 }
 
 pub fn convolve(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
     let (signal, taps) = (inputs[0].layout, inputs[1].layout);
     let start = convolution_start(signal.size(), taps.size(), output.layout.size());
-    sum_in_chunks(gpu, inputs, output, taps.size(), &|shader, sums| {
+    sum_in_chunks(gpu, inputs, output, [taps.size(), chunk_for(output)], &|shader, sums| {
         shader
             .parameter("start", start)
             .parameter("length", signal.size())
@@ -55,11 +83,11 @@ fn sum_in_chunks(
     gpu: &Rc<Gpu>,
     inputs: &[Operand],
     output: &Operand,
-    depth: usize,
+    [depth, chunk]: [usize; 2],
     run: &dyn Fn(&mut Shader, usize),
 ) {
     let (dtype, results) = (output.dtype, output.layout.size());
-    let chunks = depth.div_ceil(CHUNK).max(1);
+    let chunks = depth.div_ceil(chunk).max(1);
     let parts = chunks.min(BUSY.div_ceil(results));
     let layout = Layout::contiguous(vec![parts, results]);
     let partial = (parts > 1).then(|| gpu.allocate(layout.size() * dtype.width()));
@@ -75,7 +103,7 @@ fn sum_in_chunks(
             .binary("times", Signature::exact(Op::Multiply, dtype))
             .parameter("results", results)
             .parameter("depth", depth)
-            .parameter("chunk", CHUNK)
+            .parameter("chunk", chunk)
             .parameter("first_chunk", pass * parts)
             .declare(format_args!("{}", include_str!("shaders/sum_of_products.wgsl")));
         run(&mut shader, layout.size());

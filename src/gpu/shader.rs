@@ -154,20 +154,34 @@ impl<'a> Shader<'a> {
 
     /// Calls the body's `invoke` for each `i` below `count`. The body must use every binding.
     pub fn run(&mut self, gpu: &Gpu, count: usize, body: &str) {
-        if count == 0 {
+        let call = format_args!(
+            "let i = group * {WORKGROUP_SIZE}u + lane;\n  if i < p.invocations {{ invoke(i); }}"
+        );
+        self.parameter("invocations", count).dispatch(gpu, count, body, call);
+    }
+
+    /// Calls the body's `invoke(group, lane)`, which may use barriers, in all 128 lanes of `count`
+    /// workgroups.
+    pub fn run_workgroups(&mut self, gpu: &Gpu, count: usize, body: &str) {
+        let call = format_args!("if group < p.workgroups {{ invoke(group, lane); }}");
+        self.parameter("workgroups", count).dispatch(gpu, count * WORKGROUP_SIZE, body, call);
+    }
+
+    fn dispatch(&self, gpu: &Gpu, invocations: usize, body: &str, call: Arguments) {
+        if invocations == 0 {
             return;
         }
-        let Self { declarations, members, .. } = self.parameter("invocations", count);
+        let Self { declarations, members, .. } = self;
         let source = format!(
             "struct Parameters {{ {members}}}\n\
              @group(0) @binding(0) var<uniform> p: Parameters;\n\
              {declarations}{body}\n\
              @compute @workgroup_size({WORKGROUP_SIZE})\n\
-             fn main(@builtin(global_invocation_id) id: vec3<u32>, \
-             @builtin(num_workgroups) grid: vec3<u32>) {{\n  \
-             let i = id.y * grid.x * {WORKGROUP_SIZE}u + id.x;\n  \
-             if i < p.invocations {{ invoke(i); }}\n}}\n"
+             fn main(@builtin(workgroup_id) id: vec3<u32>, \
+             @builtin(num_workgroups) grid: vec3<u32>, \
+             @builtin(local_invocation_index) lane: u32) {{\n  \
+             let group = id.y * grid.x + id.x;\n  {call}\n}}\n"
         );
-        gpu.dispatch(source, &self.parameters, &self.buffers, count);
+        gpu.dispatch(source, &self.parameters, &self.buffers, invocations);
     }
 }

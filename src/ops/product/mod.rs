@@ -1,10 +1,18 @@
 //! Products of arrays.
 
+pub mod einsum;
+pub mod subscripts;
+
+use super::diagonals::diagonal;
+use super::joining::stack;
+use super::reduction::sum;
 use crate::array::Array;
 use crate::dtype::DType;
-use crate::ensure;
-use crate::error::Result;
-use crate::layout::Tuple;
+use crate::error::{ErrorKind, Result};
+use crate::layout::{Dim, MAX_RANK, Tuple, normalize_axes, normalize_axis, other_axes};
+use crate::scalar::Op;
+use crate::value::{Axes, FromValue, Integers, Target, Value};
+use crate::{choices, ensure};
 
 /// The operand in the dtype that a ufunc's `dtype` argument asks for.
 fn cast_within_kind(array: &Array, dtype: Option<DType>) -> Result<Array> {
@@ -13,14 +21,19 @@ fn cast_within_kind(array: &Array, dtype: Option<DType>) -> Result<Array> {
     array.cast(to)
 }
 
-/// Checks that two axes, which are to be summed over together, have one length.
-fn check_aligned(a: &Array, a_axis: usize, b: &Array, b_axis: usize) -> Result<()> {
+fn check_not_scalars(a: &Array, b: &Array) -> Result<()> {
     let (left, right) = (Tuple(a.shape()), Tuple(b.shape()));
     ensure!(
         a.rank() > 0 && b.rank() > 0,
         Value,
         "shapes {left} and {right} must both have an axis"
     );
+    Ok(())
+}
+
+/// Checks that two axes, which are to be summed over together, have one length.
+fn check_aligned(a: &Array, a_axis: usize, b: &Array, b_axis: usize) -> Result<()> {
+    let (left, right) = (Tuple(a.shape()), Tuple(b.shape()));
     ensure!(
         a.dim(a_axis) == b.dim(b_axis),
         Value,
@@ -29,13 +42,58 @@ fn check_aligned(a: &Array, a_axis: usize, b: &Array, b_axis: usize) -> Result<(
     Ok(())
 }
 
+/// For the functions whose `out` has rules of its own about dtypes.
+fn write_out(result: Array, out: Option<Target>) -> Result<Array> {
+    let Some(Target(out)) = out else { return Ok(result) };
+    let (from, to) = (Tuple(result.shape()), Tuple(out.shape()));
+    ensure!(from.0 == to.0, Value, "the result has shape {from}, but out has shape {to}");
+    out.assign(&result).map(|()| out)
+}
+
+fn lengths_of(array: &Array, axes: &[usize]) -> Vec<Dim> {
+    axes.iter().map(|&axis| array.dim(axis)).collect()
+}
+
+/// Multiplies along pairs of axes of equal length, and sums over all but the first `batch` pairs.
+/// The result has those first axes, then the other axes of `a`, then the other axes of `b`.
+fn contract(
+    a: &Array,
+    a_axes: &[usize],
+    b: &Array,
+    b_axes: &[usize],
+    batch: usize,
+) -> Result<Array> {
+    let (rows, columns) = (other_axes(a_axes, a.rank()), other_axes(b_axes, b.rank()));
+    let as_matrices = |array: &Array, groups: [&[usize]; 3]| {
+        let mut shape = lengths_of(array, groups[0]);
+        groups[1..].iter().for_each(|axes| shape.push(Dim::product(&lengths_of(array, axes))));
+        array.permute(&groups.concat())?.reshape(&shape)
+    };
+    let left = as_matrices(a, [&a_axes[..batch], &rows, &a_axes[batch..]])?;
+    let right = as_matrices(b, [&b_axes[..batch], &b_axes[batch..], &columns])?;
+    let product = if batch == a_axes.len() { left.mul(right)? } else { left.matmul(&right)? };
+    let shape = [&left.shape()[..batch], &lengths_of(a, &rows), &lengths_of(b, &columns)].concat();
+    product.reshape(&shape)
+}
+
+/// Sums over the last axis of `a` and the axis of `b` that is `from_end` from its end, or its only.
+fn contract_last(a: &Array, b: &Array, from_end: usize) -> Result<Array> {
+    if a.rank() == 0 || b.rank() == 0 {
+        return a.mul(b);
+    }
+    let (a_axis, b_axis) = (a.rank() - 1, b.rank().saturating_sub(from_end));
+    check_aligned(a, a_axis, b, b_axis)?;
+    contract(a, &[a_axis], b, &[b_axis], 0)
+}
+
 /// `matmul(x1, x2, out=null, *, dtype=null)`
 ///
 /// The matrix product over the last two axes; the others broadcast. A vector acts as a row on the
 /// left and as a column on the right.
 pub fn matmul(x1: &Array, x2: &Array, dtype: Option<DType>) -> Result<Array> {
     let (a, b) = (cast_within_kind(x1, dtype)?, cast_within_kind(x2, dtype)?);
-    check_aligned(&a, a.rank().saturating_sub(1), &b, b.rank().saturating_sub(2))?;
+    check_not_scalars(&a, &b)?;
+    check_aligned(&a, a.rank() - 1, &b, b.rank().saturating_sub(2))?;
     let product = a.with_rank(2)?.matmul(&b.insert_axes(1, (b.rank() == 1).into())?)?;
     let (mut shape, rank) = (product.shape().to_vec(), product.rank());
     if b.rank() == 1 {
@@ -45,4 +103,180 @@ pub fn matmul(x1: &Array, x2: &Array, dtype: Option<DType>) -> Result<Array> {
         shape.remove(rank - 2);
     }
     product.reshape(&shape)
+}
+
+/// `dot(a, b, out=null)`
+///
+/// Sums products over the last axis of `a` and the second last, or only, axis of `b`. With a scalar
+/// it multiplies. `out` must have the result's dtype, but need not be contiguous.
+pub fn dot(a: &Array, b: &Array, out: Option<Target>) -> Result<Array> {
+    let product = contract_last(a, b, 2)?;
+    let from = product.dtype();
+    let to = out.as_ref().map_or(from, |out| out.0.dtype());
+    ensure!(from == to, Value, "the result is of {from}, but out is of {to}");
+    write_out(product, out)
+}
+
+/// `inner(a, b)`
+///
+/// Sums products over the last axis of each, without conjugating. With a scalar it multiplies.
+pub fn inner(a: &Array, b: &Array) -> Result<Array> {
+    contract_last(a, b, 1)
+}
+
+/// `vdot(a, b)`
+///
+/// The dot product of the flattened arrays, of which the first is conjugated.
+pub fn vdot(a: &Array, b: &Array) -> Result<Array> {
+    vecdot(&a.ravel()?, &b.ravel()?, 0, false, None)
+}
+
+/// `vecdot(x1, x2, out=null, *, axis=-1, keepdims=false, dtype=null)`
+///
+/// Dot products along one axis, with `x1` conjugated. The other axes broadcast.
+pub fn vecdot(
+    x1: &Array,
+    x2: &Array,
+    axis: i64,
+    keepdims: bool,
+    dtype: Option<DType>,
+) -> Result<Array> {
+    check_not_scalars(x1, x2)?;
+    let (a_axis, b_axis) = (x1.axis(axis)?, x2.axis(axis)?);
+    check_aligned(x1, a_axis, x2, b_axis)?;
+    let a = if x1.dtype().is_complex() { x1.unary(Op::Conj)? } else { x1.clone() };
+    let rows = a.axes_last(&[a_axis])?.insert_axes(a.rank() - 1, 1)?;
+    let product = matmul(&rows, &x2.axes_last(&[b_axis])?.insert_axes(x2.rank(), 1)?, dtype)?;
+    let mut shape = product.shape()[..product.rank() - 2].to_vec();
+    if keepdims {
+        shape.insert(normalize_axis(axis, shape.len() + 1)?, 1.into());
+    }
+    product.reshape(&shape)
+}
+
+/// `outer(a, b, out=null)`
+///
+/// The matrix of the products of each element of `a` with each of `b`.
+pub fn outer(a: &Array, b: &Array) -> Result<Array> {
+    a.reshape(&[a.size(), 1.into()])?.mul(b.ravel()?)
+}
+
+/// `kron(a, b)`
+///
+/// The Kronecker product: blocks of `b`, each scaled by one element of `a`.
+pub fn kron(a: &Array, b: &Array) -> Result<Array> {
+    let (a, b) = (a.with_rank(b.rank())?, b.with_rank(a.rank())?);
+    let (mut left, mut right, mut shape) = (Vec::new(), Vec::new(), Vec::new());
+    for (&coarse, &fine) in a.shape().iter().zip(b.shape()) {
+        shape.push(coarse * fine);
+        // Leaving out axes of length 1 keeps the interleaved rank within the limit.
+        for (own, other) in [(coarse, 1.into()), (1.into(), fine)] {
+            if own != other {
+                left.push(own);
+                right.push(other);
+            }
+        }
+    }
+    a.reshape(&left)?.mul(b.reshape(&right)?)?.reshape(&shape)
+}
+
+/// A number of axes, or a pair of an axis or a list of axes for each operand.
+pub struct PairedAxes(Vec<i64>, Vec<i64>);
+
+impl FromValue for PairedAxes {
+    fn from_value(value: Value) -> Result<Self> {
+        let is_count = match &value {
+            Value::Array(array) | Value::Typed(array, _) => array.rank() == 0,
+            other => !matches!(other, Value::List(_)),
+        };
+        if is_count {
+            let count = i64::from_value(value)?.clamp(0, MAX_RANK as i64 + 1);
+            return Ok(Self((-count..0).collect(), (0..count).collect()));
+        }
+        let mut pair = Vec::<Value>::from_value(value)?;
+        ensure!(pair.len() == 2, Value, "expected a pair, but got a list of {}", pair.len());
+        let mut next = || Integers::from_value(pair.remove(0));
+        Ok(Self(next()?.0, next()?.0))
+    }
+}
+
+/// `tensordot(a, b, axes=2)`
+///
+/// Sums products over pairs of axes: the listed ones, or that many from the end of `a` and the
+/// start of `b`. The result has the other axes of `a`, then those of `b`.
+pub fn tensordot(a: &Array, b: &Array, PairedAxes(left, right): PairedAxes) -> Result<Array> {
+    let (first, second) = (Tuple(&left), Tuple(&right));
+    ensure!(left.len() == right.len(), Value, "axes {first} and {second} do not pair up");
+    let axis =
+        |array: &Array, axis| array.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index));
+    for (&a_axis, &b_axis) in left.iter().zip(&right) {
+        check_aligned(a, axis(a, a_axis)?, b, axis(b, b_axis)?)?;
+    }
+    contract(a, &normalize_axes(&left, a.rank())?, b, &normalize_axes(&right, b.rank())?, 0)
+}
+
+/// `trace(a, offset=0, axis1=0, axis2=1, dtype=null, out=null)`
+///
+/// The sum along a diagonal of two axes. Narrow integers are summed in 64 bits.
+pub fn trace(
+    a: &Array,
+    offset: i64,
+    axis1: i64,
+    axis2: i64,
+    dtype: Option<DType>,
+) -> Result<Array> {
+    sum(&diagonal(a, offset, axis1, axis2)?, Axes(Some(vec![-1])), dtype, false, None)
+}
+
+/// `cross(a, b, axisa=-1, axisb=-1, axisc=-1, axis=null)`
+///
+/// Cross products of vectors with three components, or with two and a zero. Of two such plane
+/// vectors, the result is the last component alone.
+pub fn cross(
+    a: &Array,
+    b: &Array,
+    axisa: i64,
+    axisb: i64,
+    axisc: i64,
+    axis: Option<i64>,
+) -> Result<Array> {
+    check_not_scalars(a, b)?;
+    let (a_axis, b_axis) = (a.axis(axis.unwrap_or(axisa))?, b.axis(axis.unwrap_or(axisb))?);
+    let (left, right) = (a.dim(a_axis).known()?, b.dim(b_axis).known()?);
+    ensure!(
+        matches!((left, right), (2 | 3, 2 | 3)),
+        Value,
+        "the vectors have {left} and {right} components, but need 2 or 3"
+    );
+    let term = |i: i64, j: i64| a.pick(a_axis, i)?.mul(b.pick(b_axis, j)?);
+    // A missing component is left out, since zero times infinity would be NaN.
+    let component = |i, j| match (i < left && j < right, j < left && i < right) {
+        (true, true) => term(i, j)?.sub(term(j, i)?),
+        (true, false) => term(i, j),
+        _ => term(j, i)?.unary(Op::Negative),
+    };
+    if (left, right) == (2, 2) {
+        return component(0, 1);
+    }
+    stack(&[component(1, 2)?, component(2, 0)?, component(0, 1)?], axis.unwrap_or(axisc), None)
+}
+
+choices!(ConvolveMode { Full = "full", Same = "same", Valid = "valid" });
+
+/// `convolve(a, v, mode="full")`
+///
+/// The convolution of two vectors: wherever they overlap, as long as the longer, or only where they
+/// overlap completely.
+pub fn convolve(a: &Array, v: &Array, mode: ConvolveMode) -> Result<Array> {
+    for array in [a, v] {
+        let is_vector = array.rank() <= 1 && !array.is_empty();
+        ensure!(is_vector, Value, "shape {} is not a vector with elements", Tuple(array.shape()));
+    }
+    let (signal, taps) = if (a.size() - v.size()).is_negative() { (v, a) } else { (a, v) };
+    let length = match mode {
+        ConvolveMode::Full => signal.size() + taps.size() - 1,
+        ConvolveMode::Same => signal.size(),
+        ConvolveMode::Valid => signal.size() - taps.size() + 1,
+    };
+    signal.ravel()?.convolve(&taps.ravel()?, length)
 }

@@ -1,0 +1,173 @@
+//! Einstein sums, contracted two operands at a time.
+
+use super::subscripts::{EinsumArgument, LABELS, Labels, Subscripts};
+use super::{contract, write_out};
+use crate::array::Array;
+use crate::dtype::DType;
+use crate::ensure;
+use crate::error::Result;
+use crate::layout::{Dim, Tuple, other_axes};
+use crate::ops::dtypes::common_dtype;
+use crate::scalar::Op;
+use crate::value::Target;
+
+/// The search for the next pair is quadratic, so it looks at no more terms than this.
+const MOST_CANDIDATES: usize = 64;
+
+/// `einsum(subscripts, *operands, out=null, dtype=null, optimize=false)`
+///
+/// Sums products over the labelled axes that the output leaves out: `einsum("ij,jk->ik", a, b)`, or
+/// `einsum(a, [0, 1], b, [1, 2], [0, 2])`. One operand with nothing to sum gives a view. Operands
+/// are always contracted in pairs, in a greedy order, whatever `optimize` says.
+pub fn einsum(
+    first: EinsumArgument,
+    others: Vec<EinsumArgument>,
+    out: Option<Target>,
+    dtype: Option<DType>,
+    _optimize: EinsumArgument,
+) -> Result<Array> {
+    let Subscripts { mut arrays, inputs, output } = Subscripts::read(first, others)?;
+    let mut lengths = [Dim::from(1); LABELS];
+    let mut terms = Vec::new();
+    for (array, labels) in arrays.iter().zip(&inputs) {
+        terms.push(Term::new(array, labels, &mut lengths)?);
+    }
+    let is_view = matches!(&inputs[..], [only] if only.iter().all(|label| output.contains(label)));
+    if is_view && out.is_none() {
+        return terms[0].arranged(&output, &lengths);
+    }
+    arrays.extend(out.as_ref().map(|out| out.0.clone()));
+    let dtype = dtype.unwrap_or_else(|| common_dtype(&arrays));
+    let check_cast = |from: DType, to: DType| {
+        ensure!(from.casts_safely_to(to), Type, "cannot safely cast {from} to {to}");
+        Ok(())
+    };
+    arrays.iter().try_for_each(|array| check_cast(array.dtype(), dtype))?;
+    out.iter().try_for_each(|out| check_cast(dtype, out.0.dtype()))?;
+    let result =
+        evaluate(terms, &output, if dtype == DType::Float16 { DType::Float32 } else { dtype })?;
+    let result = result.arranged(&output, &lengths)?.cast(dtype)?;
+    // A sum over axes of length 1 has computed nothing, and must not be a view.
+    write_out(if inputs.len() == 1 { result.copy()? } else { result }, out)
+}
+
+fn evaluate(mut terms: Vec<Term>, output: &[usize], dtype: DType) -> Result<Term> {
+    let mut uses = [0; LABELS];
+    for &label in terms.iter().flat_map(|term| &term.labels).chain(output) {
+        uses[label] += 1;
+    }
+    for term in &mut terms {
+        let lone = term.axes(&|label| uses[label] == 1);
+        term.labels.retain(|&label| uses[label] > 1);
+        term.array = match lone.is_empty() {
+            true => term.array.cast(dtype)?,
+            false => term.array.reduce(Op::Add, &lone, dtype)?,
+        };
+    }
+    while terms.len() > 1 {
+        let (mut best, mut pair) = ((true, f64::INFINITY), (0, 1));
+        for second in 1..terms.len().min(MOST_CANDIDATES) {
+            for first in 0..second {
+                let cost = terms[first].cost(&terms[second], &uses);
+                if cost < best {
+                    (best, pair) = (cost, (first, second));
+                }
+            }
+        }
+        let second = terms.remove(pair.1);
+        terms[pair.0] = terms[pair.0].times(&second, &mut uses)?;
+    }
+    Ok(terms.remove(0))
+}
+
+/// How many terms have each label, counting the output as one.
+type Uses = [u32; LABELS];
+
+/// An array whose axes have distinct labels. None has length 1, so nothing is left to broadcast.
+struct Term {
+    array: Array,
+    labels: Labels,
+}
+
+impl Term {
+    /// Checks the array against the lengths that its labels have so far, and records its own.
+    fn new(array: &Array, given: &[usize], lengths: &mut [Dim; LABELS]) -> Result<Self> {
+        let shape = Tuple(array.shape());
+        let (mut labels, mut dims) = (Vec::new(), Vec::new());
+        for (axis, (&label, &dim)) in given.iter().zip(array.shape()).enumerate() {
+            let earlier = given[..axis].iter().position(|&other| other == label);
+            let wanted = earlier.map_or(lengths[label], |earlier| array.dim(earlier));
+            ensure!(
+                dim == wanted || earlier.is_none() && (dim == 1 || wanted == 1),
+                Value,
+                "axis {axis} of shape {shape} shares its label with an axis of length {wanted}"
+            );
+            if dim != 1 {
+                lengths[label] = dim;
+                labels.push(label);
+                dims.push(dim);
+            }
+        }
+        let mut term = Self { array: array.reshape(&dims)?, labels };
+        for &label in given {
+            while let [first, second, ..] = term.axes(&|other| other == label)[..] {
+                term.array = term.array.axes_last(&[first, second])?.diagonal(0)?;
+                term.labels.remove(second);
+                term.labels[first..].rotate_left(1);
+            }
+        }
+        Ok(term)
+    }
+
+    /// The axes whose labels pass a test.
+    fn axes(&self, test: &dyn Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.labels.len()).filter(|&axis| test(self.labels[axis])).collect()
+    }
+
+    /// The axes of those labels that the term has, in the order of the labels.
+    fn axes_of(&self, labels: &[usize]) -> Vec<usize> {
+        labels.iter().filter_map(|label| self.labels.iter().position(|own| own == label)).collect()
+    }
+
+    fn labels_of(&self, axes: &[usize]) -> Labels {
+        axes.iter().map(|&axis| self.labels[axis]).collect()
+    }
+
+    /// Whether a product would share no label, and by how many elements it would outgrow its factors.
+    fn cost(&self, other: &Self, uses: &Uses) -> (bool, f64) {
+        // A symbolic length counts as a moderate one.
+        let length = |dim: Dim| dim.known().unwrap_or(100) as f64;
+        let (left, right) = (length(self.array.size()), length(other.array.size()));
+        let (mut is_outer, mut size) = (true, left * right);
+        for (label, &dim) in self.labels.iter().zip(self.array.shape()) {
+            if other.labels.contains(label) {
+                let shared = length(dim).max(1.0);
+                is_outer = false;
+                size /= if uses[*label] > 2 { shared } else { shared * shared };
+            }
+        }
+        (is_outer, size - left - right)
+    }
+
+    /// The product, summed over the labels that nothing else uses.
+    fn times(&self, other: &Self, uses: &mut Uses) -> Result<Self> {
+        let shared = |is_kept: bool| {
+            let test = |label| other.labels.contains(&label) && (uses[label] > 2) == is_kept;
+            self.labels_of(&self.axes(&test))
+        };
+        let mut labels = shared(true);
+        let (batch, common) = (labels.len(), [&labels[..], &shared(false)].concat());
+        let (left, right) = (self.axes_of(&common), other.axes_of(&common));
+        labels.iter().for_each(|&label| uses[label] -= 1);
+        for (term, axes) in [(self, &left), (other, &right)] {
+            labels.extend_from_slice(&term.labels_of(&other_axes(axes, term.labels.len())));
+        }
+        Ok(Self { array: contract(&self.array, &left, &other.array, &right, batch)?, labels })
+    }
+
+    /// A view with the axes of `output`, among which are all the term's labels.
+    fn arranged(&self, output: &[usize], lengths: &[Dim; LABELS]) -> Result<Array> {
+        let shape: Vec<_> = output.iter().map(|&label| lengths[label]).collect();
+        self.array.permute(&self.axes_of(output))?.reshape(&shape)
+    }
+}
