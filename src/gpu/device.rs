@@ -74,11 +74,16 @@ impl Gpu {
         if wgpu::Instance::enabled_backend_features().is_empty() {
             return Err("this build has no GPU back end".into());
         }
+        const NO_ADAPTER: &str = "no WebGPU adapter is available";
+        // Making an instance panics outside a page or a dedicated worker, as in Node.
+        if cfg!(target_arch = "wasm32") && !wgpu::util::is_browser_webgpu_supported().await {
+            return Err(NO_ADAPTER.into());
+        }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter = instance.request_adapter(&options).await;
-        let adapter = adapter.map_err(|_| "no WebGPU adapter is available")?;
+        let adapter = adapter.map_err(|_| NO_ADAPTER)?;
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         if is_software && !allow_software {
             return Err(Self::ONLY_SOFTWARE.into());
