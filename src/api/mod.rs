@@ -68,7 +68,8 @@ impl Function {
 
 impl Arguments {
     fn context(&self, needs_values: bool) -> Context {
-        let host_only = needs_values || self.typed_targets().next().is_some();
+        let has_typed_target = self.typed_targets().next().is_some();
+        let host_only = needs_values || has_typed_target || Context::current().host_only;
         Context { function: self.function.short_name(), host_only, ..Context::default() }
     }
 
