@@ -1,13 +1,14 @@
 //! Diagonals.
 
+use super::creation::zeros_like;
 use super::scattering::{cycled, put_flat};
 use crate::array::Array;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, MAX_RANK, Tuple};
-use crate::value::{Data, Target};
-use crate::{dims, ensure, fail};
+use crate::value::{Data, Shape, Target};
+use crate::{ensure, fail};
 
 /// `diagonal(a, offset=0, axis1=0, axis2=1)`
 ///
@@ -28,7 +29,7 @@ pub fn diag(v: &Array, k: i64) -> Result<Array> {
         [_, _] => diagonal(v, k, 0, 1),
         [length] => {
             let side = length + k.saturating_abs();
-            let matrix = Array::zeros(&dims![side, side], v.dtype())?;
+            let matrix = zeros_like(v, None, Some(Shape(vec![side, side])))?;
             matrix.diagonal(k)?.assign(v)?;
             Ok(matrix)
         }

@@ -1,6 +1,7 @@
 //! Writing by index. With repeated indices the last write wins, on every device.
 
 use super::coordinates::unravel;
+use super::creation::zeros_like;
 use super::gathering::{Mode, indices_along};
 use super::keys::{Key, Selection};
 use crate::array::{Array, Operand, resolve, select};
@@ -94,7 +95,7 @@ impl FromValue for AxisIndices {
 /// Zeros of the dtype of `values`, with `out[indices] = values`. An array or a flat list indexes
 /// axis 0, and a list of lists or arrays gives one index for each axis.
 pub fn scatter(AxisIndices(keys): AxisIndices, values: &Array, shape: Shape) -> Result<Array> {
-    let out = Array::zeros(&shape.0, values.dtype())?;
+    let out = zeros_like(values, None, Some(shape))?;
     Selection::new(&out, &keys)?.write(values, None)?;
     Ok(out)
 }
