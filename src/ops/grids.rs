@@ -1,10 +1,11 @@
 //! Grids of coordinates, and matrices with a pattern.
 
-use super::creation::eye;
+use super::creation::{eye, zeros_like};
 use super::dtypes::common_dtype;
 use super::joining::stack;
+use super::reduction::running::scan;
 use super::reshaping::broadcast_arrays;
-use crate::array::Array;
+use crate::array::{Array, concatenate};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple, broadcast_shapes};
@@ -81,9 +82,11 @@ pub fn indices(Shape(shape): Shape, dtype: Option<DType>, sparse: bool) -> Resul
 /// power 0 unless `increasing`.
 pub fn vander(x: &Array, columns: Option<Dim>, increasing: bool) -> Result<Array> {
     ensure!(x.rank() == 1, Value, "shape {} is not a vector's", Tuple(x.shape()));
-    let exponents = Array::iota(columns.unwrap_or(x.size()), DType::Int64)?;
-    let exponents = if increasing { exponents } else { exponents.reversed(0)? };
-    x.insert_axes(1, 1)?.binary(Op::Power, exponents)
+    let (columns, dtype) = (columns.unwrap_or(x.size()), x.dtype().promote(DType::Int64));
+    let ones = Array::full(&[x.size(), columns.min(1)], 1.into(), dtype)?;
+    let bases = x.insert_axes(1, 1)?.convert(&[x.size(), (columns - 1).max(0)], dtype)?;
+    let powers = scan(Op::Multiply, &bases, 1)?;
+    concatenate(&if increasing { [ones, powers] } else { [powers.reversed(1)?, ones] }, 1)
 }
 
 /// `block_diag(*arrs)`
@@ -108,7 +111,8 @@ pub fn block_diag(arrs: Vec<Data>) -> Result<Array> {
         corners.push((start, ends));
     }
     shape.extend(ends);
-    let matrix = Array::zeros(&shape, common_dtype(&blocks))?;
+    let pinned = blocks.iter().find(|block| block.pin().is_some()).unwrap_or(&blocks[0]);
+    let matrix = zeros_like(pinned, Some(common_dtype(&blocks)), Some(Shape(shape)))?;
     for (block, ([top, left], [bottom, right])) in blocks.iter().zip(corners) {
         matrix
             .slice(axis, top, bottom - top)?

@@ -5,6 +5,7 @@ from numpy import inf, nan
 
 from ..dtypes import ALL, INEXACT, WIDTHS
 from ..operands import lit
+from ..reference import parse_keys
 from ..suite import section
 
 
@@ -276,3 +277,31 @@ def inserting_and_deleting(s):
     s.case("delete", s.any("float32", 4099), s.ints("int64", 900, -4099, 4098).on_host())
     for where, axis in [(3, 0), (-4, 0), ([0, 4], 1), (mask, 0), (lit([0.0, 1.0]).on_host(), 0), (0, 2)]:
         s.fails("delete", a, where, axis=axis)
+
+
+@section
+def slices_as_positions(s):
+    a = s.ints("int16", (2, 5))
+    for key in ("1:4", "::-2", "2:3", "4:1", "-9:9"):
+        s.case.defined_by(lambda a, key, axis: np.delete(a, *parse_keys([key]), axis))("delete", a, key, axis=1)
+        s.case.defined_by(lambda a, key, new, axis: np.insert(a, *parse_keys([key]), new, axis))("insert", a, key, 77, axis=1)
+
+
+@section
+def extremes(s):
+    for k in (2**31, -(2**31), 2**40):
+        s.case("tril", s.any("int8", (2, 3)), k)
+        s.case("triu_indices", 3, k)
+        s.case("roll", s.any("int8", 7), k)
+    s.case("tri", -1, 2)
+    s.case("split", s.any("int8", 3), [-(2**62), 2**62])
+    s.case("delete", s.any("int8", 0), [])
+    s.case("insert", s.any("int8", 0), [0, 0], [1, 2])
+    s.case("repeat", s.any("int8", 0), [])
+    s.case("tile", s.any("int8", (1,) * 40, ""), 2)
+    s.exact("linspace", 0.5, inf, 1)
+    s.exact("linspace", s.any("float32", 0), 1, 3)
+    s.within("value")("vander", lit([complex(inf, 0)]), 2)
+    s.fails("insert", s.any("int8", ()), 0, 1, axis=0)
+    s.fails("insert", s.any("int8", 2), 0, 300)
+    s.fails("indices", (3,), dtype="bool")
