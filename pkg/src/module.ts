@@ -78,6 +78,14 @@ export function checkLoaded(): void {
   if (!isLoaded) throw new DeviceError("ndweb is not ready: call `await init()` first");
 }
 
+/** An export of the module, which says what is missing if it is called before `init`. */
+export function whenLoaded<Export extends (...values: never[]) => unknown>(call: Export): Export {
+  return ((...values) => {
+    checkLoaded();
+    return call(...values);
+  }) as Export;
+}
+
 /** The device in use and why, the memory that is held, and what the GPU has done. */
 export function stats(): Stats {
   checkLoaded();

@@ -1,9 +1,12 @@
 // `ndweb/wasm`: the crate's own exports, which take and give typed arrays.
-import { type InitOptions, start } from "./module.js";
+import { type InitOptions, start, whenLoaded } from "./module.js";
+import * as wasm from "./wasm/ndweb.js";
 
 export * from "./generated/raw.js";
 export { stats } from "./module.js";
-export { callSync } from "./wasm/ndweb.js";
+
+/** Calls the function of this name on the CPU, and returns its records at once. */
+export const callSync = whenLoaded(wasm.callSync);
 
 /** Loads the wasm module and chooses the device, as the `init` of `ndweb` does. */
 export function init(options?: InitOptions): Promise<void> {

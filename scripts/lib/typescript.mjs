@@ -41,9 +41,18 @@ function signatures({ parameters, result, isAsync }, isSync) {
   });
 }
 
+/** Where only a flag makes the result a list, the form without it, which gives one array. */
+function withoutFlags(form) {
+  const isFlag = ({ name }) => /^(retstep|returned|return_\w+|sparse)$/.test(name);
+  if (!["OneOrMany", "Grid"].includes(form.result) || !form.parameters.some(isFlag)) return [];
+  const parameters = form.parameters.map((p) => (isFlag(p) ? { ...p, type: "false" } : p));
+  return [{ ...form, parameters, result: "NDArray" }];
+}
+
 function callType({ forms, isSync }) {
   // The shorter overload comes first, as it does in a call.
-  return forms.toReversed().flatMap((form) => signatures(form, isSync)).join(";\n  ");
+  const all = forms.toReversed().flatMap((form) => [...withoutFlags(form), form]);
+  return all.flatMap((form) => signatures(form, isSync)).join(";\n  ");
 }
 
 function typeImports(text) {
@@ -97,8 +106,12 @@ function methodsFile(functions) {
 
 function rawFile(functions) {
   const names = new Set(functions.map((entry) => entry.export).filter(Boolean));
+  const constants = [...names].map((name) => `const ${name} = whenLoaded(wasm.${name});\n`);
   const list = [...names].map((name) => `${name} as ${name.replace(/^nd_/, "")}`);
-  return `export { ${list.join(", ")} } from "../wasm/ndweb.js";\n`;
+  return (
+    'import { whenLoaded } from "../module.js";\nimport * as wasm from "../wasm/ndweb.js";\n' +
+    `${constants.join("")}export { ${list.join(", ")} };\n`
+  );
 }
 
 /** The text of each file in pkg/src/generated. */
