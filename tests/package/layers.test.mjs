@@ -1,0 +1,74 @@
+// The crate's modules import only from the rows above them in docs/architecture.md.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { root } from "../../scripts/lib/process.mjs";
+
+const read = (...parts) => readFileSync(path.join(root, ...parts), "utf8");
+const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, capture]) => capture);
+
+/** The row of each module. */
+function readRows() {
+  const [table] = read("docs/architecture.md").match(/^\| module \|.*\n(\|.*\n)+/m);
+  const cells = captures(table, /^\| (`.*?) \|/gm);
+  return new Map(cells.flatMap((cell, row) => captures(cell, /`(\w+)`/g).map((name) => [name, row])));
+}
+
+/** The names at the crate's root that a file uses. Its module lies `depth` levels below the root. */
+function rootNames(source, depth) {
+  const code = source.replace(/\/\/.*/g, "");
+  const prefix = new RegExp(`(?:\\bcrate::|(?<!::)\\b(?:super::){${depth}})([^;]*?(?=;)|$)`, "gy");
+  const starts = [...code.matchAll(/\b(?:crate|super)::/g)];
+  return starts.flatMap(({ index }) => {
+    prefix.lastIndex = index;
+    let rest = prefix.exec(code)?.[1];
+    if (rest === undefined) return [];
+    if (!rest.startsWith("{")) return rest.match(/^\w+/) ?? [];
+    for (rest = rest.slice(1); rest.includes("{"); ) rest = rest.replace(/\{[^{}]*\}/g, "");
+    return captures(rest, /(?:^|,)\s*(\w+)/g);
+  });
+}
+
+const files = readdirSync(path.join(root, "src"), { recursive: true })
+  .filter((file) => file.endsWith(".rs") && file !== "lib.rs")
+  .map((file) => {
+    const parts = file.replace(/([/\\]mod)?\.rs$/, "").split(path.sep);
+    // In a module of tests, `super` is the file itself.
+    const source = read("src", file).replace(/^ +use super::.*/gm, "");
+    return { file, module: parts[0], source, names: rootNames(source, parts.length) };
+  });
+
+test("imports are found in each of their forms", () => {
+  const source = `
+    use crate::{a::{b, c::{d}}, e};
+    use super::sibling;
+    use super::super::f::G; // crate::comment
+    fn h() { crate::i::j($crate::k!(1)); }`;
+  assert.deepEqual(rootNames(source, 2), ["a", "e", "f", "i", "k"]);
+});
+
+test("the table lists the crate's modules, and no others", () => {
+  const modules = new Set(files.map(({ module }) => module));
+  assert.deepEqual([...readRows().keys()].sort(), [...modules].sort());
+});
+
+test("a module imports only from the rows above it", () => {
+  const rows = readRows();
+  const macros = ({ module, source }) =>
+    captures(source, /#\[macro_export\]\s*macro_rules! (\w+)/g).map((name) => [name, module]);
+  const homes = new Map(files.flatMap(macros));
+  const offences = files.flatMap(({ file, module, names }) =>
+    names
+      .map((name) => (rows.has(name) ? name : (homes.get(name) ?? name)))
+      .filter((used) => used !== module && !(rows.get(used) < rows.get(module)))
+      .map((used) => `${file} uses ${used}`),
+  );
+  assert.deepEqual(offences, []);
+});
+
+// The runtime takes its executor from wasm-bindgen-futures, which shows it no JavaScript value.
+test("only bindings knows JavaScript", () => {
+  const knowing = files.filter(({ source }) => /\b(wasm_bindgen|serde_wasm_bindgen|js_sys|web_sys)::/.test(source));
+  assert.deepEqual(knowing.filter(({ module }) => module !== "bindings").map(({ file }) => file), []);
+});
