@@ -87,6 +87,17 @@ export type Keys = Key | readonly Key[];
 export type AxisIndices = Indices;
 /** One integer that is not negative, or any number of them. */
 export type Seed = Integer | TypedArray | ArrayRecord | readonly Seed[];
+/** A number of equal bins, their edges, or a rule that gives their number. */
+export type Bins =
+  | Operand
+  | "auto"
+  | "doane"
+  | "fd"
+  | "rice"
+  | "scott"
+  | "sqrt"
+  | "stone"
+  | "sturges";
 export type Choices = Operand;
 export type Modes = "raise" | "wrap" | "clip" | readonly ("raise" | "wrap" | "clip")[];
 /** One width, one `[before, after]` pair, a pair for each axis, or an object keyed by axis. */

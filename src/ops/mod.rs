@@ -4,6 +4,7 @@
 //! the form. Its Rust parameters follow the signature in order, with types from `value`.
 
 pub mod coordinates;
+pub mod counting;
 pub mod creation;
 pub mod diagonals;
 pub mod dtypes;
@@ -12,17 +13,20 @@ pub mod elementwise;
 pub mod fourier;
 pub mod gathering;
 pub mod grids;
+pub mod interpolation;
 pub mod joining;
 pub mod keys;
 pub mod masks;
 pub mod padding;
 pub mod product;
+pub mod quantiles;
 pub mod random;
 pub mod reading;
 pub mod reduction;
 pub mod repeating;
 pub mod reshaping;
 pub mod scattering;
+pub mod sets;
 pub mod sorting;
 pub mod spacing;
 pub mod special;

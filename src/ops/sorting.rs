@@ -1,6 +1,7 @@
 //! Sorting, and searching what is sorted.
 
 use super::gathering::flat_or_along;
+use super::reduction::moments::unless_any;
 use crate::array::{Array, routine, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -43,12 +44,6 @@ pub fn search(table: &Array, values: &Array, side: Side) -> Result<Array> {
 pub fn neighbours(a: &Array) -> Result<[Array; 2]> {
     let pairs = (a.dim(0) - 1).max(0);
     Ok([a.slice(0, 0, pairs)?, a.slice(0, a.dim(0) - pairs, pairs)?])
-}
-
-/// A copy of `a` that fails with a `ValueError` if any of `faults` is true.
-pub fn unless(a: &Array, faults: &Array, message: &'static str) -> Result<Array> {
-    let complain = Rc::new(move |_, _| error!(Value, "{message}"));
-    a.provided(&faults.count_nonzero()?.require(0.into(), 0.into(), complain)?)
 }
 
 pub fn check_vector(a: &Array, name: &str) -> Result<()> {
@@ -144,7 +139,8 @@ pub fn digitize(x: &Array, bins: &Array, right: bool) -> Result<Array> {
     let (rises, falls) = (before.lt(&after)?.count_nonzero()?, before.gt(&after)?);
     let descends = before.ne(&after)?.count_nonzero()?.and(rises.eq(0)?)?;
     let ascending = select(&descends, bins.reversed(0)?, bins)?;
-    let ascending = unless(&ascending, &falls.and(rises)?, "bins must ascend or descend")?;
+    let complaint = error!(Value, "the bins must ascend or descend");
+    let ascending = unless_any(&ascending, &falls.and(rises)?, complaint)?;
     let places = search(&ascending, x, if right { Side::Left } else { Side::Right })?;
     select(&descends, places.mul(-1)?.add(bins.dim(0))?, places)
 }

@@ -2,6 +2,7 @@
 
 mod computed;
 mod pairs;
+mod statistics;
 
 pub use pairs::PadWidth;
 
@@ -19,17 +20,22 @@ choices!(Mode {
     Symmetric = "symmetric",
     Wrap = "wrap",
     LinearRamp = "linear_ramp",
+    Maximum = "maximum",
+    Minimum = "minimum",
+    Mean = "mean",
+    Median = "median",
     Empty = "empty",
 });
 
 choices!(ReflectType { Even = "even", Odd = "odd" });
 
 /// `pad(array, pad_width, mode="constant", *, constant_values=undefined, end_values=undefined,
-/// reflect_type=undefined, **unknown)`
+/// reflect_type=undefined, stat_length=undefined, **unknown)`
 ///
 /// The array with a border. Widths and values are a scalar, one `[before, after]` pair, or a pair
 /// for each axis. Axes are padded in order, so the last decides the corners. An option that the
 /// mode does not use is a `ValueError`.
+#[expect(clippy::too_many_arguments, reason = "these are NumPy's parameters")]
 pub fn pad(
     array: &Array,
     pad_width: PadWidth,
@@ -37,10 +43,13 @@ pub fn pad(
     constant_values: Option<Data>,
     end_values: Option<Data>,
     reflect_type: Option<ReflectType>,
+    stat_length: Option<Data>,
     unknown: &[String],
 ) -> Result<Array> {
     let widths = pad_width.for_rank(array.rank())?;
+    let is_statistic = matches!(mode, Mode::Maximum | Mode::Minimum | Mode::Mean | Mode::Median);
     let options = [
+        ("stat_length", stat_length.is_some() && !is_statistic),
         ("constant_values", constant_values.is_some() && mode != Mode::Constant),
         ("end_values", end_values.is_some() && mode != Mode::LinearRamp),
         (
@@ -62,6 +71,7 @@ pub fn pad(
     let is_odd = reflect_type == Some(ReflectType::Odd);
     match mode {
         Mode::LinearRamp => computed::linear_ramp(array, &widths, end_values),
+        _ if is_statistic => statistics::with_statistic(array, &widths, mode, stat_length),
         _ if is_odd => computed::odd_reflection(array, &widths, mode == Mode::Symmetric),
         Mode::Reflect => array.pad(&widths, PadMode::Reflect, None),
         Mode::Symmetric => array.pad(&widths, PadMode::Symmetric, None),

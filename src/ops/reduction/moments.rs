@@ -174,7 +174,7 @@ pub fn nanstd(
 }
 
 /// Weights for the given axes, in their order, made to broadcast against `a`.
-fn aligned(weights: Array, a: &Array, axis: &Axes) -> Result<Array> {
+pub fn aligned(weights: Array, a: &Array, axis: &Axes) -> Result<Array> {
     let (given, shape) = (Tuple(weights.shape()), Tuple(a.shape()));
     if given.0 == shape.0 {
         return Ok(weights);

@@ -17,6 +17,11 @@ def ascending(operand):
     return Call("sort", operand, kind="stable")
 
 
+def sorted_in_place(a, axis):
+    a.sort(axis)
+    return a
+
+
 @section
 def sorting(s):
     # Every kind of sort is stable here, which is one of the orders that NumPy allows for each.
@@ -53,6 +58,8 @@ def sorting(s):
         s.either(name, s.any("int8", ()))
         for options in ({"axis": 2}, {"axis": (0, 1)}, {"kind": "bubble"}, {"kind": "stable", "stable": True}):
             s.fails(name, s.any("int8", (2, 3)), **options)
+    s.case.defined_by(sorted_in_place)(".sort", s.ints("int16", (3, 4), layout="S").target(), axis=0)
+    s.fails(".sort", s.ints("int16", 3).target(), axis=None)
     s.fault("sort-negative-nan")("sort", lit([2.5, -nan, inf, -8.0, nan, -inf], "float32"))
     s.fault("argsort-stable-ties-inf-nan")("argsort", lit([inf, 4.0, nan, 4.0, inf, -inf, 4.0]), kind="stable")
 
@@ -112,6 +119,9 @@ def unique(s):
     for dtype in ("bool", "int8", "float32", "complex128"):
         value("unique", s.ints(dtype, (20, 2), -1, 1), axis=0, **everything)
     value("unique", s.ints("int32", (2, 12, 2), 0, 1), axis=-2, **everything)
+    value("unique", s.ints("uint8", (60, 7), 0, 1), axis=0, **everything)
+    value("unique", lit([[nan, 1], [0, 2], [nan, 1], [nan, 0], [-0.0, 2]]), axis=0, **everything)
+    value("unique", s.ints("int32", (3, 0)), axis=0, **everything)
     value("unique", s.ints("int32", 9), axis=0)
     value("unique", s.ints("int32", 20011, -3000, 3000), **everything)
     value("unique", s.ints("int32", 9), sorted=True)
@@ -134,6 +144,9 @@ def membership(s):
     s.case("isin", lit([4, 1, 7, 2]), lit([2, 9, 4]), assume_unique=True)
     s.case("isin", lit([nan, 0.0, -0.0, 1.0]), lit([nan, -0.0]))
     s.case("isin", s.ints("int32", 5003, 0, 9999), s.ints("int32", 3001, 0, 9999))
+    signed, unsigned = lit([-1, 2**62 + 1, 5, 2**62 + 2]), lit([2**64 - 1, 2**62 + 1, 5, 2**62], "uint64")
+    s.case("isin", signed, unsigned)
+    s.case("isin", unsigned, signed, invert=True)
     s.case("isin", 2, [1.0, 2.0])
     s.case("isin", s.any("int8", (0, 2)), [1.0])
     s.fails("isin", a, a, kind="hash")

@@ -1,0 +1,208 @@
+//! Medians and quantiles. Their arithmetic follows NumPy's step by step, so that ties fall alike.
+
+use super::reduction::keep_axes;
+use super::reduction::moments::{aligned, inexact, mean, unless_any};
+use super::reduction::running::cumsum;
+use super::sorting::{check_real, sorted, sorting_order};
+use crate::array::{Array, Operand, select};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernel::IndexMode;
+use crate::layout::Dim;
+use crate::scalar::Op;
+use crate::value::Axes;
+use crate::{choices, ensure, error};
+
+choices!(QuantileMethod {
+    InvertedCdf = "inverted_cdf",
+    AveragedInvertedCdf = "averaged_inverted_cdf",
+    ClosestObservation = "closest_observation",
+    InterpolatedInvertedCdf = "interpolated_inverted_cdf",
+    Hazen = "hazen",
+    Weibull = "weibull",
+    Linear = "linear",
+    MedianUnbiased = "median_unbiased",
+    NormalUnbiased = "normal_unbiased",
+    Lower = "lower",
+    Higher = "higher",
+    Midpoint = "midpoint",
+    Nearest = "nearest",
+});
+
+/// The array with `axes` merged into a last one.
+fn as_samples(a: &Array, axes: &[usize]) -> Result<Array> {
+    let moved = a.axes_last(axes)?;
+    let (kept, merged) = moved.shape().split_at(a.rank() - axes.len());
+    moved.reshape(&[kept, &[Dim::product(merged)]].concat())
+}
+
+fn last_of(samples: &Array) -> Result<Array> {
+    let axis = samples.rank() - 1;
+    samples.pick(axis, samples.dim(axis) - 1)
+}
+
+/// The statistic, or NaN for the sorted samples that end in one.
+fn unless_nan(statistic: Array, ascending: &Array) -> Result<Array> {
+    if !ascending.dtype().is_inexact() || ascending.is_empty() {
+        return Ok(statistic);
+    }
+    let last = last_of(ascending)?;
+    select(&last.unary(Op::Isnan)?, last, statistic)
+}
+
+/// `median(a, axis=null, out=null, overwrite_input=false, keepdims=false)`
+///
+/// The middle value along some axes, or the mean of the middle two. The input is never changed.
+pub fn median(a: &Array, axis: Axes, _overwrite_input: bool, keepdims: bool) -> Result<Array> {
+    let axes = axis.of(a.rank())?;
+    let ascending = sorted(&as_samples(a, &axes)?)?;
+    let last = ascending.rank() - 1;
+    let count = ascending.dim(last);
+    let skipped = (count - 1).max(0).div_floor(2);
+    let middle = ascending.slice(last, skipped, count - skipped * 2)?;
+    let middle = mean(&middle, Axes(Some(vec![-1])), None, false)?;
+    keep_axes(unless_nan(middle, &ascending)?, &axes, keepdims)
+}
+
+/// Where each quantile lies among `count` sorted values and, unless the method picks one of
+/// them, the share that the next value has in it.
+fn locate(method: QuantileMethod, q: &Array, count: Dim) -> Result<(Array, Option<Array>)> {
+    use QuantileMethod::*;
+    let plotted = |alpha: f64, beta: f64| q.mul(count)?.add(q.mul(1.0 - alpha - beta)?.add(alpha)?);
+    let place = match method {
+        Linear | Lower | Higher | Midpoint | Nearest => q.mul(count - 1),
+        InvertedCdf | AveragedInvertedCdf | ClosestObservation => q.mul(count)?.sub(1),
+        InterpolatedInvertedCdf => plotted(0.0, 1.0)?.sub(1),
+        _ => {
+            let alpha = match method {
+                Hazen => 0.5,
+                MedianUnbiased => 1.0 / 3.0,
+                NormalUnbiased => 0.375,
+                _ => 0.0,
+            };
+            plotted(alpha, alpha)?.sub(1)
+        }
+    }?;
+    let picked = match method {
+        Lower => place.unary(Op::Floor),
+        Higher | InvertedCdf => place.unary(Op::Ceil),
+        Nearest => place.unary(Op::Rint),
+        // Ties go to the even observation, counting from 1.
+        ClosestObservation => q.mul(count)?.unary(Op::Rint)?.sub(1),
+        _ => {
+            let below = place.unary(Op::Floor)?;
+            let share = place.sub(&below)?;
+            let share = match method {
+                Midpoint => share.unary(Op::Ceil)?.mul(0.5)?,
+                AveragedInvertedCdf => share.unary(Op::Ceil)?.add(1)?.mul(0.5)?,
+                _ => share,
+            };
+            return Ok((below.cast(DType::Int64)?, Some(share)));
+        }
+    };
+    Ok((picked?.cast(DType::Int64)?, None))
+}
+
+/// Goes from the nearer end, so that both ends are exact. A weak share takes the values' precision.
+fn blend(low: &Array, high: &Array, share: &Array, is_weak: bool) -> Result<Array> {
+    let is_nearer_high = share.ge(0.5)?;
+    let share = select(&is_nearer_high, share.sub(1)?, share)?;
+    let share = if is_weak { share.cast(inexact(low.dtype()))? } else { share };
+    select(&is_nearer_high, high, low)?.add(high.sub(low)?.mul(share)?)
+}
+
+/// The first place at which the running share of the weights reaches each quantile.
+fn weighted_places(samples: &Array, weights: &Array, q: &Array) -> Result<Array> {
+    let last = samples.rank() - 1;
+    let weights = unless_any(weights, &weights.lt(0)?, error!(Value, "a weight is negative"))?;
+    let weights = weights.along(last)?.gather(&[sorting_order(samples)?], IndexMode::Clip)?;
+    let running = cumsum(&weights, Some(-1), Some(DType::Float64))?;
+    let shares = running.div(running.slice(last, running.dim(last) - 1, 1)?)?;
+    let complaint = error!(Value, "the weights hold NaN or infinity, or are all zero");
+    let shares = unless_any(&shares, &shares.unary(Op::Isnan)?, complaint)?.cast(q.dtype())?;
+    let is_short = shares.lt(q.insert_axes(q.rank(), 1)?)?.or(shares.eq(0)?)?;
+    is_short.reduce(Op::Add, &[q.rank()], DType::Int64)
+}
+
+struct Request {
+    q: Operand,
+    /// The value of `q` that stands for the maximum.
+    whole: i32,
+    method: QuantileMethod,
+    weights: Option<Array>,
+}
+
+impl Request {
+    /// The quantiles as fractions, and the method to apply to them.
+    fn fractions(&self) -> Result<(Array, QuantileMethod)> {
+        let (given, whole) = (self.q.to_array()?, self.whole);
+        check_real(&given, "q")?;
+        ensure!(given.rank() <= 2, Value, "q has {} axes, but may have at most 2", given.rank());
+        let q = given.div(whole)?;
+        let is_outside = q.ge(0)?.and(q.le(1)?)?.unary(Op::LogicalNot)?;
+        let q = unless_any(&q, &is_outside, error!(Value, "q must lie in the range [0, {whole}]"))?;
+        // For the integers 0 and 1 NumPy's default picks an element, and so keeps the dtype.
+        let picks = self.method == QuantileMethod::Linear && whole == 1;
+        let picks = picks && !given.dtype().is_inexact();
+        Ok((q, if picks { QuantileMethod::Lower } else { self.method }))
+    }
+
+    fn answer(self, a: &Array, axis: &Axes, keepdims: bool) -> Result<Array> {
+        check_real(a, "a")?;
+        let ((q, method), mut axes) = (self.fractions()?, axis.of(a.rank())?);
+        let (samples, kept, leading) = (as_samples(a, &axes)?, a.rank() - axes.len(), q.rank());
+        ensure!(samples.dim(kept) != 0, Index, "an empty sample has no quantiles");
+        let q = q.insert_axes(leading, kept)?;
+        let (places, shares) = match self.weights {
+            None => locate(method, &q, samples.dim(kept))?,
+            Some(weights) => {
+                let (name, fits) = (method.name(), method == QuantileMethod::InvertedCdf);
+                ensure!(fits, Value, "weights need the method 'inverted_cdf', not '{name}'");
+                let weights = aligned(weights, a, axis)?.broadcast_to(a.shape())?;
+                (weighted_places(&samples, &as_samples(&weights, &axes)?, &q)?, None)
+            }
+        };
+        let ascending = sorted(&samples)?;
+        let by_place = ascending.axes_first(&[kept])?;
+        let mut result = by_place.gather(std::slice::from_ref(&places), IndexMode::Clip)?;
+        if let Some(shares) = shares {
+            let next = by_place.gather(&[places.add(1)?], IndexMode::Clip)?;
+            result = blend(&result, &next, &shares, matches!(self.q, Operand::Scalar(_)))?;
+        }
+        axes.iter_mut().for_each(|axis| *axis += leading);
+        keep_axes(unless_nan(result, &ascending)?, &axes, keepdims)
+    }
+}
+
+/// `quantile(a, q, axis=null, out=null, overwrite_input=false, method="linear", keepdims=false, *,
+/// weights=null)`
+///
+/// The values below which the fractions `q` of the data lie. The axes of `q` come first. Only the
+/// method `"inverted_cdf"` takes weights. The input is never changed.
+pub fn quantile(
+    a: &Array,
+    q: Operand,
+    axis: Axes,
+    _overwrite_input: bool,
+    method: QuantileMethod,
+    keepdims: bool,
+    weights: Option<Array>,
+) -> Result<Array> {
+    Request { q, whole: 1, method, weights }.answer(a, &axis, keepdims)
+}
+
+/// `percentile(a, q, axis=null, out=null, overwrite_input=false, method="linear", keepdims=false,
+/// *, weights=null)`
+///
+/// As `quantile`, with `q` from 0 to 100.
+pub fn percentile(
+    a: &Array,
+    q: Operand,
+    axis: Axes,
+    _overwrite_input: bool,
+    method: QuantileMethod,
+    keepdims: bool,
+    weights: Option<Array>,
+) -> Result<Array> {
+    Request { q, whole: 100, method, weights }.answer(a, &axis, keepdims)
+}

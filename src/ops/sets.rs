@@ -1,0 +1,149 @@
+//! Sets, by sorting.
+
+use super::gathering::flat_or_along;
+use super::reduction::running::cumsum;
+use super::sorting::{Side, neighbours, search, sorted, sorting_order};
+use crate::array::{Array, concatenate};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::kernel::{IndexMode, PadMode};
+use crate::layout::Dim;
+use crate::scalar::Op;
+use crate::value::OneOrMany;
+use crate::{choices, dims, ensure};
+
+choices!(MembershipKind { Sort = "sort", Table = "table" });
+
+/// A key for each slice along axis 0 that orders them as words are ordered. Each round replaces
+/// values by their ranks and joins neighbouring columns, so the rounds are few.
+fn slice_keys(a: &Array) -> Result<Array> {
+    let rows = a.dim(0);
+    let mut keys = a.reshape(&[rows, Dim::product(&a.shape()[1..])])?;
+    while !keys.is_empty() && keys.dim(1).known()? > 1 {
+        let (columns, pairs) = (keys.dim(1), (keys.dim(1) + 1).div_floor(2));
+        let ranks = search(&sorted(&keys.ravel()?)?, &keys, Side::Left)?;
+        let widths = [dims![0, 0], dims![0, pairs * 2 - columns]];
+        let ranks = ranks.pad(&widths, PadMode::Constant, None)?.reshape(&dims![rows, pairs, 2])?;
+        keys = ranks.pick(2, 0)?.mul(keys.size())?.add(ranks.pick(2, 1)?)?;
+    }
+    if keys.is_empty() { Array::zeros(&[rows], DType::Bool) } else { keys.ravel() }
+}
+
+/// Whether each of the sorted slices along axis 0 differs from the one before.
+fn starts_of_runs(ascending: &Array, equal_nan: bool) -> Result<Array> {
+    let [before, after] = neighbours(ascending)?;
+    let mut differs = before.ne(&after)?;
+    if ascending.rank() > 1 {
+        let others: Vec<_> = (1..ascending.rank()).collect();
+        differs = differs.reduce(Op::LogicalOr, &others, DType::Bool)?;
+    } else if equal_nan && ascending.dtype().is_inexact() {
+        differs = differs.and(before.eq(&before)?)?;
+    }
+    concatenate(&[Array::full(&[ascending.dim(0).min(1)], true.into(), DType::Bool)?, differs], 0)
+}
+
+/// `unique(ar, return_index=false, return_inverse=false, return_counts=false, axis=null, *,
+/// equal_nan=true, sorted=true)`
+///
+/// The distinct elements, or slices along an axis, always sorted. Then, as asked: where each
+/// first occurs, the positions in them that rebuild `ar`, and how often each occurs.
+pub async fn unique(
+    ar: &Array,
+    return_index: bool,
+    return_inverse: bool,
+    return_counts: bool,
+    axis: Option<i64>,
+    equal_nan: bool,
+    _sorted: bool,
+) -> Result<OneOrMany> {
+    let by_slices = axis.map(|axis| ar.axis(axis)).transpose()?.is_some();
+    let runs = Runs::find(ar, axis, return_index || return_inverse, equal_nan)?;
+    let count = runs.total.length().await?;
+    let inverse_shape = if by_slices { runs.is_start.shape() } else { ar.shape() };
+    runs.describe(count, return_index, return_inverse.then_some(inverse_shape), return_counts)
+}
+
+/// The runs of equal slices in a sorted array.
+struct Runs {
+    /// The array, with `axis` first.
+    ascending: Array,
+    axis: usize,
+    /// Where each slice came from, if that is needed.
+    order: Option<Array>,
+    is_start: Array,
+    total: Array,
+}
+
+impl Runs {
+    fn find(ar: &Array, axis: Option<i64>, needs_order: bool, equal_nan: bool) -> Result<Self> {
+        let (a, axis) = flat_or_along(ar, axis)?;
+        let a = a.axes_first(&[axis])?;
+        let (ascending, order) = if needs_order || a.rank() > 1 {
+            let order = sorting_order(&slice_keys(&a)?)?;
+            (a.take(0, &order, IndexMode::Clip)?, Some(order))
+        } else {
+            (sorted(&a)?, None)
+        };
+        let is_start = starts_of_runs(&ascending, equal_nan)?;
+        Ok(Self { total: is_start.count_nonzero()?, ascending, axis, order, is_start })
+    }
+
+    fn describe(
+        &self,
+        count: Dim,
+        with_index: bool,
+        inverse_shape: Option<&[Dim]>,
+        with_counts: bool,
+    ) -> Result<OneOrMany> {
+        let starts = self.is_start.true_coordinates(count)?.ravel()?;
+        let distinct = self.ascending.take(0, &starts, IndexMode::Clip)?;
+        let mut results = vec![distinct.move_axis(0, self.axis)?];
+        if let Some(order) = &self.order {
+            if with_index {
+                results.push(order.take(0, &starts, IndexMode::Clip)?);
+            }
+            if let Some(shape) = inverse_shape {
+                let (inverse, runs) = (order.copy()?, cumsum(&self.is_start, None, None)?.sub(1)?);
+                inverse.scatter(std::slice::from_ref(order), &runs, IndexMode::Clip, None)?;
+                results.push(inverse.reshape(shape)?);
+            }
+        }
+        if with_counts {
+            let end = Array::zeros(&dims![1], DType::Int64)?.add(self.is_start.size())?;
+            let [starts, ends] = neighbours(&concatenate(&[starts, end], 0)?)?;
+            results.push(ends.sub(starts)?);
+        }
+        Ok(OneOrMany(results))
+    }
+}
+
+/// `isin(element, test_elements, assume_unique=false, invert=false, *, kind=null)`
+///
+/// Whether each element equals one of the test elements or, with `invert`, none of them.
+pub fn isin(
+    element: &Array,
+    test_elements: &Array,
+    _assume_unique: bool,
+    invert: bool,
+    kind: Option<MembershipKind>,
+) -> Result<Array> {
+    let (own, tested) = (element.dtype(), test_elements.dtype());
+    let are_whole = !own.is_inexact() && !tested.is_inexact();
+    ensure!(
+        are_whole || kind != Some(MembershipKind::Table),
+        Value,
+        "kind 'table' needs integers or booleans, not {own} and {tested}"
+    );
+    if test_elements.is_empty() {
+        return Array::full(element.shape(), invert.into(), DType::Bool);
+    }
+    // uint64 and signed integers have no exact common dtype. Their bits are searched instead,
+    // and the comparison that follows tells a negative number from a large one.
+    let common = own.promote(tested);
+    let searched = if are_whole && common.is_inexact() { DType::Int64 } else { common };
+    let table = sorted(&test_elements.ravel()?.cast(searched)?)?;
+    let places = search(&table, &element.cast(searched)?, Side::Left)?;
+    let nearest = table.take(0, &places, IndexMode::Clip)?;
+    let nearest = if searched == common { nearest } else { nearest.cast(tested)? };
+    element.binary(if invert { Op::NotEqual } else { Op::Equal }, nearest)
+}
