@@ -11,7 +11,7 @@ const VIEWS = words(`
 const HOST_ONLY = words(`
   ndim shape size get_dtype_name result_type promote_types can_cast frombuffer
   zeros empty zeros_like empty_like arange diag_indices linspace logspace indices tril_indices triu_indices
-  fft.fftfreq fft.rfftfreq random.default_rng
+  fft.fftfreq fft.rfftfreq
 `);
 
 // Text shows only values that are on the host.
