@@ -58,8 +58,10 @@ def sorting(s):
         s.either(name, s.any("int8", ()))
         for options in ({"axis": 2}, {"axis": (0, 1)}, {"kind": "bubble"}, {"kind": "stable", "stable": True}):
             s.fails(name, s.any("int8", (2, 3)), **options)
-    s.case.defined_by(sorted_in_place)(".sort", s.ints("int16", (3, 4), layout="S").target(), axis=0)
-    s.fails(".sort", s.ints("int16", 3).target(), axis=None)
+    in_place = s.case.defined_by(sorted_in_place)
+    in_place(".sort", s.ints("int16", (3, 4), layout="S").target(), axis=0)
+    in_place.fails(".sort", s.ints("int16", 3).read_only_target(), axis=0)
+    in_place.fails(".sort", s.ints("int16", 3).target(), axis=None)
     s.fault("sort-negative-nan")("sort", lit([2.5, -nan, inf, -8.0, nan, -inf], "float32"))
     s.fault("argsort-stable-ties-inf-nan")("argsort", lit([inf, 4.0, nan, 4.0, inf, -inf, 4.0]), kind="stable")
 
