@@ -106,3 +106,7 @@ export type PadWidth = Indices | { readonly [axis: number]: Indices };
 export type PairedAxes = Integer | List<Integers>;
 /** Subscripts, an operand, or a list of integer labels and `"..."`. */
 export type EinsumArgument = string | Operand | readonly EinsumArgument[];
+/** A power, which may be infinite, or the name of a matrix norm. */
+export type NormOrder = number | "fro" | "f" | "nuc";
+/** One number, or one for each matrix of a stack. */
+export type Tolerance = Operand | null;

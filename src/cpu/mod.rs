@@ -5,6 +5,7 @@ mod bytes;
 mod copy;
 mod evaluate;
 mod extremum;
+mod factor;
 mod fft;
 mod gather;
 mod map;
@@ -104,6 +105,7 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::Matmul => product::matmul(inputs, &mut outputs[0])?,
         Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
         Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
+        Routine::Factor(kind) => factor::factor(*kind, inputs, outputs)?,
         Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())

@@ -101,7 +101,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::ArgExtremum(_) => true,
         Routine::Matmul | Routine::Convolve => true,
         Routine::Fft { .. } => inputs[0].dtype == crate::dtype::DType::Complex64,
-        Routine::Host(_) => false,
+        Routine::Factor(_) | Routine::Host(_) => false,
     }
 }
 

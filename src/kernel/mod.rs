@@ -3,12 +3,14 @@
 //! Unless a kernel says otherwise, its outputs are contiguous and hold garbage beforehand.
 //! No input shares storage with an output, and at least one output has elements.
 
+mod factorisation;
 pub mod fft;
 mod indexing;
 mod lambda;
 mod product;
 mod routine;
 
+pub use factorisation::Factorisation;
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
 pub use lambda::{Lambda, Node, NodeId, Reduction};
 pub use product::{Products, convolution_start};

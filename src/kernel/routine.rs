@@ -1,6 +1,6 @@
 //! Kernels that are algorithms in their own right, and cannot be written as a lambda.
 
-use super::Operand;
+use super::{Factorisation, Operand};
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::scalar::Op;
@@ -39,6 +39,8 @@ pub enum Routine {
     Convolve,
     /// The unscaled Fourier transform of the middle axis of a complex `[outer, length, inner]`.
     Fft { inverse: bool },
+    /// Has no shader, so its cost is never weighed.
+    Factor(Factorisation),
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),
 }

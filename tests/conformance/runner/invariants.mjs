@@ -74,6 +74,7 @@ const FACTORISATIONS = {
   "linalg.qr": {
     parameters: ["mode"],
     equations(a, factors, { mode }) {
+      if (mode === "raw") return [];
       const r = factors.at(-1);
       const triangular = ["R is not upper triangular", r, upperTriangle(r)];
       if (mode === "r") return [triangular, ["R* R is not A* A", product(adjoint(r), r), product(adjoint(a), a)]];

@@ -162,7 +162,26 @@ def orthogonal_factors(s):
         for size in (huge, 1 / huge):
             for name in ("qr", "svd"):
                 record(s, name, s.reals(dtype, (4, 3), -size, size))
+        for shape in ((4, 3), (2, 2, 4)):
+            s.within("factor", 0)("linalg.qr", pivoting(s, dtype, shape), mode="raw")
     s.fails("linalg.qr", s.reals("float64", (2, 2)), mode="thin")
+
+
+@section
+def hard_spectra(s):
+    """Repeated values, exact zeros in the band, and entries of very different sizes."""
+    sizes = 10.0 ** -np.arange(0, 36, 4)
+    graded = s.ints("float64", (9, 9), -9, 9).array() * sizes * sizes[:, None]
+    matrices = [graded, graded[::-1, ::-1], np.eye(7, k=1), np.eye(7, k=-2), np.diag([1, 0, 2, 0, 3]) + np.eye(5, k=1)]
+    operands = [lit(a) for a in matrices] + [Call("ones", [n, n]) for n in (12, 30, 60)]
+    for a in operands + [lit([[1e308, 1e307], [1e307, -1e308]]), lit(np.diag([1e200, 1e-200, 0]))]:
+        for name in ("eigh", "svd", "qr"):
+            record(s, name, a)
+    for name in ("eigvalsh", "svdvals"):
+        s.exact(f"linalg.{name}", lit([[inf, 1], [1, 2]]))
+    for matrix in ([[inf, 1], [1, 2]], [[1, 0], [0, nan]]):
+        for name in ("det", "slogdet", "cholesky"):
+            s.exact(f"linalg.{name}", lit(matrix))
 
 
 @section
@@ -174,12 +193,15 @@ def least_squares(s):
         record(s, "pinv", lit(np.zeros((2, 3)), dtype))
         record(s, "pinv", lit(SINGULAR, dtype), rcond=1e-4)
         record(s, "pinv", hermitian(s, dtype, 3), hermitian=True)
-        for options in ({}, {"rcond": 0.1}, {"rtol": 0.5}):
+        for options in ({}, {"rcond": 0.1}, {"rtol": 0.5}, {"rtol": None}):
             record(s, "pinv", graded, **options)
         for left, right in [((7, 3), (7,)), ((7, 3), (7, 2)), ((3, 5), (3,)), ((3, 3), (3, 1)), ((67, 9), (67,))]:
             record(s, "lstsq", pivoting(s, dtype, left), s.reals(dtype, right))
-        record(s, "lstsq", lit(SINGULAR + [[0, 0, 0]], dtype), s.reals(dtype, 4), rcond=1e-4)
-        for rcond in (None, 0.1, -1):
+        # The residuals' shape shows a lack of rank only where the operands are on the host.
+        on_host = lit([1, 2.5, 4, -3], dtype, "h")
+        record(s, "lstsq", lit(SINGULAR + [[0, 0, 0]], dtype, "h"), on_host, rcond=1e-4)
+        record(s, "lstsq", lit(graded.array(), dtype, "h"), on_host, rcond=0.1)
+        for rcond in (None, -1, 2):
             record(s, "lstsq", graded, s.reals(dtype, 4, 1, 4), rcond=rcond)
         for options in ({}, {"tol": 0.5}, {"rtol": 0.5}):
             record(s, "matrix_rank", graded, **options)

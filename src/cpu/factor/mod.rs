@@ -1,0 +1,74 @@
+//! Dense factorisations in double precision. One body of code serves real and complex matrices,
+//! which differ only in the loops of `lines`.
+//!
+//! No crate fits. faer would add 137 kB to the download. nalgebra 0.35 aborts when it cannot
+//! allocate, is compiled once for each element type, and has an SVD that errs by up to 13% of the
+//! norm on matrices of ones and by 0.1% on graded ones.
+
+mod elimination;
+mod householder;
+mod iteration;
+mod lines;
+mod matrix;
+mod spectral;
+
+use super::{Input, Output};
+use crate::error::Result;
+use crate::kernel::Factorisation;
+use matrix::Matrix;
+
+/// One matrix of a stack, by rows.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    values: &'a [f64],
+    rows: usize,
+    columns: usize,
+    /// The floats in each element: 1, or 2 for complex numbers.
+    parts: usize,
+}
+
+impl<'a> Source<'a> {
+    fn new(input: &Input<'a>, index: usize) -> Self {
+        let (shape, parts) = (&input.layout.shape, input.dtype.width() / size_of::<f64>());
+        let (rows, columns) = (shape[shape.len() - 2], shape[shape.len() - 1]);
+        let size = rows * columns * parts;
+        Self { values: &input.elements()[index * size..][..size], rows, columns, parts }
+    }
+
+    /// A copy whose lines are the columns, or else the rows.
+    fn load(self, by_columns: bool) -> Result<Matrix> {
+        let Self { rows, columns, .. } = self;
+        let (count, length) = if by_columns { (columns, rows) } else { (rows, columns) };
+        let mut matrix = Matrix::zeros(count, length, self.parts)?;
+        matrix.load(self.values, by_columns);
+        Ok(matrix)
+    }
+}
+
+pub fn factor(kind: Factorisation, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
+    let shape = &inputs[0].layout.shape;
+    let count: usize = shape[..shape.len() - 2].iter().product();
+    for index in 0..count {
+        let mut targets: [&mut [f64]; 3] = Default::default();
+        for (target, output) in targets.iter_mut().zip(&mut *outputs) {
+            let all = output.elements_mut();
+            let size = all.len() / count;
+            *target = &mut all[index * size..][..size];
+        }
+        let (a, [first, second, third]) = (Source::new(&inputs[0], index), targets);
+        match kind {
+            Factorisation::Eigvalsh | Factorisation::Eigh => spectral::eigh(a, first, second)?,
+            Factorisation::Solve => elimination::solve(a, Source::new(&inputs[1], index), first)?,
+            Factorisation::Det => {
+                let magnitude = libm::exp(elimination::slogdet(a, first)?);
+                first.iter_mut().for_each(|part| *part *= magnitude);
+            }
+            Factorisation::Slogdet => second[0] = elimination::slogdet(a, first)?,
+            Factorisation::Cholesky => elimination::cholesky(a, first)?,
+            Factorisation::Qr => householder::qr(a, first, second)?,
+            Factorisation::QrRaw => householder::raw_qr(a, first, second)?,
+            Factorisation::Svdvals | Factorisation::Svd => spectral::svd(a, first, second, third)?,
+        }
+    }
+    Ok(())
+}

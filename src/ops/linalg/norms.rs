@@ -1,0 +1,97 @@
+//! Norms of vectors and matrices.
+
+use super::factors::svdvals;
+use crate::array::Array;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::fail;
+use crate::layout::Tuple;
+use crate::ops::reduction::keep_axes;
+use crate::scalar::Op;
+use crate::value::{Axes, FromValue, Value, unknown_choice};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum NormOrder {
+    Power(f64),
+    Frobenius,
+    Nuclear,
+}
+
+impl FromValue for NormOrder {
+    fn from_value(value: Value) -> Result<Self> {
+        let Value::Text(text) = &value else { return f64::from_value(value).map(Self::Power) };
+        match &**text {
+            "fro" | "f" => Ok(Self::Frobenius),
+            "nuc" => Ok(Self::Nuclear),
+            other => Err(unknown_choice(other, &["fro", "nuc"])),
+        }
+    }
+}
+
+pub(super) fn squared_magnitude(x: &Array) -> Result<Array> {
+    let squares = x.real()?.unary(Op::Square)?;
+    if x.dtype().is_complex() { squares.add(x.imag()?.unary(Op::Square)?) } else { Ok(squares) }
+}
+
+/// The sum in the dtype of the terms, though float16 accumulates in float32.
+fn total(terms: &Array, axes: &[usize]) -> Result<Array> {
+    terms.reduce(Op::Add, axes, terms.dtype().promote(DType::Float32))?.cast(terms.dtype())
+}
+
+/// The greatest of magnitudes, which is 0 where there are none, or the least for a negative order.
+fn extreme(sizes: &Array, axis: usize, order: f64) -> Result<Array> {
+    let greatest = if sizes.dim(axis) == 0 { Op::Add } else { Op::Maximum };
+    sizes.reduce(if order < 0.0 { Op::Minimum } else { greatest }, &[axis], sizes.dtype())
+}
+
+fn vector_norm(x: &Array, order: f64, axis: usize) -> Result<Array> {
+    if order == 0.0 {
+        return total(&x.ne(0)?.cast(x.dtype().real())?, &[axis]);
+    }
+    let sizes = x.unary(Op::Abs)?;
+    if order.is_infinite() {
+        extreme(&sizes, axis, order)
+    } else if order == 1.0 {
+        total(&sizes, &[axis])
+    } else {
+        total(&sizes.binary(Op::Power, order)?, &[axis])?.binary(Op::Power, 1.0 / order)
+    }
+}
+
+/// The matrices are in the last two axes.
+fn matrix_norm(x: &Array, order: NormOrder) -> Result<Array> {
+    let rows = x.rank() - 2;
+    let NormOrder::Power(order) = order else { return total(&svdvals(x)?, &[rows]) };
+    let sizes = match order.abs() {
+        2.0 => svdvals(x),
+        1.0 => vector_norm(x, 1.0, rows),
+        f64::INFINITY => vector_norm(x, 1.0, rows + 1),
+        _ => fail!(Value, "{order} is not the order of a matrix norm"),
+    };
+    extreme(&sizes?, rows, order)
+}
+
+/// `linalg.norm(x, ord=null, axis=null, keepdims=false)`
+///
+/// A vector norm along one axis, or a matrix norm over two. By default, the Euclidean norm of all
+/// the elements.
+pub fn norm(x: &Array, ord: Option<NormOrder>, axis: Axes, keepdims: bool) -> Result<Array> {
+    let x = &x.cast(if x.dtype().is_inexact() { x.dtype() } else { DType::Float64 })?;
+    let axes = axis.of(x.rank())?;
+    let reduced = match (ord, &axes[..]) {
+        // NumPy takes these as a dot product, which does not round the squares to float16.
+        (None, _) | (Some(NormOrder::Power(2.0)), [_]) | (Some(NormOrder::Frobenius), [_, _])
+            if axis.0.is_none() =>
+        {
+            let squares = squared_magnitude(&x.cast(x.dtype().promote(DType::Float32))?)?;
+            total(&squares, &axes)?.cast(x.dtype().real())?.unary(Op::Sqrt)
+        }
+        (None | Some(NormOrder::Power(2.0)), [_]) | (None | Some(NormOrder::Frobenius), [_, _]) => {
+            total(&squared_magnitude(x)?, &axes)?.unary(Op::Sqrt)
+        }
+        (Some(NormOrder::Power(order)), &[axis]) => vector_norm(x, order, axis),
+        (Some(order), [_, _]) => matrix_norm(&x.axes_last(&axes)?, order),
+        _ => fail!(Value, "there is no such norm over the axes {}", Tuple(&axes)),
+    };
+    keep_axes(reduced?, &axes, keepdims)
+}

@@ -1,0 +1,81 @@
+//! Solutions, determinants and powers of square matrices.
+
+use super::Part::{Like, Real};
+use super::{Stack, factor, result_dtype};
+use crate::array::Array;
+use crate::error::Result;
+use crate::fail;
+use crate::kernel::Factorisation;
+use crate::layout::{Tuple, broadcast_shapes};
+use crate::ops::creation::eye;
+use crate::ops::product::matmul;
+
+/// `linalg.solve(a, b)`
+///
+/// `x` with `a x = b`, where `b` is one vector or a stack of matrices.
+pub fn solve(a: &Array, b: &Array) -> Result<Array> {
+    let (left, dtype) = (Stack::square(a)?, result_dtype(a)?.promote(result_dtype(b)?));
+    let matrices = b.insert_axes(b.rank(), usize::from(b.rank() == 1))?;
+    let right = Stack::of(&matrices).ok().filter(|right| right.rows == left.rows);
+    let Some(right) = right else {
+        fail!(Value, "shapes {} and {} do not fit", Tuple(a.shape()), Tuple(b.shape()));
+    };
+    let (batch, shape) =
+        (broadcast_shapes(&[left.batch, right.batch])?, [left.rows, right.columns]);
+    let coefficients = a.broadcast_to(&[&batch[..], &[left.rows; 2]].concat())?;
+    let constants = matrices.broadcast_to(&[&batch[..], &shape].concat())?;
+    let inputs = [&coefficients, &constants];
+    let x = factor(Factorisation::Solve, &inputs, &batch, &[Like(&shape)], dtype)?.remove(0);
+    if b.rank() == 1 { x.pick(x.rank() - 1, 0) } else { Ok(x) }
+}
+
+/// `linalg.inv(a)`
+///
+/// The inverse.
+pub fn inv(a: &Array) -> Result<Array> {
+    solve(a, &identity_like(a)?)
+}
+
+fn identity_like(a: &Array) -> Result<Array> {
+    eye(Stack::square(a)?.rows, None, 0, Some(a.dtype()))
+}
+
+/// `linalg.det(a)`
+///
+/// The determinant.
+pub fn det(a: &Array) -> Result<Array> {
+    Ok(Stack::square(a)?.factor(Factorisation::Det, &[Like(&[])])?.remove(0))
+}
+
+/// `linalg.slogdet(a)`
+///
+/// The determinant's sign, and the logarithm of its magnitude.
+pub fn slogdet(a: &Array) -> Result<[Array; 2]> {
+    let parts = Stack::square(a)?.factor(Factorisation::Slogdet, &[Like(&[]), Real(&[])])?;
+    Ok([parts[0].clone(), parts[1].clone()])
+}
+
+/// `linalg.matrix_power(a, n)`
+///
+/// A whole power, by repeated squaring. A negative one is a power of the inverse.
+pub fn matrix_power(a: &Array, n: i64) -> Result<Array> {
+    Stack::square(a)?;
+    if n == 0 {
+        return identity_like(a)?.convert(a.shape(), a.dtype());
+    }
+    let (mut square, mut bits) = (if n < 0 { inv(a)? } else { a.clone() }, n.unsigned_abs());
+    let mut power: Option<Array> = None;
+    loop {
+        if bits & 1 == 1 {
+            let product = match &power {
+                Some(power) => matmul(power, &square, None)?,
+                None => square.clone(),
+            };
+            if bits == 1 {
+                return Ok(product);
+            }
+            power = Some(product);
+        }
+        (square, bits) = (matmul(&square, &square, None)?, bits >> 1);
+    }
+}
