@@ -27,7 +27,7 @@ testOnCpu("every function names itself when it refuses its arguments", async (nd
     [name, value],
     ...Object.entries(value).map(([member, inner]) => [`${name}.${member}`, inner]),
   ];
-  const isCall = ([name, value]) => typeof value === "function" && /^[a-z]/.test(name);
+  const isCall = ([name, value]) => typeof value === "function" && !/(^|\.)[A-Z]/.test(name);
   const calls = Object.entries(nd).flatMap(members).filter(isCall);
   for (const [name, call] of calls.filter(([name]) => !["init", "stats"].includes(name))) {
     const prefix = new RegExp(`^${name.replace(/Sync$/, "")}: `);
