@@ -1,5 +1,6 @@
 //! Reductions that combine elements by one operation.
 
+pub mod covariance;
 pub mod moments;
 pub mod running;
 

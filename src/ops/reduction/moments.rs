@@ -36,13 +36,15 @@ struct Sample {
 
 impl Sample {
     fn new(a: &Array, axis: &Axes, dtype: Option<DType>, skips_nan: bool) -> Result<Self> {
-        let (axes, own) = (axis.of(a.rank())?, inexact(a.dtype()));
+        let skips_nan = skips_nan && a.dtype().is_inexact();
+        let axes = if skips_nan { axis.of_array(a) } else { axis.of(a.rank()) }?;
+        let own = inexact(a.dtype());
         let (dtype, spread_dtype) = (dtype.unwrap_or(own), dtype.unwrap_or(own.real()));
         let counted = inexact(dtype).promote(DType::Float32).real();
         let length = axes.iter().fold(Dim::from(1), |length, &axis| length * a.dim(axis));
         let mut count = Operand::from(length).array_or(counted)?;
         let mut gaps = None;
-        if skips_nan && a.dtype().is_inexact() {
+        if skips_nan {
             ensure!(dtype.is_inexact(), Type, "{dtype} cannot hold a statistic of {}", a.dtype());
             let missing = gaps.insert(a.unary(Op::Isnan)?);
             count = total(&missing.unary(Op::LogicalNot)?, &axes, DType::Int32, true)?;
@@ -91,10 +93,11 @@ impl Sample {
         if self.gaps.is_some() {
             deviations = self.present(&deviations.cast(a.dtype())?)?;
         }
-        let mut squares = deviations.real()?.unary(Op::Square)?;
-        if deviations.dtype().is_complex() {
-            squares = squares.add(deviations.imag()?.unary(Op::Square)?)?;
-        }
+        let squares = if a.dtype().is_complex() {
+            deviations.real()?.unary(Op::Square)?.add(deviations.imag()?.unary(Op::Square)?)?
+        } else {
+            deviations.unary(Op::Square)?
+        };
         let mut freedom = self.count.clone();
         if ddof != 0.0 {
             let least = if self.gaps.is_some() { f64::NAN } else { 0.0 };
@@ -107,7 +110,10 @@ impl Sample {
 }
 
 fn root(variance: Array) -> Result<Array> {
-    variance.unary(Op::Sqrt)?.cast(variance.dtype())
+    let dtype = variance.dtype();
+    // NumPy truncates a lone result, and refuses to do that to an array.
+    ensure!(dtype.is_inexact() || variance.rank() == 0, Type, "{dtype} cannot hold a square root");
+    variance.unary(Op::Sqrt)?.cast(dtype)
 }
 
 /// `mean(a, axis=null, dtype=null, out=null, keepdims=false)`
