@@ -26,8 +26,8 @@ pub fn unless_any(a: &Array, faults: &Array, error: Error) -> Result<Array> {
 struct Sample {
     axes: Vec<usize>,
     dtype: DType,
-    /// The dtype of a variance, which is real unless another was asked for.
-    spread_dtype: DType,
+    /// The dtype of a variance, unless it is that of the squared distances.
+    spread_dtype: Option<DType>,
     /// True at the elements that are left out.
     gaps: Option<Array>,
     /// The number of elements for each result, in a float dtype that holds it.
@@ -38,8 +38,8 @@ impl Sample {
     fn new(a: &Array, axis: &Axes, dtype: Option<DType>, skips_nan: bool) -> Result<Self> {
         let skips_nan = skips_nan && a.dtype().is_inexact();
         let axes = if skips_nan { axis.of_array(a) } else { axis.of(a.rank()) }?;
-        let own = inexact(a.dtype());
-        let (dtype, spread_dtype) = (dtype.unwrap_or(own), dtype.unwrap_or(own.real()));
+        let spread_dtype = dtype.or((!a.dtype().is_inexact()).then_some(DType::Float64));
+        let dtype = spread_dtype.unwrap_or(a.dtype());
         let counted = inexact(dtype).promote(DType::Float32).real();
         let length = axes.iter().fold(Dim::from(1), |length, &axis| length * a.dim(axis));
         let mut count = Operand::from(length).array_or(counted)?;
@@ -93,7 +93,8 @@ impl Sample {
         if self.gaps.is_some() {
             deviations = self.present(&deviations.cast(a.dtype())?)?;
         }
-        let squares = if a.dtype().is_complex() {
+        let takes_modulus = a.dtype().is_complex() || a.dtype() == DType::Bool;
+        let squares = if takes_modulus && deviations.dtype().is_complex() {
             deviations.real()?.unary(Op::Square)?.add(deviations.imag()?.unary(Op::Square)?)?
         } else {
             deviations.unary(Op::Square)?
@@ -104,7 +105,7 @@ impl Sample {
             freedom = freedom.sub(ddof)?;
             freedom = select(&freedom.le(0)?, least, &freedom)?;
         }
-        let dtype = self.spread_dtype;
+        let dtype = self.spread_dtype.unwrap_or(squares.dtype());
         self.finish(total(&squares, &self.axes, dtype, true)?.div(freedom)?.cast(dtype)?, keepdims)
     }
 }

@@ -156,6 +156,7 @@ def reduction_parameters(s):
             summed(name, s.ints(source, (2, 4), 1, 99, layout=""), axis=1, dtype=dtype)
     s.case("mean", s.ints("int16", (2, 4), layout=""), axis=1, dtype="int32")
     s.fails("nanmean", s.ints("float32", 3), dtype="int32")
+    summed("var", s.ints("float32", (2, 4)), axis=1, mean=lit([[0.5], [-1.0]]))
     s.fails("std", s.ints("int16", (2, 4)), axis=1, dtype="int32")
     value("nanmean", s.ints("float32", ()), axis=0)
     for name in EXTREMA + ["prod", "nansum"]:
