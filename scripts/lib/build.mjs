@@ -5,31 +5,14 @@ import { readApi } from "./api.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
 import { root, run, together } from "./process.mjs";
 import { ensureWasmTools } from "./rust.mjs";
+import { shrinkScripts, shrinkWasm } from "./shrink.mjs";
 import { typescriptFiles } from "./typescript.mjs";
-
-const WASM_FILE = "pkg/wasm/ndweb_bg.wasm";
-
-// What rustc emits. Naming more would let wasm-opt use instructions that some browsers lack.
-const WASM_FEATURES = [
-  "bulk-memory",
-  "multivalue",
-  "mutable-globals",
-  "nontrapping-float-to-int",
-  "reference-types",
-  "sign-ext",
-  "simd",
-];
 
 async function compileCrate(dev) {
   const options = ["--target", "web", "--mode", "no-install", "--no-pack", "--out-dir", "pkg/wasm"];
   await run("wasm-pack", ["--quiet", "build", dev ? "--dev" : "--release", ...options]);
   // npm would obey this file and leave the module out of the tarball.
   rmSync(path.join(root, "pkg/wasm/.gitignore"), { force: true });
-}
-
-function optimiseWasm() {
-  const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
-  return runPackage("binaryen", "wasm-opt", ["-O2", ...features, WASM_FILE, "-o", WASM_FILE]);
 }
 
 function generateWrapper(dev) {
@@ -58,7 +41,8 @@ function compileWrapper() {
 export async function build({ dev = false } = {}) {
   await together(ensurePackages(), ensureWasmTools());
   await compileCrate(dev);
-  if (!dev) await optimiseWasm();
+  if (!dev) await shrinkWasm();
   generateWrapper(dev);
   await compileWrapper();
+  if (!dev) await shrinkScripts();
 }

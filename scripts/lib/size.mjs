@@ -8,7 +8,7 @@ const LIMIT_BYTES = 450_000;
 
 const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
 
-/** Each file is compressed alone and unminified, as a page without a bundler fetches it. */
+/** Each file is compressed alone, as a page without a bundler fetches it. */
 function gzipBytes(folder, extension) {
   return readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith(extension))
