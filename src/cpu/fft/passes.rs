@@ -6,7 +6,7 @@
 use super::pair::{Factor, Pair, Point};
 
 /// Up to this prime, a pass that is quadratic in its radix costs less than a convolution.
-pub const LARGEST_PRIME: usize = 61;
+pub const LARGEST_PRIME: usize = 31;
 
 pub struct Pass<'a> {
     /// Every root of unity of the whole transform's length.

@@ -15,7 +15,7 @@ NORMS = ["backward", "ortho", "forward"]
 SHORT_LENGTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 15, 16, 17, 25, 31, 32]
 # Powers of two, smooth numbers, primes, and products with a large prime.
 LONG_LENGTHS = [64, 256, 512, 2048, 8192, 65536, 243, 360, 1000, 2310, 97, 257, 1009, 4099, 20011, 2 * 1031, 37 * 41]
-LONG_LENGTHS += [61 * 4, 67, 65537]
+LONG_LENGTHS += [31 * 29 * 4, 67, 65537]
 
 
 def signal(s, name, precision, shape, layout=None):
