@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::fail;
 
 const ROUNDOFF: f64 = f64::EPSILON / 2.0;
-/// After this many sweeps for one value, what is small beside the whole matrix counts as zero.
+/// After each run of this many sweeps for one value, more of what is small beside the whole matrix
+/// counts as zero.
 const PATIENT_SWEEPS: usize = 40;
 
 /// A band whose largest element is between about 1 and 1e130, so that squares are safe.
@@ -43,14 +44,15 @@ fn wilkinson_shift(a: f64, b: f64, c: f64) -> f64 {
 impl Band<'_> {
     /// Leaves the eigenvalues of a symmetric band on the diagonal, ascending.
     pub fn eigenvalues(&mut self) -> Result<()> {
-        self.converge(Self::symmetric_sweep)?;
+        self.converge(Self::symmetric_sweep, ROUNDOFF)?;
         self.sort(1.0);
         Ok(())
     }
 
     /// Leaves the singular values of an upper band on the diagonal, descending.
     pub fn singular_values(&mut self) -> Result<()> {
-        self.converge(Self::upper_sweep)?;
+        // The shifts come from squares, so they cannot part values that are a few roundings apart.
+        self.converge(Self::upper_sweep, 8.0 * ROUNDOFF)?;
         for (k, value) in self.diagonal.iter_mut().enumerate() {
             if *value < 0.0 && self.right.count > 0 {
                 scale(self.right.line(k, 0), -1.0);
@@ -63,15 +65,15 @@ impl Band<'_> {
 
     /// Sweeps the last block `first..=last` that has no zero beside its diagonal, until none is left.
     #[inline(never)]
-    fn converge(&mut self, sweep: fn(&mut Self, usize, usize)) -> Result<()> {
-        let noise = ROUNDOFF * largest(self.diagonal).max(largest(self.beside));
+    fn converge(&mut self, sweep: fn(&mut Self, usize, usize), tolerance: f64) -> Result<()> {
+        let noise = tolerance * largest(self.diagonal).max(largest(self.beside));
         'values: for last in (1..self.diagonal.len()).rev() {
             for sweeps in 0..10 * (PATIENT_SWEEPS + last) {
-                let floor = if sweeps < PATIENT_SWEEPS { 0.0 } else { noise * noise };
+                let floor = (sweeps / PATIENT_SWEEPS) as f64 * noise * noise;
                 let mut first = last;
                 while first > 0 {
                     let (d, e) = (&self.diagonal[first - 1..=first], &mut self.beside[first - 1]);
-                    if *e * *e <= ROUNDOFF * ROUNDOFF * (d[0] * d[1]).abs() + floor {
+                    if *e * *e <= tolerance * tolerance * (d[0] * d[1]).abs() + floor {
                         *e = 0.0;
                         break;
                     }

@@ -177,6 +177,10 @@ def hard_spectra(s):
     for a in operands + [lit([[1e308, 1e307], [1e307, -1e308]]), lit(np.diag([1e200, 1e-200, 0]))]:
         for name in ("eigh", "svd", "qr"):
             record(s, name, a)
+    # Singular values that are a few roundings apart.
+    for size in (1e-16, 3e-16, 1e-15):
+        near_identity = Call("add", Call("eye", 5), s.reals("complex128", (2000, 5, 5), -size, size, ""))
+        s.within("factor", 0).sampled("::200")("linalg.svdvals", near_identity)
     for name in ("eigvalsh", "svdvals"):
         s.exact(f"linalg.{name}", lit([[inf, 1], [1, 2]]))
     for matrix in ([[inf, 1], [1, 2]], [[1, 0], [0, nan]]):
