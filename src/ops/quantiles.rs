@@ -103,11 +103,10 @@ fn locate(method: QuantileMethod, q: &Array, count: Dim) -> Result<(Array, Optio
     Ok((picked?.cast(DType::Int64)?, None))
 }
 
-/// Goes from the nearer end, so that both ends are exact. A weak share takes the values' precision.
-fn blend(low: &Array, high: &Array, share: &Array, is_weak: bool) -> Result<Array> {
+/// Goes from the nearer end, so that both ends are exact.
+fn blend(low: &Array, high: &Array, share: &Array, precision: DType) -> Result<Array> {
     let is_nearer_high = share.ge(0.5)?;
-    let share = select(&is_nearer_high, share.sub(1)?, share)?;
-    let share = if is_weak { share.cast(inexact(low.dtype()))? } else { share };
+    let share = select(&is_nearer_high, share.sub(1)?, share)?.cast(precision)?;
     select(&is_nearer_high, high, low)?.add(high.sub(low)?.mul(share)?)
 }
 
@@ -147,13 +146,23 @@ impl Request {
         Ok((q, if picks { QuantileMethod::Lower } else { self.method }))
     }
 
-    fn answer(self, a: &Array, axis: &Axes, keepdims: bool) -> Result<Array> {
+    /// The dtype of the shares in a blend. A bare `q` is weak, and integers stay integers under
+    /// the methods whose formula has no fraction.
+    fn precision(&self, a: &Array, shares: &Array) -> DType {
+        use QuantileMethod::*;
+        let Operand::Array(q) = &self.q else { return inexact(a.dtype()) };
+        let keeps_integers =
+            matches!(self.method, AveragedInvertedCdf | InterpolatedInvertedCdf | Weibull);
+        if keeps_integers && self.whole == 1 { q.dtype() } else { shares.dtype() }
+    }
+
+    fn answer(&self, a: &Array, axis: &Axes, keepdims: bool) -> Result<Array> {
         check_real(a, "a")?;
         let ((q, method), mut axes) = (self.fractions()?, axis.of(a.rank())?);
         let (samples, kept, leading) = (as_samples(a, &axes)?, a.rank() - axes.len(), q.rank());
         ensure!(samples.dim(kept) != 0, Index, "an empty sample has no quantiles");
         let q = q.insert_axes(leading, kept)?;
-        let (places, shares) = match self.weights {
+        let (places, shares) = match self.weights.clone() {
             None => locate(method, &q, samples.dim(kept))?,
             Some(weights) => {
                 let (name, fits) = (method.name(), method == QuantileMethod::InvertedCdf);
@@ -167,7 +176,7 @@ impl Request {
         let mut result = by_place.gather(std::slice::from_ref(&places), IndexMode::Clip)?;
         if let Some(shares) = shares {
             let next = by_place.gather(&[places.add(1)?], IndexMode::Clip)?;
-            result = blend(&result, &next, &shares, matches!(self.q, Operand::Scalar(_)))?;
+            result = blend(&result, &next, &shares, self.precision(a, &shares))?;
         }
         axes.iter_mut().for_each(|axis| *axis += leading);
         keep_axes(unless_nan(result, &ascending)?, &axes, keepdims)
