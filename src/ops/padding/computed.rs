@@ -10,13 +10,11 @@ use crate::scalar::Op;
 use crate::value::Data;
 
 type Widths = [[Dim; 2]];
+/// Pads one axis of an array by two widths.
+type Extend<'a> = dyn Fn(&Array, usize, [Dim; 2]) -> Result<Array> + 'a;
 
 /// Extends each axis that has a width by `extend`.
-pub fn by_axis(
-    array: &Array,
-    widths: &Widths,
-    extend: &dyn Fn(&Array, usize, [Dim; 2]) -> Result<Array>,
-) -> Result<Array> {
+pub fn by_axis(array: &Array, widths: &Widths, extend: &Extend) -> Result<Array> {
     let padded = |(&dim, &[before, after]): (&Dim, &[Dim; 2])| dim + before + after;
     let shape: Vec<_> = array.shape().iter().zip(widths).map(padded).collect();
     checked_lengths(&shape)?;
