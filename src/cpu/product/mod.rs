@@ -211,7 +211,7 @@ unsafe fn pack(
         // SAFETY: each copy takes the same bytes from every row, and they lie within the columns.
         byte += unsafe {
             if byte >= row_bytes {
-                copy_column::<u32>(b"\0\0\0\0".as_ptr(), 0, to, strip, rows)
+                copy_column::<u32>([0u8; 4].as_ptr(), 0, to, strip, rows)
             } else if byte + VECTOR_BYTES <= dense_bytes && strip >= VECTOR_BYTES {
                 copy_column::<Vector>(start, from.row, to, strip, rows)
             } else {

@@ -3,7 +3,7 @@
 Whole numbers make a product exact in any order of summation, so a digest checks all of a large one.
 """
 
-from numpy import inf, nan
+from numpy import einsum, inf, nan
 
 from ..calls import Call
 from ..dtypes import ALL, COMPLEX, INEXACT, LAPACK
@@ -72,6 +72,10 @@ EINSUMS = {
     "ab,bc,cd,de,ea": "2,3;3,2;2,4;4,3;3,2",
     "abcdefgh,xycf->abxdeygh": "2,2,2,2,2,2,2,2;2,2,2,2",
     "ij,kj->ik": "2,0;3,0",
+    "iii,i,ji->ji": "3,3,3;1;2,3",
+    "ij,ij,ij->j": "1,3;2,1;2,3",
+    "ab,cd,bc,e->eda": "2,3;4,2;3,4;3",
+    "ij->...": "1,1",
     "bij,bkj->bik": "3,33,67;3,35,67",
 }
 BAD_EINSUMS = {
@@ -88,6 +92,9 @@ BAD_EINSUMS = {
     "...i...": "2,3",
     "...i->i": "2,3",
     "i->i->i": "2",
+    "i- >i": "2",
+    "i->i,": "2",
+    "jj": "1,3",
 }
 
 
@@ -130,6 +137,7 @@ def products_by_shape(s):
         value(name, *operands(s, "complex64", "70001;70001", ""))
     for axis in (0, -2, 2):
         value.either("vecdot", *operands(s, "complex64", "3,2;3,1"), axis=axis)
+        value.either("vecdot", *operands(s, "int32", "3,3,2;3,2"), axis=axis, keepdims=True)
     for options in ({"axis": 0}, {"axisa": 0, "axisb": 0}, {"axisa": 0, "axisc": 0}, {"axisb": -2}, {"axisa": 2}):
         value.either("cross", *operands(s, "int32", "3,3;3,3"), **options)
     for mode in ("full", "same", "valid"):
@@ -174,6 +182,26 @@ def matrix_products(s):
 
 
 @section
+def matrix_product_paths(s):
+    value = s.within("value")
+    shapes = ["2,2;2,300", "300,2;2,2", "3,70;70,301", "70;70,301", "301,70;70", "2,130;130,2", "3,9,530;3,530,17"]
+    shapes += ["2,1,9,3;3,3,33", "5,4,4;5,4,4", "9,5;5,1100"]
+    for pair in shapes:
+        for dtype in ("float32", "complex64", s.pick(["float64", "complex128", "int32", "int64"])):
+            value("matmul", *operands(s, dtype, pair, s.pick(["", "T", None])))
+    # A GPU's own arithmetic cannot be trusted with these, so its tiles must notice them.
+    for dtype in ("float32", "complex64"):
+        for powers in [(-70, -70), (-140, 40), (-45, 0), (61, 59)]:
+            factors = zip(operands(s, dtype, "9,3;3,17"), powers)
+            scales = [(x, lit(2.0**power, "float32")) for x, power in factors]
+            value("matmul", *(Call("multiply", *scale) for scale in scales))
+    value("matmul", s.drawn("infinite", "float32", (9, 2), ""), s.ints("float32", (2, 17), -1, 1))
+    s.exact("matmul", s.ints("float32", (9, 1), -2, -1), s.ints("float32", (1, 17), 0, 0))
+    value("convolve", lit([1.0, 2.0, inf, 3.0, 4.0, 5.0]), lit([inf, 1.0, 2.0]))
+    value("convolve", *operands(s, "complex128", "700;600"), mode="same")
+
+
+@section
 def contractions(s):
     value = s.within("value")
     for shapes, axes in [
@@ -185,9 +213,12 @@ def contractions(s):
         ("2,3,4;4,2", (-1, 0)),
         ("2,3;4", ([], [])),
         ("2,0;0,3", 1),
-        ("2,2,2,2;" + ",".join("2" * 12), ([2, 3], [9, 4])),
     ]:
         value("tensordot", *operands(s, "complex128", shapes), axes=axes)
+    # At these ranks the base of a stepped view would be huge.
+    value("tensordot", *operands(s, "complex128", "2,2,2,2;" + ",".join("2" * 12), "T"), axes=([2, 3], [9, 4]))
+    value("kron", *operands(s, "int32", "2," + "1," * 30 + "3;2,2", ""))
+    value("tensordot", *operands(s, "int32", "2;3"), axes=-1)
     for axes in (1, 3, ([0], [1]), ([0, 1], [0]), ([2], [0]), ([0, 0], [0, 0])):
         s.fails("tensordot", *operands(s, "int32", "2,3;2,3"), axes=axes)
     s.fault("tensordot-negative-axes")("tensordot", counting((2, 3, 4)), counting((5, 3)), axes=([-2], [-1]))
@@ -219,6 +250,13 @@ def einsums(s):
         value("einsum", "ij,jk", a, b, optimize=optimize)
     value("einsum", a, [0, 1], b, [1, 2], [2, 0])
     value("einsum", a, [1, 0])
+    value("einsum", a, [26, 25])
+    value.defined_by(lambda x, *_: einsum(x, [..., 0], [0, ...]))("einsum", a, ["...", 0], [0, "..."])
+    s.fails("einsum", a, [0, 52])
+    s.fails("einsum", "ij,jk", a, b, dtype="float16")
+    s.fails("einsum", "ij,jk", a, b, out=s.ints("float16", (2, 4)).target())
+    value("einsum", "i,i->i", lit([100, 7], "int8"), lit([100, 9], "int8"), out=s.ints("float32", 2).target())
+    s.fails("dot", a, b, out=s.ints("float64", (2, 4), layout="").target())
     value("einsum", "ij,jk", a, b, dtype="float64")
     value("einsum", "ij,jk", a, s.ints("int32", (3, 2)))
     value("einsum", "ij,jk", a, b, out=s.ints("float32", (2, 4)).target())
