@@ -2,14 +2,18 @@ import * as errors from "./errors.js";
 import { type InitOptions, start } from "./module.js";
 import { type NDArray, handles } from "./ndarray.js";
 import { track } from "./scope.js";
+import { sizes } from "./size.js";
 import { connect } from "./wasm/ndweb.js";
 
 export * from "./errors.js";
 export * from "./generated/functions.js";
 export { type InitOptions, type Stats, stats } from "./module.js";
+export { grad, value_and_grad, vjp, type GradOptions } from "./gradients.js";
 export { NDArray } from "./ndarray.js";
 export { type Generator, random } from "./random.js";
 export { scope } from "./scope.js";
+export { Size } from "./size.js";
+export { type Program, compile, cond, index_lambda, jit } from "./transforms.js";
 export type * from "./types.js";
 
 /**
@@ -21,6 +25,7 @@ export function init(options?: InitOptions): Promise<void> {
     connect({
       handleOf: handles.handleOf,
       wrap: (handle: number): NDArray => track(handles.wrap(handle)),
+      size: sizes.wrap,
       error: (name: keyof typeof errors, message: string): Error => new errors[name](message),
     }),
   );

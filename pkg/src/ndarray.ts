@@ -1,6 +1,7 @@
 import { invoke } from "./call.js";
 import { TypeError } from "./errors.js";
 import { IDS, NDArrayMethods } from "./generated/methods.js";
+import { sizes } from "./size.js";
 import type { DType, Device } from "./types.js";
 import { release } from "./wasm/ndweb.js";
 
@@ -30,9 +31,11 @@ export class NDArray extends NDArrayMethods {
   static {
     handles = {
       handleOf: (value: unknown): number =>
-        typeof value === "object" && value !== null && #handle in value
-          ? value.#handle
-          : NOT_AN_ARRAY,
+        typeof value !== "object" || value === null
+          ? NOT_AN_ARRAY
+          : #handle in value
+            ? value.#handle
+            : (sizes.codeOf(value) ?? NOT_AN_ARRAY),
       wrap: (handle: number): NDArray => new NDArray(PERMIT, handle),
     };
   }
@@ -44,7 +47,7 @@ export class NDArray extends NDArrayMethods {
     collector.register(this, handle, this);
   }
 
-  /** The length of each axis. */
+  /** The length of each axis. In a lazy array, a symbolic length is a `Size`. */
   get shape(): readonly number[] {
     return (this.#shape ??= Object.freeze(invoke<number[]>(IDS.shape, [this])));
   }

@@ -1,4 +1,5 @@
 import type { NDArray } from "./ndarray.js";
+import type { Size } from "./size.js";
 
 export type DType =
   | "bool"
@@ -55,7 +56,7 @@ export type Nested = Item | Nested[];
 export type Bytes = Uint8Array<ArrayBuffer>;
 
 /** Anything that stands for an array. */
-export type Operand = NDArray | TypedArray | ArrayRecord | Item | readonly Operand[];
+export type Operand = NDArray | TypedArray | ArrayRecord | Item | Size | readonly Operand[];
 export type Data = Operand | ArrayBuffer | DataView;
 /** Values that are written to only when an option asks for that. */
 export type DataOrTarget = Operand;
@@ -69,7 +70,8 @@ export type OneOrMany = NDArray | NDArray[];
 
 /** A number, or a 0-d array on the host. */
 export type Scalar = Item | NDArray;
-export type Integer = number | bigint | NDArray;
+export type Bound = Scalar | Size;
+export type Integer = number | bigint | NDArray | Size;
 export type Integers = Integer | List<Integer>;
 export type Shape = Integers;
 /** One axis, several, or null for all. */

@@ -61,7 +61,8 @@ function typeImports(text) {
   const used = names.filter((name) => new RegExp(`\\b${name}\\b`).test(text));
   return (
     `import type { ${used.join(", ")} } from "../types.js";\n` +
-    'import type { NDArray } from "../ndarray.js";\n'
+    'import type { NDArray } from "../ndarray.js";\n' +
+    'import type { Size } from "../size.js";\n'
   );
 }
 

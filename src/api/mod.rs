@@ -9,6 +9,7 @@ pub use parameters::{Arguments, Fallback};
 
 use crate::array::{Array, Operand, map, map_into};
 use crate::error::Result;
+use crate::graph::trace;
 use crate::layout::Tuple;
 use crate::runtime::{Context, poll_once};
 use crate::scalar::Op;
@@ -70,7 +71,8 @@ impl Arguments {
     fn context(&self, needs_values: bool) -> Context {
         let has_typed_target = self.typed_targets().next().is_some();
         let host_only = needs_values || has_typed_target || Context::current().host_only;
-        Context { function: self.function.short_name(), host_only, ..Context::default() }
+        let is_tracing = self.is_lazy() || trace::start().is_some() && !self.function.is_reading();
+        Context { host_only, is_tracing, ..Context::call(self.function.short_name()) }
     }
 
     /// Makes the call without waiting. For a function that reads values, this is its `Sync` twin.

@@ -99,6 +99,10 @@ impl Arguments {
         at.map_or(Ok(None), |at| self.take(at))
     }
 
+    pub(super) fn is_lazy(&self) -> bool {
+        self.values.iter().any(Value::is_lazy)
+    }
+
     fn written(&self) -> impl Iterator<Item = &Value> {
         let pairs = self.values.iter().zip(self.function.parameters);
         pairs.filter(|(_, p)| matches!(p.role, Role::Target | Role::Out)).map(|(value, _)| value)

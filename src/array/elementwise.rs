@@ -13,6 +13,8 @@ use std::rc::Rc;
 pub enum Operand {
     Array(Array),
     Scalar(Scalar),
+    /// A symbolic length, which acts as a bare integer.
+    Size(Dim),
 }
 
 impl Operand {
@@ -20,6 +22,7 @@ impl Operand {
         match self {
             Self::Array(array) => OperandType::Strong(array.dtype()),
             Self::Scalar(scalar) => scalar.operand_type(),
+            Self::Size(_) => OperandType::Weak(DType::Int64),
         }
     }
 
@@ -28,15 +31,13 @@ impl Operand {
         match self {
             Self::Array(array) => Ok(array.clone()),
             Self::Scalar(scalar) => Array::scalar(*scalar, dtype),
+            Self::Size(size) => Array::of_size(*size, dtype),
         }
     }
 
     /// The array that the operand is on its own.
     pub fn to_array(&self) -> Result<Array> {
-        match self {
-            Self::Array(array) => Ok(array.clone()),
-            Self::Scalar(scalar) => Array::scalar(*scalar, scalar.dtype()),
-        }
+        self.array_or(if let Self::Scalar(scalar) = self { scalar.dtype() } else { DType::Int64 })
     }
 
     fn integer(&self) -> Option<i128> {
@@ -64,7 +65,7 @@ impl From<&Operand> for Operand {
 
 impl From<Dim> for Operand {
     fn from(length: Dim) -> Self {
-        Self::Scalar(length.known().unwrap_or_default().into())
+        length.known().map_or(Self::Size(length), Self::from)
     }
 }
 

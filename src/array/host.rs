@@ -1,12 +1,13 @@
 //! Where an array's values are, and getting at them.
 
-use super::{Array, Primitive, Spec, apply};
+use super::{Array, Backing, Primitive, Spec, apply};
 use crate::cpu::{Input, Output};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
-use crate::kernel::Routine;
-use crate::layout::Dim;
-use crate::runtime::{self, Context, Device, HostArray, poll_once};
+use crate::graph::Knowledge;
+use crate::kernel::{HostRoutine, Routine};
+use crate::layout::{Dim, checked_lengths};
+use crate::runtime::{self, Context, Device, HostArray, View, poll_once};
 use crate::{ensure, error};
 use std::pin::pin;
 use std::rc::Rc;
@@ -14,48 +15,61 @@ use std::rc::Rc;
 impl Array {
     /// Where the newest values are, or will be.
     pub fn device(&self) -> Device {
-        self.0.view.device()
+        self.stored().map_or(Device::Cpu, View::device)
     }
 
     pub fn pin(&self) -> Option<Device> {
-        self.0.view.pin()
+        self.stored()?.pin()
     }
 
     pub fn to_device(&self, device: Device) -> Result<Self> {
         if self.pin() == Some(device) {
             return Ok(self.clone());
         }
-        Ok(Self::from_view(runtime::to_device(&self.0.view, device)?))
+        Self::from_view(runtime::to_device(&self.view()?, device)?)
     }
 
     /// The values as they are now, whatever is written to either array later.
     pub fn snapshot(&self) -> Result<Self> {
-        Ok(Self::from_view(runtime::snapshot(&self.0.view)?))
+        match self.stored() {
+            Some(view) => Self::from_view(runtime::snapshot(view)?),
+            None => self.traced().map(Self::from),
+        }
     }
 
     pub fn is_contiguous(&self) -> bool {
-        self.0.view.layout.is_contiguous()
+        match &self.0.backing {
+            Backing::Stored(view) => view.layout.is_contiguous(),
+            Backing::Lazy(lazy) => lazy.is_contiguous(),
+        }
     }
 
     /// Whether `reshape` to this shape, which has the array's size, gives a view.
     pub fn reshapes_in_place(&self, shape: &[Dim]) -> Result<bool> {
-        Ok(self.0.view.layout.reshaped(&crate::layout::checked_lengths(shape)?).is_some())
+        Ok(match &self.0.backing {
+            Backing::Stored(view) => view.layout.reshaped(&checked_lengths(shape)?).is_some(),
+            Backing::Lazy(lazy) => lazy.reshapes_in_place(self.shape(), shape),
+        })
     }
 
-    /// Whether [`Self::read_now`] would succeed.
+    /// Whether the values can be had without waiting.
     pub fn is_on_host(&self) -> bool {
-        self.0.view.is_on_host()
+        match self.stored() {
+            Some(view) => view.is_on_host(),
+            None => self.traced().is_ok_and(|value| value.node.knowledge == Knowledge::OnHost),
+        }
     }
 
     /// The values as they are at this call.
     pub fn read(&self) -> impl Future<Output = Result<HostArray>> + use<> {
-        runtime::read(&self.0.view)
+        let read = self.view().map(|view| runtime::read(&view));
+        async { read?.await }
     }
 
     /// The values, if they are on the host.
     pub fn read_now(&self) -> Result<HostArray> {
         ensure!(
-            self.is_on_host(),
+            self.is_lazy() || self.is_on_host(),
             Device,
             "values that are needed at once are on the GPU or still queued; pass the result of \
              `await array.data()`"
@@ -106,7 +120,7 @@ pub fn run_on_host(
     outputs: Vec<Spec>,
     function: impl Fn(&[Input], &mut [Output]) -> Result<()> + 'static,
 ) -> Result<Vec<Array>> {
-    apply(Primitive::Routine(Routine::Host(Rc::new(function))), inputs, outputs)
+    apply(Primitive::Routine(Routine::Host(HostRoutine(Rc::new(function)))), inputs, outputs)
 }
 
 /// Queues `body`, which gets copies of the inputs whose values it can read at once, and must give

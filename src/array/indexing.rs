@@ -3,6 +3,7 @@
 use super::{Array, Complaint, Primitive, Update, apply_one, routine, select};
 use crate::dtype::DType;
 use crate::error::{ErrorKind, Result};
+use crate::graph::Wording;
 use crate::kernel::{IndexMode, PadMode, Routine};
 use crate::layout::{Dim, broadcast_shapes};
 use crate::scalar::{Op, Signature};
@@ -13,7 +14,7 @@ impl Array {
     /// The same integers, provided that all lie in `low..=high`. Values on the host are checked
     /// now; otherwise the error rejects whatever is computed from the result.
     pub fn require(&self, low: Dim, high: Dim, complain: Complaint) -> Result<Self> {
-        let primitive = Primitive::Require { bounds: [low, high], complain };
+        let primitive = Primitive::Require { bounds: [low, high], complain: Wording(complain) };
         apply_one(primitive, &[self], self.shape().to_vec(), self.dtype())
     }
 

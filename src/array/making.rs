@@ -20,7 +20,7 @@ impl Array {
         let count = lengths.iter().product();
         let mut bytes = Bytes::new(count, dtype.width())?;
         fill(&mut bytes[..count * dtype.width()])?;
-        Ok(Self::from_view(View::from_bytes(bytes, lengths, dtype)?))
+        Self::from_view(View::from_bytes(bytes, lengths, dtype)?)
     }
 
     /// A copy of the bytes of `values`, which are elements of `dtype` in C order.
@@ -40,6 +40,14 @@ impl Array {
     /// A 0-d array. It is an error if an integer dtype cannot hold the value.
     pub fn scalar(value: Scalar, dtype: DType) -> Result<Self> {
         Self::from_bytes(value.to_element(dtype)?.bytes(), &[], dtype)
+    }
+
+    /// A length as a 0-d array, which is lazy if the length is symbolic.
+    pub fn of_size(size: Dim, dtype: DType) -> Result<Self> {
+        match size.is_symbolic() {
+            true => apply_one(Primitive::Size(size), &[], Vec::new(), dtype),
+            false => Self::scalar(size.known()?.into(), dtype),
+        }
     }
 
     pub fn full(shape: &[Dim], value: Scalar, dtype: DType) -> Result<Self> {

@@ -2,25 +2,25 @@
 //!
 //! These methods trust their callers with axes and ranges; `ops` checks what users pass.
 
-mod eager;
 mod elementwise;
 mod host;
 mod indexing;
+mod lazy;
 mod making;
 mod movement;
-mod primitive;
 mod product;
 
+pub use crate::graph::{Complaint, Movement, Primitive, Spec, Update};
 pub use elementwise::{Operand, map, map_into, resolve, select};
 pub use host::{on_host, run_on_host};
-pub use primitive::{Complaint, Movement, Primitive, Spec, Update};
 
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
+use crate::graph::{Source, eager};
 use crate::kernel::Routine;
 use crate::layout::{Dim, checked_lengths, normalize_axis, other_axes};
-use crate::runtime::View;
+use crate::runtime::{Context, View};
 use crate::scalar::Op;
 use std::rc::Rc;
 
@@ -29,19 +29,42 @@ use std::rc::Rc;
 pub struct Array(Rc<Inner>);
 
 struct Inner {
-    shape: Vec<Dim>,
-    view: View,
+    spec: Spec,
+    backing: Backing,
     writable: bool,
+}
+
+#[derive(Clone)]
+enum Backing {
+    Stored(View),
+    Lazy(lazy::Lazy),
+}
+
+/// Whether new arrays are lazy, whatever they are made from.
+fn is_tracing() -> bool {
+    let context = Context::current();
+    context.is_tracing && !context.host_only
+}
+
+/// The views of some arrays, unless one is lazy.
+fn stored(arrays: &[&Array]) -> Option<Vec<View>> {
+    arrays.iter().map(|array| array.stored().cloned()).collect()
 }
 
 /// Applies a primitive, giving one array for each spec.
 pub fn apply(primitive: Primitive, inputs: &[&Array], outputs: Vec<Spec>) -> Result<Vec<Array>> {
-    let writable = !matches!(primitive, Primitive::Move(_)) || inputs[0].0.writable;
-    let views = inputs.iter().map(|input| input.0.view.clone()).collect();
+    // A view of a stored array stays one, so that a trace can refuse writes to it.
+    let is_view = matches!(primitive, Primitive::Move(_));
+    let is_symbolic = outputs.iter().flat_map(|spec| &spec.shape).any(|dim| dim.is_symbolic());
+    let must_record = is_symbolic || is_tracing() && !is_view || primitive.is_symbolic();
+    let Some(views) = stored(inputs).filter(|_| !must_record) else {
+        return lazy::record(primitive, inputs, outputs);
+    };
     let lengths = |spec: &Spec| Ok((checked_lengths(&spec.shape)?, spec.dtype));
     let views =
-        eager::compute(primitive, views, outputs.iter().map(lengths).collect::<Result<_>>()?)?;
-    let array = |(view, Spec { shape, .. })| Array(Rc::new(Inner { shape, view, writable }));
+        eager::compute(primitive, views, outputs.iter().map(lengths).collect::<Result<_>>()?, &[])?;
+    let writable = !is_view || inputs[0].0.writable;
+    let array = |(view, spec)| Array::new(spec, Backing::Stored(view), writable);
     Ok(views.into_iter().zip(outputs).map(array).collect())
 }
 
@@ -68,17 +91,35 @@ pub fn concatenate(parts: &[Array], axis: usize) -> Result<Array> {
 }
 
 impl Array {
-    fn from_view(view: View) -> Self {
+    fn new(spec: Spec, backing: Backing, writable: bool) -> Self {
+        Self(Rc::new(Inner { spec, backing, writable }))
+    }
+
+    /// A new array with values that no other array writes to.
+    pub fn from_view(view: View) -> Result<Self> {
         let shape = view.layout.shape.iter().map(|&length| length.into()).collect();
-        Self(Rc::new(Inner { shape, view, writable: true }))
+        let spec = Spec { shape, dtype: view.dtype };
+        if is_tracing() {
+            Self::leaf(Source::Constant(view), spec)
+        } else {
+            Ok(Self::new(spec, Backing::Stored(view), true))
+        }
+    }
+
+    fn stored(&self) -> Option<&View> {
+        if let Backing::Stored(view) = &self.0.backing { Some(view) } else { None }
+    }
+
+    pub fn spec(&self) -> &Spec {
+        &self.0.spec
     }
 
     pub fn shape(&self) -> &[Dim] {
-        &self.0.shape
+        &self.0.spec.shape
     }
 
     pub fn dtype(&self) -> DType {
-        self.0.view.dtype
+        self.0.spec.dtype
     }
 
     pub fn rank(&self) -> usize {
@@ -116,8 +157,7 @@ impl Array {
 
     /// The same elements, refusing writes.
     pub fn read_only(&self) -> Self {
-        let (shape, view) = (self.0.shape.clone(), self.0.view.clone());
-        Self(Rc::new(Inner { shape, view, writable: false }))
+        Self::new(self.spec().clone(), self.0.backing.clone(), false)
     }
 
     pub fn check_writable(&self) -> Result<()> {
@@ -128,11 +168,10 @@ impl Array {
     /// Changes the elements in place, for every view of them.
     fn update(&self, update: Update, inputs: &[&Array]) -> Result<()> {
         self.check_writable()?;
-        eager::update(
-            update,
-            inputs.iter().map(|input| input.0.view.clone()).collect(),
-            &self.0.view,
-        )
+        match (self.stored(), stored(inputs).filter(|_| !is_tracing())) {
+            (Some(target), Some(views)) => eager::update(update, views, target),
+            _ => self.update_lazily(update, inputs),
+        }
     }
 
     /// Combines the elements along distinct `axes`, which are dropped, in `dtype`. `op` must be

@@ -89,9 +89,11 @@ impl Decoder {
         if let Some(number) = value.as_f64() {
             return Ok(Value::Number(number));
         }
-        if let Some(array) = wrapper::unwrap(&value).transpose()? {
-            self.objects.push((array.clone(), value));
-            return Ok(Value::Array(array));
+        if let Some(own) = wrapper::unwrap(&value).transpose()? {
+            if let Value::Array(array) = &own {
+                self.objects.push((array.clone(), value));
+            }
+            return Ok(own);
         }
         Ok(if js_sys::Array::is_array(&value) {
             Value::List(self.list(&value, depth)?)

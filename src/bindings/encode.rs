@@ -17,6 +17,7 @@ pub fn encode(value: Value) -> Result<JsValue> {
         Value::Number(number) => number.into(),
         Value::BigInt(integer) => integer.into(),
         Value::Complex(re, im) => object([("re", re.into()), ("im", im.into())]),
+        Value::Size(size) => wrapper::wrap_size(size)?,
         Value::Text(text) => text.into(),
         Value::List(items) => {
             items.into_iter().map(encode).collect::<Result<js_sys::Array>>()?.into()

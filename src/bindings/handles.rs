@@ -1,8 +1,9 @@
-//! The arrays that JavaScript objects stand for.
+//! The arrays and sizes that JavaScript objects stand for.
 
 use crate::array::Array;
 use crate::error;
 use crate::error::Result;
+use crate::layout::Dim;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
@@ -10,6 +11,8 @@ use wasm_bindgen::prelude::*;
 struct Table {
     slots: Vec<Option<Array>>,
     free: Vec<usize>,
+    /// Sizes are few and small, so they are never freed.
+    sizes: Vec<Dim>,
 }
 
 thread_local! {
@@ -44,4 +47,17 @@ pub fn release(handle: usize) {
 
 pub fn live() -> usize {
     TABLE.with_borrow(|table| table.slots.len() - table.free.len())
+}
+
+pub fn number_of(size: Dim) -> usize {
+    TABLE.with_borrow_mut(|Table { sizes, .. }| {
+        sizes.iter().position(|&known| known == size).unwrap_or_else(|| {
+            sizes.push(size);
+            sizes.len() - 1
+        })
+    })
+}
+
+pub fn size(number: usize) -> Option<Dim> {
+    TABLE.with_borrow(|table| table.sizes.get(number).copied())
 }

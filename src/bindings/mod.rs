@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod handles;
 mod setup;
+mod transform;
 mod typed;
 mod wrapper;
 

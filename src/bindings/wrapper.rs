@@ -4,6 +4,8 @@ use super::handles;
 use crate::array::Array;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::layout::Dim;
+use crate::value::Value;
 use std::cell::OnceCell;
 use wasm_bindgen::prelude::*;
 
@@ -12,12 +14,15 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "object")]
     pub type Wrapper;
 
-    /// -1 for anything but an `NDArray`.
+    /// An `NDArray`'s handle, which is -2 once it is disposed; -3 less the number of a `Size`; or -1.
     #[wasm_bindgen(method, js_name = handleOf)]
     fn handle_of(this: &Wrapper, value: &JsValue) -> i32;
 
     #[wasm_bindgen(method)]
     fn wrap(this: &Wrapper, handle: usize) -> JsValue;
+
+    #[wasm_bindgen(method)]
+    fn size(this: &Wrapper, number: usize) -> JsValue;
 
     #[wasm_bindgen(method, js_name = error)]
     fn make_error(this: &Wrapper, name: &str, message: &str) -> JsValue;
@@ -32,15 +37,26 @@ pub fn connect(wrapper: Wrapper) {
     WRAPPER.with(|slot| drop(slot.set(wrapper)));
 }
 
-/// The array behind a value, if that is an `NDArray`.
-pub fn unwrap(value: &JsValue) -> Option<Result<Array>> {
-    let handle = WRAPPER.with(|wrapper| Some(wrapper.get()?.handle_of(value)))?;
-    (handle != -1).then(|| handles::get(handle as usize))
+/// What a value stands for, if it is an `NDArray` or a `Size`.
+pub fn unwrap(value: &JsValue) -> Option<Result<Value>> {
+    match WRAPPER.with(|wrapper| Some(wrapper.get()?.handle_of(value)))? {
+        -1 => None,
+        code @ ..=-3 => handles::size((-3 - code) as usize).map(|size| Ok(Value::Size(size))),
+        handle => Some(handles::get(handle as usize).map(Value::Array)),
+    }
+}
+
+fn with_wrapper(make: impl FnOnce(&Wrapper) -> JsValue) -> Result<JsValue> {
+    let made = WRAPPER.with(|wrapper| wrapper.get().map(make));
+    made.ok_or_else(|| error!(Type, "this result needs the wrapper: import ndweb"))
 }
 
 pub fn wrap(array: Array) -> Result<JsValue> {
-    let wrapped = WRAPPER.with(|wrapper| Some(wrapper.get()?.wrap(handles::insert(array))));
-    wrapped.ok_or_else(|| error!(Type, "an NDArray needs the wrapper: import ndweb"))
+    with_wrapper(|wrapper| wrapper.wrap(handles::insert(array)))
+}
+
+pub fn wrap_size(size: Dim) -> Result<JsValue> {
+    with_wrapper(|wrapper| wrapper.size(handles::number_of(size)))
 }
 
 /// An instance of the wrapper's class or, without the wrapper, a plain error of that name.

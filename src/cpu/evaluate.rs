@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
         let (earlier, own) = self.scratch.split_at_mut(start);
         let own = &mut own[..size * width];
         match node {
-            Node::Constant(_) => {}
+            Node::Constant(_) | Node::Size(_) => {}
             Node::Coordinate(_) => tile.addresses(walk, cast_slice_mut(own)),
             Node::Target => {
                 let walk = &self.space.walks[self.slots.len()];
@@ -129,9 +129,13 @@ impl<'a> Evaluator<'a> {
                     let positions: &[i32] =
                         cast_slice(self.slots[position].values.resolve(earlier));
                     for (address, position) in self.addresses.iter_mut().zip(positions) {
-                        *address += position * stride as i32;
+                        *address = address.wrapping_add(position.wrapping_mul(stride as i32));
                     }
                 }
+                let last = (input.memory.len() / width - 1) as u32;
+                self.addresses
+                    .iter_mut()
+                    .for_each(|address| *address = last.min(*address as u32) as i32);
                 pick(width, input.memory, &self.addresses, own);
             }
             Node::Cast(_) | Node::Apply { .. } => {

@@ -16,6 +16,7 @@ mod product;
 pub mod random;
 mod range;
 mod reduce;
+mod regions;
 mod scan;
 mod scatter;
 mod search;
@@ -106,7 +107,7 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
         Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
         Routine::Factor(kind) => factor::factor(*kind, inputs, outputs)?,
-        Routine::Host(function) => function(inputs, outputs)?,
+        Routine::Host(function) => (function.0)(inputs, outputs)?,
     }
     Ok(())
 }

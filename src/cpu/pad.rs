@@ -42,7 +42,12 @@ struct Borders {
 
 fn copy_borders<T: Pod>(borders: &Borders, output: &mut Output) {
     let &Borders { mode, before, length, after, slab } = borders;
-    let period = mode.period(length);
+    let period = match mode {
+        PadMode::Constant | PadMode::Edge => 1,
+        PadMode::Reflect => (2 * length - 2).max(1),
+        PadMode::Symmetric => 2 * length,
+        PadMode::Wrap => length,
+    };
     // How far inwards lies the source of the slab `depth` places beyond the edge. Past one
     // mirror image, that is a slab that has just been filled.
     let reach = |depth: usize| match mode {

@@ -2,6 +2,7 @@
 
 use super::copy::{Strided, copy_box};
 use super::evaluate::Evaluator;
+use super::regions::Specialised;
 use super::tile::Tile;
 use super::{Bytes, Input, Output, mask};
 use crate::dtype::{DType, Element};
@@ -11,6 +12,15 @@ use crate::layout::Space;
 use crate::scalar::{Loop, Op};
 
 pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
+    if reduction.lambda.is_general {
+        let shape = &reduction.shape;
+        let own = Specialised::new(&reduction.lambda, inputs, &vec![0; shape.len()], shape);
+        return reduce(
+            &Reduction { lambda: own.lambda.clone(), ..reduction.clone() },
+            &own.inputs(),
+            output,
+        );
+    }
     if counts_one_mask(reduction, inputs, output) {
         output.elements_mut::<i64>()[0] = mask::count(inputs[0].elements()) as i64;
         return Ok(());
@@ -44,7 +54,7 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
 /// Every function that takes a mask counts it first, so that skips the cast to int64.
 fn counts_one_mask(reduction: &Reduction, inputs: &[Input], output: &Output) -> bool {
     let nodes = reduction.lambda.nodes();
-    matches!(nodes, [(Node::Load { .. }, DType::Bool), (Node::Cast(_), DType::Int64)])
+    matches!(nodes, [(Node::Load { input: 0, .. }, DType::Bool), (Node::Cast(_), DType::Int64)])
         && reduction.op == Op::Add
         && reduction.initial.is_none_or(|initial| initial == Element::zero(DType::Int64))
         && output.layout.size() == 1

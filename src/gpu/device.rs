@@ -197,7 +197,7 @@ impl Gpu {
         self.count(|counters| counters.dispatches += 1);
     }
 
-    fn pipeline(&self, source: String) -> wgpu::ComputePipeline {
+    pub(super) fn pipeline(&self, source: String) -> wgpu::ComputePipeline {
         let compile = |source: &String| {
             self.count(|counters| counters.kernels_compiled += 1);
             let source = wgpu::ShaderSource::Wgsl(wgsl::link(source).into());

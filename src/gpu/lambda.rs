@@ -1,16 +1,29 @@
 //! Prints an index lambda as WGSL.
 
-use super::Operand;
-use super::shader::Shader;
+use super::shader::{Binding, Shader};
+use crate::dtype::Element;
 use crate::kernel::{Lambda, Node};
 use crate::layout::{Space, Walk};
 use crate::scalar::wgsl;
 
+/// Keeps a lambda's parameters within the 1023 members that a WGSL struct may have.
+const MAX_PARAMETERS: usize = 1000;
+
+/// Whether there is WGSL for the lambda over `rank` axes.
+pub fn is_printable(lambda: &Lambda, rank: usize) -> bool {
+    let is_supported = |(node, _): &(Node, _)| match node {
+        Node::Apply { signature, .. } => wgsl::supports(*signature),
+        _ => true,
+    };
+    lambda.nodes().iter().all(is_supported) && parameters(lambda, rank) <= MAX_PARAMETERS
+}
+
 /// An upper bound on the parameters that [`declare`] needs.
-pub fn parameters(lambda: &Lambda, rank: usize) -> usize {
+fn parameters(lambda: &Lambda, rank: usize) -> usize {
     let count = |(node, _): &(Node, _)| match node {
         Node::Constant(element) => element.words().len(),
         Node::Cast(_) | Node::Apply { .. } => 0,
+        Node::Load { .. } if lambda.is_general => 3,
         _ => rank + 3 + node.arguments().len(),
     };
     2 * rank + 16 + lambda.nodes().iter().map(count).sum::<usize>()
@@ -21,7 +34,7 @@ pub fn parameters(lambda: &Lambda, rank: usize) -> usize {
 pub fn declare<'a>(
     shader: &mut Shader<'a>,
     lambda: &Lambda,
-    inputs: &[Operand<'a>],
+    inputs: &[Binding<'a>],
     space: &Space,
 ) {
     let coordinates = coordinates(shader, &space.shape);
@@ -32,16 +45,21 @@ pub fn declare<'a>(
         let arguments: Vec<_> = node.arguments().iter().map(|id| format!("v{id}")).collect();
         let value = match node {
             Node::Coordinate(_) => address(shader, &name, &space.walks[id]),
-            Node::Constant(element) => {
-                shader.constant(&format!("constant{id}"), *element);
+            Node::Constant(_) | Node::Size(_) => {
+                let value =
+                    if let Node::Constant(value) = node { *value } else { Element::zero(*dtype) };
+                shader.constant(&format!("constant{id}"), value);
                 format!("constant{id}()")
             }
             Node::Load { input, .. } => {
                 if !std::mem::replace(&mut bound[*input], true) {
                     shader.read(&format!("input{input}"), inputs[*input].storage());
                 }
-                let mut at = address(shader, &name, &space.walks[id]);
-                let strides = &inputs[*input].layout.strides;
+                let (strides, mut walk) = (&inputs[*input].layout.strides, space.walks[id].clone());
+                if lambda.is_general {
+                    walk.strides.clear();
+                }
+                let mut at = address(shader, &name, &walk);
                 for (axis, (position, &stride)) in arguments.iter().zip(strides).enumerate() {
                     shader.parameter(&format!("{name}_indexed{axis}"), stride as usize);
                     at += &format!(" + {position} * p.{name}_indexed{axis}");

@@ -1,25 +1,35 @@
 //! The `Map` kernel, which also runs gathers, padding and copies.
 
-use super::shader::Shader;
+use super::shader::{Binding, Shader};
 use super::{Gpu, Operand, lambda};
 use crate::kernel::Lambda;
 
 pub fn map(gpu: &Gpu, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
+    let inputs: Vec<_> = inputs.iter().map(Operand::binding).collect();
+    let (mut shader, count, body) = shader(lambda, &inputs, &output.binding());
+    shader.run(gpu, count, body);
+}
+
+/// The declarations, the number of invocations and the body.
+pub fn shader<'a>(
+    lambda: &Lambda,
+    inputs: &[Binding<'a>],
+    output: &Binding<'a>,
+) -> (Shader<'a>, usize, &'static str) {
     let (layout, mut shader) = (output.layout, Shader::default());
     lambda::declare(&mut shader, lambda, inputs, &lambda.space(inputs, layout));
     let lanes = 4 / output.dtype.width();
-    if lanes > 1 && layout.is_contiguous() {
-        let (first, end) = (layout.offset, layout.offset + layout.size());
-        shader
-            .write_words("output", output.storage())
-            .declare(format_args!("const LANES = {lanes}u;"))
-            .parameter("first", first)
-            .parameter("size", layout.size())
-            .run(gpu, end.div_ceil(lanes) - first / lanes, include_str!("shaders/map_words.wgsl"));
-    } else {
-        let body = "fn invoke(i: u32) { set_output(address(i), value(i)); }";
-        shader.write("output", output.storage()).run(gpu, layout.size(), body);
+    if lanes <= 1 || !layout.is_contiguous() {
+        shader.write("output", output.storage());
+        return (shader, layout.size(), "fn invoke(i: u32) { set_output(address(i), value(i)); }");
     }
+    let (first, end) = (layout.offset, layout.offset + layout.size());
+    shader
+        .write_words("output", output.storage())
+        .declare(format_args!("const LANES = {lanes}u;"))
+        .parameter("first", first)
+        .parameter("size", layout.size());
+    (shader, end.div_ceil(lanes) - first / lanes, include_str!("shaders/map_words.wgsl"))
 }
 
 /// Copies `input`, broadcast and cast.

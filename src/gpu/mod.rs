@@ -8,6 +8,7 @@ mod fft;
 mod lambda;
 mod map;
 mod mask;
+mod preview;
 mod product;
 mod reduce;
 mod scan;
@@ -17,8 +18,9 @@ mod sort;
 
 pub use buffer::Buffer;
 pub use device::{Counters, Gpu};
+pub use preview::preview;
 
-use crate::kernel::{self, Kernel, Lambda, Node, Routine, gather_lambda};
+use crate::kernel::{self, Kernel, Lambda, Routine, gather_lambda};
 use crate::scalar::{Signature, wgsl};
 use std::rc::Rc;
 
@@ -26,22 +28,15 @@ pub type Operand<'a> = kernel::Operand<'a, &'a Buffer>;
 /// An operand before it has a buffer, with the size of its storage in bytes.
 pub type Candidate<'a> = kernel::Operand<'a, usize>;
 
-/// Keeps a lambda's parameters within the 1023 members that a WGSL struct may have.
-const MAX_PARAMETERS: usize = 1000;
-
 impl Gpu {
     /// Whether there is a shader for this kernel, and its operands fit the device's limits.
     pub fn can_run(&self, kernel: &Kernel, inputs: &[Candidate], outputs: &[Candidate]) -> bool {
         let operands = || inputs.iter().chain(outputs);
-        let rank = operands().map(|operand| operand.layout.shape.len()).max().unwrap_or(0);
-        let prints = |lambda: &Lambda| {
-            let is_supported = |(node, _): &(Node, _)| match node {
-                Node::Apply { signature, .. } => wgsl::supports(*signature),
-                _ => true,
-            };
-            let nodes = lambda.nodes();
-            nodes.iter().all(is_supported) && lambda::parameters(lambda, rank) <= MAX_PARAMETERS
+        let rank = match kernel {
+            Kernel::Reduce(reduction) => reduction.shape.len() + 1,
+            _ => operands().map(|operand| operand.layout.shape.len()).max().unwrap_or(0),
         };
+        let prints = |lambda: &Lambda| lambda::is_printable(lambda, rank);
         // Routines keep at least a word of scratch for each element of their first input.
         let scratch_fits = || {
             self.can_bind(inputs[0].layout.size() as u64 * inputs[0].dtype.width().max(4) as u64)

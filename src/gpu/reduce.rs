@@ -1,41 +1,83 @@
 //! The `Reduce` kernel: each pass shrinks the reduced length by a constant factor.
 
-use super::shader::Shader;
+use super::shader::{Binding, Port, Shader};
 use super::{Gpu, Operand, lambda};
 use crate::dtype::Element;
 use crate::kernel::{Lambda, Reduction};
-use crate::layout::Layout;
+use crate::layout::{Layout, Space};
 use std::rc::Rc;
 
 /// The values that one invocation combines.
 const FAN_IN: usize = 32;
+const BODY: &str = include_str!("shaders/reduce.wgsl");
 
 pub fn reduce(gpu: &Rc<Gpu>, reduction: &Reduction, inputs: &[Operand], output: &Operand) {
-    let (space, reduced) = reduction.space(inputs);
-    let (dtype, results) = (output.dtype, output.layout.size());
-    let length = space.size() / results;
-    let parts = length.div_ceil(FAN_IN);
-    // Neighbouring invocations read neighbouring elements, whichever axis is the dense one.
-    let along_rows = space.walks.iter().any(|walk| walk.strides[reduced - 1].abs() == 1);
-    let (shape, axis) = if along_rows { ([results, parts], 1) } else { ([parts, results], 0) };
-    let layout = Layout::contiguous(shape.to_vec());
-    let partial = (parts > 1).then(|| gpu.allocate(layout.size() * dtype.width()));
-    let partial = partial.as_ref().map(|buffer| buffer.view(&layout, dtype));
-    let mut shader = Shader::default();
-    lambda::declare(&mut shader, &reduction.lambda, inputs, &space);
-    shader
-        .write("output", partial.as_ref().unwrap_or(output).port())
-        .binary("combine", reduction.combine())
-        .constant("initial", reduction.initial.unwrap_or(Element::zero(dtype)))
-        .parameter("has_initial", (parts == 1 && reduction.initial.is_some()).into())
-        .parameter("along_rows", along_rows.into())
-        .parameter("results", results)
-        .parameter("parts", parts)
-        .parameter("length", length)
-        .run(gpu, layout.size(), include_str!("shaders/reduce.wgsl"));
-    if let Some(partial) = partial {
-        let (lambda, shape) = (Lambda::conversion(dtype, dtype), shape.to_vec());
-        let rest = Reduction { lambda, shape, axes: vec![axis], ..*reduction };
-        reduce(gpu, &rest, &[partial], output);
+    let inputs: Vec<_> = inputs.iter().map(Operand::binding).collect();
+    let (dtype, pass) = (output.dtype, Pass::new(reduction, &inputs));
+    let (shape, axis) = match pass.along_rows {
+        true => (vec![pass.results, pass.parts], 1),
+        false => (vec![pass.parts, pass.results], 0),
+    };
+    let layout = Layout::contiguous(shape.clone());
+    let rest = Reduction {
+        lambda: Lambda::conversion(dtype, dtype),
+        shape,
+        axes: vec![axis],
+        ..*reduction
+    };
+    if pass.parts > 1 {
+        let buffer = gpu.allocate(layout.size() * dtype.width());
+        let partial = buffer.view(&layout, dtype);
+        pass.shader(partial.port()).run(gpu, layout.size(), BODY);
+        return reduce(gpu, &rest, &[partial], output);
+    }
+    pass.shader(output.port()).run(gpu, layout.size(), BODY);
+    if reduction.lambda.is_general {
+        // A program compiles nothing more when it next runs on larger sizes.
+        let partial = [Binding { memory: None, layout: &layout, dtype }];
+        gpu.pipeline(Pass::new(&rest, &partial).source(output.port()));
+    }
+}
+
+pub struct Pass<'a> {
+    reduction: &'a Reduction,
+    inputs: &'a [Binding<'a>],
+    space: Space,
+    results: usize,
+    /// The values that are left of each result afterwards.
+    parts: usize,
+    along_rows: bool,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(reduction: &'a Reduction, inputs: &'a [Binding<'a>]) -> Self {
+        let (space, reduced) = reduction.space(inputs);
+        let results: usize = space.shape[reduced..].iter().product();
+        // Neighbouring invocations read neighbouring elements, whichever axis is the dense one.
+        let along_rows = match reduction.lambda.is_general {
+            true => reduction.axes.last().is_some_and(|last| last + 1 == reduction.shape.len()),
+            false => space.walks.iter().any(|walk| walk.strides[reduced - 1].abs() == 1),
+        };
+        let parts = (space.size() / results).div_ceil(FAN_IN);
+        Self { reduction, inputs, space, results, parts, along_rows }
+    }
+
+    fn shader(&self, output: Port<'a>) -> Shader<'a> {
+        let (mut shader, initial) = (Shader::default(), self.reduction.initial);
+        lambda::declare(&mut shader, &self.reduction.lambda, self.inputs, &self.space);
+        shader
+            .write("output", output)
+            .binary("combine", self.reduction.combine())
+            .constant("initial", initial.unwrap_or(Element::zero(output.dtype)))
+            .parameter("has_initial", (self.parts == 1 && initial.is_some()).into())
+            .parameter("along_rows", self.along_rows.into())
+            .parameter("results", self.results)
+            .parameter("parts", self.parts)
+            .parameter("length", self.space.size() / self.results);
+        shader
+    }
+
+    pub fn source(&self, output: Port<'a>) -> String {
+        self.shader(output).source(0, BODY)
     }
 }

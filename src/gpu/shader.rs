@@ -13,7 +13,8 @@ use std::rc::Rc;
 /// A buffer as a flat list of elements.
 #[derive(Clone, Copy)]
 pub struct Port<'a> {
-    buffer: &'a Buffer,
+    /// `None` in a shader that is only shown.
+    buffer: Option<&'a Buffer>,
     pub dtype: DType,
     /// Bytes from one element to the next.
     width: usize,
@@ -27,6 +28,19 @@ impl<'a> Operand<'a> {
     }
 
     /// The operand's whole storage, to be indexed by address.
+    pub fn storage(&self) -> Port<'a> {
+        self.binding().storage()
+    }
+
+    pub fn binding(&self) -> Binding<'a> {
+        Binding { memory: Some(self.memory), layout: self.layout, dtype: self.dtype }
+    }
+}
+
+/// An operand that has no buffer if the shader is only shown.
+pub type Binding<'a> = crate::kernel::Operand<'a, Option<&'a Buffer>>;
+
+impl<'a> Binding<'a> {
     pub fn storage(&self) -> Port<'a> {
         Port { buffer: self.memory, dtype: self.dtype, width: self.dtype.width(), offset: 0 }
     }
@@ -45,7 +59,7 @@ impl Scratch {
 
     pub fn port(&self) -> Port<'_> {
         Port {
-            buffer: &self.buffer,
+            buffer: Some(&self.buffer),
             dtype: self.dtype,
             width: self.dtype.width().max(4),
             offset: 0,
@@ -59,6 +73,7 @@ pub struct Shader<'a> {
     members: String,
     parameters: Vec<u32>,
     buffers: Vec<&'a wgpu::Buffer>,
+    bindings: usize,
 }
 
 impl<'a> Shader<'a> {
@@ -136,8 +151,9 @@ impl<'a> Shader<'a> {
     }
 
     fn bind(&mut self, name: &str, port: Port<'a>, access: &str, atomic: bool) -> &mut Self {
-        self.buffers.push(&port.buffer.raw);
-        let (binding, value) = (self.buffers.len(), wgsl::value_type(port.dtype));
+        self.buffers.extend(port.buffer.map(|buffer| &buffer.raw));
+        self.bindings += 1;
+        let (binding, value) = (self.bindings, wgsl::value_type(port.dtype));
         let (lanes, bits) = (4 / port.width.min(4), 8 * port.width);
         let word = format!("{name}_data[at / {lanes}u]");
         let word = if atomic { format!("atomicLoad(&{word})") } else { word };
@@ -154,25 +170,32 @@ impl<'a> Shader<'a> {
 
     /// Calls the body's `invoke` for each `i` below `count`. The body must use every binding.
     pub fn run(&mut self, gpu: &Gpu, count: usize, body: &str) {
+        if count > 0 {
+            gpu.dispatch(self.source(count, body), &self.parameters, &self.buffers, count);
+        }
+    }
+
+    /// Ends the declarations, and gives the module that `run` would, without its library functions.
+    pub fn source(&mut self, count: usize, body: &str) -> String {
         let call = format_args!(
             "let i = group * {WORKGROUP_SIZE}u + lane;\n  if i < p.invocations {{ invoke(i); }}"
         );
-        self.parameter("invocations", count).dispatch(gpu, count, body, call);
+        self.parameter("invocations", count).module(body, call)
     }
 
     /// Calls the body's `invoke(group, lane)`, which may use barriers, in all 128 lanes of `count`
     /// workgroups.
     pub fn run_workgroups(&mut self, gpu: &Gpu, count: usize, body: &str) {
-        let call = format_args!("if group < p.workgroups {{ invoke(group, lane); }}");
-        self.parameter("workgroups", count).dispatch(gpu, count * WORKGROUP_SIZE, body, call);
+        if count > 0 {
+            let call = format_args!("if group < p.workgroups {{ invoke(group, lane); }}");
+            let source = self.parameter("workgroups", count).module(body, call);
+            gpu.dispatch(source, &self.parameters, &self.buffers, count * WORKGROUP_SIZE);
+        }
     }
 
-    fn dispatch(&self, gpu: &Gpu, invocations: usize, body: &str, call: Arguments) {
-        if invocations == 0 {
-            return;
-        }
+    fn module(&self, body: &str, call: Arguments) -> String {
         let Self { declarations, members, .. } = self;
-        let source = format!(
+        format!(
             "struct Parameters {{ {members}}}\n\
              @group(0) @binding(0) var<uniform> p: Parameters;\n\
              {declarations}{body}\n\
@@ -181,7 +204,6 @@ impl<'a> Shader<'a> {
              @builtin(num_workgroups) grid: vec3<u32>, \
              @builtin(local_invocation_index) lane: u32) {{\n  \
              let group = id.y * grid.x + id.x;\n  {call}\n}}\n"
-        );
-        gpu.dispatch(source, &self.parameters, &self.buffers, invocations);
+        )
     }
 }

@@ -2,11 +2,11 @@
 
 use super::{Lambda, Node, NodeId, Operand};
 use crate::dtype::DType;
-use crate::layout::Layout;
+use crate::layout::{Dim, Layout};
 use crate::scalar::Op;
 
 /// How an index becomes a position on an axis, which is never empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IndexMode {
     /// Known to lie in `-length..length`; negative ones count from the end.
     Checked,
@@ -21,26 +21,21 @@ impl IndexMode {
     }
 
     /// Adds the nodes that turn `index` into an int32 position below `length`.
-    pub fn position(self, lambda: &mut Lambda, index: NodeId, length: usize) -> NodeId {
+    pub fn position(self, lambda: &mut Lambda, index: NodeId, length: Dim) -> NodeId {
         let wide = lambda.cast(index, Self::working_dtype(lambda.dtype(index)));
         let position = match self {
             // Clipped too: a kernel may run before the check of its indices has been read.
             Self::Checked => {
                 let index = lambda.cast(wide, DType::Int32);
-                let (zero, end) = (lambda.int32(0), lambda.int32(length as i32));
-                let negative = lambda.binary(Op::Less, index, zero);
-                let from_end = lambda.binary(Op::Add, index, end);
+                let negative = lambda.with_size(Op::Less, index, Dim::ZERO);
+                let from_end = lambda.with_size(Op::Add, index, length);
                 let position = lambda.select(negative, from_end, index);
                 Self::Clip.position(lambda, position, length)
             }
-            Self::Wrap => {
-                let end = lambda.int32(length as i32);
-                lambda.binary(Op::Remainder, wide, end)
-            }
+            Self::Wrap => lambda.with_size(Op::Remainder, wide, length),
             Self::Clip => {
-                let (first, last) = (lambda.int32(0), lambda.int32(length as i32 - 1));
-                let raised = lambda.binary(Op::Maximum, wide, first);
-                lambda.binary(Op::Minimum, raised, last)
+                let lowered = lambda.with_size(Op::Minimum, wide, length - 1);
+                lambda.with_size(Op::Maximum, lowered, Dim::ZERO)
             }
         };
         lambda.cast(position, DType::Int32)
@@ -55,7 +50,7 @@ impl IndexMode {
     ) -> Vec<NodeId> {
         let position = |input: usize| {
             let index = lambda.read(input, inputs[input].dtype);
-            self.position(lambda, index, array.shape[input - 1])
+            self.position(lambda, index, array.shape[input - 1].into())
         };
         (1..inputs.len()).map(position).collect()
     }
@@ -69,7 +64,7 @@ pub fn gather_lambda<M>(mode: IndexMode, inputs: &[Operand<M>]) -> Lambda {
     lambda
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PadMode {
     Constant,
     Edge,
@@ -79,14 +74,34 @@ pub enum PadMode {
 }
 
 impl PadMode {
-    /// The distance after which the padded values of an axis repeat, for the modes that copy.
-    pub fn period(self, length: usize) -> usize {
-        match self {
-            Self::Constant | Self::Edge => 1,
-            Self::Reflect => (2 * length - 2).max(1),
-            Self::Symmetric => 2 * length,
-            Self::Wrap => length,
-        }
+    /// The position in an array from which `index`, which may lie outside it, is copied.
+    pub fn source(self, lambda: &mut Lambda, index: NodeId, length: Dim) -> NodeId {
+        // A single element reflects with period 0, and a remainder by 0 is 0.
+        let (period, turn) = match self {
+            Self::Constant | Self::Edge => return IndexMode::Clip.position(lambda, index, length),
+            Self::Wrap => return IndexMode::Wrap.position(lambda, index, length),
+            Self::Reflect => (length * 2 - 2, length * 2 - 2),
+            Self::Symmetric => (length * 2, length * 2 - 1),
+        };
+        let (phase, turn) = (IndexMode::Wrap.position(lambda, index, period), lambda.size(turn));
+        let mirrored = lambda.binary(Op::Subtract, turn, phase);
+        lambda.binary(Op::Minimum, phase, mirrored)
+    }
+}
+
+impl Lambda {
+    /// `value` where `index` lies in `0..length`, and otherwise the constant of that side.
+    pub fn surround(
+        &mut self,
+        value: NodeId,
+        index: NodeId,
+        length: Dim,
+        [before, after]: [NodeId; 2],
+    ) -> NodeId {
+        let is_before = self.with_size(Op::Less, index, Dim::ZERO);
+        let value = self.select(is_before, before, value);
+        let is_within = self.with_size(Op::Less, index, length);
+        self.select(is_within, value, after)
     }
 }
 
@@ -103,43 +118,22 @@ impl Pad {
     pub fn lambda<M>(&self, inputs: &[Operand<M>]) -> Lambda {
         let (shape, dtype) = (&inputs[0].layout.shape, inputs[0].dtype);
         let mut lambda = Lambda::default();
-        let mut shifted = Vec::new();
+        let (mut shifted, mut at) = (Vec::new(), Vec::new());
         for (axis, &before) in self.before.iter().enumerate() {
-            let (coordinate, before) = (lambda.coordinate(axis), lambda.int32(before as i32));
-            shifted.push(lambda.binary(Op::Subtract, coordinate, before));
+            let coordinate = lambda.coordinate(axis);
+            shifted.push(lambda.with_size(Op::Subtract, coordinate, before.into()));
+            at.push(self.mode.source(&mut lambda, shifted[axis], shape[axis].into()));
         }
-        let sources = shifted.iter().zip(shape);
-        let at = sources.map(|(&index, &length)| self.source(&mut lambda, index, length)).collect();
         let mut value = lambda.push(Node::Load { input: 0, at }, dtype);
-        if self.mode == PadMode::Constant {
-            // Later axes are tested last, so their constants fill the corners.
-            for (axis, &index) in shifted.iter().enumerate() {
-                let sides = [(Op::Less, 0), (Op::GreaterEqual, shape[axis] as i32)];
-                for (side, (op, bound)) in sides.into_iter().enumerate() {
-                    let at = vec![lambda.int32(axis as i32), lambda.int32(side as i32)];
-                    let constant = lambda.push(Node::Load { input: 1, at }, dtype);
-                    let bound = lambda.int32(bound);
-                    let outside = lambda.binary(op, index, bound);
-                    value = lambda.select(outside, constant, value);
-                }
-            }
+        // Later axes are tested last, so their constants fill the corners.
+        for (axis, &index) in shifted.iter().enumerate().filter(|_| self.mode == PadMode::Constant)
+        {
+            let constants = [0, 1].map(|side| {
+                let at = vec![lambda.int32(axis as i32), lambda.int32(side)];
+                lambda.push(Node::Load { input: 1, at }, dtype)
+            });
+            value = lambda.surround(value, index, shape[axis].into(), constants);
         }
         lambda
-    }
-
-    /// The position in the array from which `index`, which may lie outside it, is copied.
-    fn source(&self, lambda: &mut Lambda, index: NodeId, length: usize) -> NodeId {
-        if matches!(self.mode, PadMode::Constant | PadMode::Edge) {
-            return IndexMode::Clip.position(lambda, index, length.max(1));
-        }
-        let period = self.mode.period(length);
-        let phase = IndexMode::Wrap.position(lambda, index, period);
-        let turn = match self.mode {
-            PadMode::Reflect => lambda.int32(period as i32),
-            PadMode::Symmetric => lambda.int32(period as i32 - 1),
-            _ => return phase,
-        };
-        let mirrored = lambda.binary(Op::Subtract, turn, phase);
-        lambda.binary(Op::Minimum, phase, mirrored)
     }
 }

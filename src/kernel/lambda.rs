@@ -2,17 +2,19 @@
 
 use super::Operand;
 use crate::dtype::{DType, Element};
-use crate::layout::{Layout, Space, Walk, other_axes};
+use crate::layout::{Dim, Layout, Space, Walk, other_axes};
 use crate::scalar::{Op, Signature};
 
 /// The position of a node in its lambda.
 pub type NodeId = usize;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Node {
     /// The position along an axis, as an int32.
     Coordinate(usize),
     Constant(Element),
+    /// An integer that `with_sizes` makes a constant before the lambda runs.
+    Size(Dim),
     /// An element of an input. The int32 nodes in `at`, which must be in range, index its
     /// leading axes. Its other axes broadcast against the position.
     Load {
@@ -34,7 +36,7 @@ impl Node {
         match self {
             Self::Load { at: arguments, .. } | Self::Apply { arguments, .. } => arguments,
             Self::Cast(argument) => std::slice::from_ref(argument),
-            Self::Coordinate(_) | Self::Constant(_) | Self::Target => &[],
+            Self::Coordinate(_) | Self::Constant(_) | Self::Size(_) | Self::Target => &[],
         }
     }
 }
@@ -43,6 +45,9 @@ impl Node {
 #[derive(Clone, Debug, Default)]
 pub struct Lambda {
     nodes: Vec<(Node, DType)>,
+    /// Made by fusion: the inputs are flat and indexed by arithmetic on the coordinates, which may
+    /// stray outside them in a branch that is not selected. The lambda has one form for all sizes.
+    pub is_general: bool,
 }
 
 impl Lambda {
@@ -87,6 +92,14 @@ impl Lambda {
         self.constant(Element::int32(value))
     }
 
+    /// A length as an int32.
+    pub fn size(&mut self, size: Dim) -> NodeId {
+        match size.is_symbolic() {
+            true => self.push(Node::Size(size), DType::Int32),
+            false => self.int32(size.known().unwrap_or_default() as i32),
+        }
+    }
+
     /// The element of an input that broadcasts to the position.
     pub fn read(&mut self, input: usize, dtype: DType) -> NodeId {
         self.push(Node::Load { input, at: Vec::new() }, dtype)
@@ -106,6 +119,15 @@ impl Lambda {
     /// Applies an operation in the dtype of `left`.
     pub fn binary(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
         self.apply(Signature::exact(op, self.dtype(left)), &[left, right])
+    }
+
+    pub fn with_size(&mut self, op: Op, left: NodeId, right: Dim) -> NodeId {
+        let right = self.size(right);
+        self.binary(op, left, right)
+    }
+
+    pub fn unary(&mut self, op: Op, value: NodeId) -> NodeId {
+        self.apply(Signature::exact(op, self.dtype(value)), &[value])
     }
 
     pub fn select(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {
@@ -129,7 +151,15 @@ impl Lambda {
     /// The positions of `output`, with a walk for each node and a last one for the output.
     pub fn space<M>(&self, inputs: &[Operand<M>], output: &Layout) -> Space {
         let shape = &output.shape;
-        Space::merged(shape, self.walks(shape, inputs, Walk::over(output, 0, shape.len())))
+        self.arrange(shape, self.walks(shape, inputs, Walk::over(output, 0, shape.len())))
+    }
+
+    /// Merging axes depends on their lengths, and would give a general lambda several shaders.
+    fn arrange(&self, shape: &[usize], walks: Vec<Walk>) -> Space {
+        match self.is_general && !shape.is_empty() {
+            true => Space { shape: shape.to_vec(), walks },
+            false => Space::merged(shape, walks),
+        }
     }
 }
 
@@ -167,7 +197,7 @@ impl Reduction {
                 offset: walk.offset,
                 strides: axes.iter().map(|&axis| walk.strides[axis]).collect(),
             };
-            Space::merged(&shape, walks.iter().map(select).collect())
+            self.lambda.arrange(&shape, walks.iter().map(select).collect())
         };
         let (mut space, kept) = (part(&self.axes), part(&kept));
         let reduced = space.rank();

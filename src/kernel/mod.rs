@@ -9,12 +9,13 @@ mod indexing;
 mod lambda;
 mod product;
 mod routine;
+mod simplify;
 
 pub use factorisation::Factorisation;
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
 pub use lambda::{Lambda, Node, NodeId, Reduction};
 pub use product::{Products, convolution_start};
-pub use routine::{HostFunction, Routine};
+pub use routine::{HostFunction, HostRoutine, Routine};
 
 use crate::dtype::DType;
 use crate::layout::Layout;

@@ -4,6 +4,7 @@ mod dim;
 mod shape;
 mod space;
 mod strides;
+mod symbols;
 
 pub use dim::Dim;
 pub use shape::{
@@ -12,3 +13,4 @@ pub use shape::{
 };
 pub use space::{Space, Walk};
 pub use strides::{Layout, contiguous_strides};
+pub use symbols::Sizes;

@@ -6,7 +6,7 @@ use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
 use crate::layout::{Dim, MAX_RANK};
 use crate::runtime::Context;
-use crate::value::{Data, Origin, Shape, Value};
+use crate::value::{Data, FromValue, Origin, Shape, Value};
 use crate::{dims, ensure, fail};
 
 /// `array(object, dtype=null, *, copy=true, ndmin=0, shape=null)`
@@ -39,6 +39,7 @@ pub fn asarray(Data(a): Data, dtype: Option<DType>, copy: Option<bool>) -> Resul
         {
             Context::on_host(|| parts.cast(dtype.real()))?.reinterpret(dtype)
         }
+        (Value::Typed(..), _) if Context::current().is_tracing => a.to_array(dtype)?.snapshot(),
         _ => a.to_array(dtype),
     }
 }
@@ -122,22 +123,41 @@ pub fn empty_like(prototype: &Array, dtype: Option<DType>, shape: Option<Shape>)
     zeros_like(prototype, dtype, shape)
 }
 
+/// A number or a symbolic size.
+pub struct Bound(Value);
+
+impl FromValue for Bound {
+    fn from_value(value: Value) -> Result<Self> {
+        Ok(Self(value))
+    }
+}
+
 /// `arange(start=null, stop=null, step=null, dtype=null)`
 ///
 /// Values `step` apart from `start` up to, but without, `stop`. A lone bound is `stop`. They are
 /// int64 if all three are whole numbers.
 pub fn arange(
-    start: Option<Scalar>,
-    stop: Option<Scalar>,
-    step: Option<Scalar>,
+    start: Option<Bound>,
+    stop: Option<Bound>,
+    step: Option<Bound>,
     dtype: Option<DType>,
 ) -> Result<Array> {
     let (start, stop) = match (start, stop) {
-        (Some(start), Some(stop)) => (start, stop),
-        (Some(stop), None) | (None, Some(stop)) => (0.into(), stop),
+        (Some(start), Some(stop)) => (start.0, stop.0),
+        (Some(stop), None) | (None, Some(stop)) => (0.0.into(), stop.0),
         (None, None) => fail!(Type, "the argument 'stop' is missing"),
     };
-    let bounds = [start, stop, step.unwrap_or(1.into())];
+    let step = step.map_or(1.0.into(), |step| step.0);
+    if matches!(start, Value::Size(_)) || matches!(stop, Value::Size(_)) {
+        let (start, stop, step) =
+            (Dim::from_value(start)?, Dim::from_value(stop)?, i64::from_value(step)?);
+        ensure!(step != 0, Value, "the step must not be zero");
+        let (span, stride) = ((stop - start) * step.signum(), step.saturating_abs());
+        let counts = Array::iota((span + stride - 1).div_floor(stride).max(0), DType::Int64)?;
+        return counts.mul(step)?.add(start)?.cast(dtype.unwrap_or(DType::Int64));
+    }
+    let bounds = [Scalar::from_value(start)?, Scalar::from_value(stop)?, Scalar::from_value(step)?];
+    let start = bounds[0];
     let (length, second) = progression(bounds)?;
     let own = |dtype: DType, bound: &Scalar| dtype.promote(bound.dtype());
     let dtype = dtype.unwrap_or_else(|| bounds.iter().fold(DType::Int64, own));

@@ -168,7 +168,7 @@ pub fn isclose(
     let b = match b {
         Operand::Scalar(Scalar::Complex(..)) => b,
         Operand::Scalar(scalar) => scalar.real().into(),
-        Operand::Array(_) => reference.clone().into(),
+        _ => reference.clone().into(),
     };
     let operands = [a, b];
     let distance = map(Op::Subtract, &operands, None)?.unary(Op::Abs)?;

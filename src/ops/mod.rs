@@ -16,6 +16,7 @@ pub mod grids;
 pub mod interpolation;
 pub mod joining;
 pub mod keys;
+pub mod lazy;
 pub mod linalg;
 pub mod masks;
 pub mod padding;

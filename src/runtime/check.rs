@@ -50,6 +50,9 @@ pub fn require(view: &View, Requirement { range, complain }: Requirement) -> Res
 }
 
 fn extreme(view: &View, op: Op) -> Result<View> {
+    if view.layout.size() == 1 {
+        return Ok(view.clone());
+    }
     let shape = view.layout.shape.clone();
     let (lambda, axes) = (Lambda::conversion(view.dtype, view.dtype), (0..shape.len()).collect());
     let kernel = Kernel::Reduce(Reduction { lambda, op, shape, axes, initial: None });

@@ -2,6 +2,7 @@
 
 use crate::error;
 use crate::error::Error;
+use crate::layout::Dim;
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Default)]
@@ -10,15 +11,27 @@ pub struct Context {
     pub function: &'static str,
     /// The caller needs the result at once, so all steps run on the CPU.
     pub host_only: bool,
+    /// Operations are recorded in a graph, and not run.
+    pub is_tracing: bool,
+    /// Tells this call from others, unless it is 0.
+    pub serial: u32,
     /// An error that a read finds does not count as reported.
     pub is_peeking: bool,
 }
 
 thread_local! {
     static CURRENT: Cell<Context> = Cell::default();
+    static SERIAL: Cell<u32> = const { Cell::new(0) };
 }
 
 impl Context {
+    /// The context of a new call.
+    pub fn call(function: &'static str) -> Self {
+        SERIAL.set(SERIAL.get().wrapping_add(1));
+        Dim::assume_nothing();
+        Self { function, serial: SERIAL.get(), ..Self::default() }
+    }
+
     pub fn current() -> Self {
         CURRENT.get()
     }

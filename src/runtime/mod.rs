@@ -16,7 +16,7 @@ pub use check::{Requirement, require};
 pub use context::Context;
 pub use devices::{Device, Mode, Stats, init, stats};
 pub use placement::common_pin;
-pub use read::{HostArray, read, snapshot, to_device};
+pub use read::{HostArray, read, snapshot, snapshot_after, to_device};
 pub use step::{compute, copy, update};
 #[cfg(not(target_arch = "wasm32"))]
 pub use task::block_on;

@@ -39,14 +39,24 @@ impl HostArray {
 
 /// The view's values as they are now. Nothing is copied unless one side is then written.
 pub fn snapshot(view: &View) -> Result<View> {
-    share(view, None)
+    snapshot_after(view, &[])
 }
 
-fn share(view: &View, done: Option<oneshot::Sender<()>>) -> Result<View> {
+/// A snapshot that fails if any of `conditions` does.
+pub fn snapshot_after(view: &View, conditions: &[View]) -> Result<View> {
+    share(view, conditions, None)
+}
+
+fn share(view: &View, conditions: &[View], done: Option<oneshot::Sender<()>>) -> Result<View> {
     let storage = Storage::new(view.storage.size, view.pin());
     let shared = View { storage, ..view.clone() };
     let work = Work::Share { _done: done };
-    submit(Step::new(work, vec![view.clone()], vec![shared.clone()], view.device()))?;
+    submit(Step::new(
+        work,
+        [std::slice::from_ref(view), conditions].concat(),
+        vec![shared.clone()],
+        view.device(),
+    ))?;
     Ok(shared)
 }
 
@@ -54,7 +64,7 @@ fn share(view: &View, done: Option<oneshot::Sender<()>>) -> Result<View> {
 /// error if they are not on the host.
 pub fn read(view: &View) -> impl Future<Output = Result<HostArray>> + use<> {
     let (sender, shared) = oneshot::channel();
-    let snapshot = packed(view).and_then(|view| share(&view, Some(sender)));
+    let snapshot = packed(view).and_then(|view| share(&view, &[], Some(sender)));
     async move {
         let View { storage, layout, dtype } = snapshot?;
         // Nothing is ever sent: the channel closes when the step has run.

@@ -17,7 +17,7 @@ const MAX_OPEN_CHECKS: usize = 64;
 
 pub enum Work {
     Kernel(Kernel),
-    /// The output takes the input's contents as they are now. The sender is dropped with the
+    /// The output takes the first input's contents as they are now, and the errors of all. The sender is dropped with the
     /// step, which tells a reader that it has run.
     Share {
         _done: Option<oneshot::Sender<()>>,
@@ -30,7 +30,7 @@ pub struct Step {
     pub outputs: Vec<View>,
     pub in_place: bool,
     pub device: Device,
-    function: &'static str,
+    context: Context,
 }
 
 /// Runs a kernel into new arrays of the given shapes and dtypes.
@@ -95,8 +95,7 @@ fn replace_reads(
 
 impl Step {
     pub fn new(work: Work, inputs: Vec<View>, outputs: Vec<View>, device: Device) -> Self {
-        let function = Context::current().function;
-        Self { work, inputs, outputs, in_place: false, device, function }
+        Self { work, inputs, outputs, in_place: false, device, context: Context::current() }
     }
 
     pub fn kernel(
@@ -207,13 +206,15 @@ impl Step {
     }
 
     pub fn fail(&self, error: Error) {
-        self.spoil_outputs(&Failure::new(error.in_function(self.function)));
+        self.spoil_outputs(&Failure::new(error.in_function(self.context.function)));
     }
 
     fn spoil_outputs(&self, failure: &Rc<Failure>) {
         for output in &self.outputs {
             let mut state = output.storage.state.borrow_mut();
-            if !self.in_place {
+            // A result that its own call fills in place has no earlier values to go back to.
+            let is_result = self.context.serial != 0 && output.storage.maker == self.context.serial;
+            if !self.in_place || is_result {
                 state.failure = Some(Rc::clone(failure));
             } else if state.skipped_write.as_ref().is_none_or(|earlier| earlier.reported.get()) {
                 // An old error that spoils a new write is news for this target.

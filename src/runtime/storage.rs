@@ -1,6 +1,6 @@
 //! The bytes behind arrays, wherever they are, and what may be wrong with them.
 
-use super::Device;
+use super::{Context, Device};
 use crate::cpu::Bytes;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Gpu};
@@ -102,6 +102,8 @@ pub struct Storage {
     /// In bytes.
     pub size: usize,
     pub pin: Option<Device>,
+    /// The serial number of the call that made it.
+    pub maker: u32,
     /// Where the last write that was asked for runs.
     pub newest: Cell<Device>,
     pub queued_reads: Cell<usize>,
@@ -115,6 +117,7 @@ impl Storage {
         Rc::new(Self {
             size,
             pin,
+            maker: Context::current().serial,
             newest: Cell::new(Device::Cpu),
             queued_reads: Cell::new(0),
             queued_writes: Cell::new(0),

@@ -7,6 +7,7 @@ use crate::dtype::{DType, Element};
 use crate::error::Result;
 use crate::kernel::Operand;
 use crate::layout::Layout;
+use std::hash::Hash;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -70,6 +71,24 @@ impl View {
         let contents = self.storage.contents();
         let bytes = &contents.host.get()?[self.layout.offset * self.dtype.width()..];
         Some(Element::from_bytes(self.dtype, bytes))
+    }
+
+    /// As `constant`, where that also loses no pin.
+    pub fn literal(&self) -> Option<Element> {
+        self.constant().filter(|_| self.pin().is_none())
+    }
+
+    /// Equal for snapshots that were taken of the same values.
+    pub fn identity(&self) -> impl Hash {
+        let (storage, state) = (&self.storage, self.storage.state.borrow());
+        let is_settled =
+            storage.queued_writes.get() == 0 && state.checks.is_empty() && state.failure.is_none();
+        let address = if is_settled {
+            Rc::as_ptr(&state.contents).addr()
+        } else {
+            Rc::as_ptr(storage).addr()
+        };
+        (address, self.layout.offset, &self.layout.strides)
     }
 
     pub(super) fn operand<Memory>(&self, memory: Memory) -> Operand<'_, Memory> {

@@ -14,7 +14,7 @@ const NUMBER: u16 = INTEGER | INEXACT;
 const REAL: u16 = BOOL | INTEGER | FLOAT;
 const ANY: u16 = BOOL | NUMBER;
 
-const COUNT: usize = 82;
+const COUNT: usize = 83;
 
 const FACTS: [(Op, &str, u8, u16); COUNT] = [
     (Op::Add, "add", 2, ANY),
@@ -98,6 +98,7 @@ const FACTS: [(Op, &str, u8, u16); COUNT] = [
     (Op::Entr, "entr", 1, SINGLE_DOUBLE),
     (Op::Select, "where", 3, ANY),
     (Op::Complex, "complex", 2, SINGLE_DOUBLE),
+    (Op::Imag, "imag", 1, COMPLEX),
     (Op::SortsBefore, "sorts_before", 2, ANY),
 ];
 

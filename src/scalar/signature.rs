@@ -19,7 +19,7 @@ impl Signature {
     pub fn exact(op: Op, dtype: DType) -> Self {
         let first = if op == Op::Select { DType::Bool } else { dtype };
         let output = match op {
-            Op::Abs => dtype.real(),
+            Op::Abs | Op::Imag => dtype.real(),
             Op::Complex => dtype.promote(DType::Complex64),
             _ if op.is_predicate() => DType::Bool,
             _ => dtype,
@@ -65,7 +65,7 @@ impl Op {
         let values = self.value_operands(operands)?;
         let signature = if self.is_predicate() {
             self.resolve(operands)?
-        } else if self == Self::Abs && values[0].dtype().is_complex() {
+        } else if matches!(self, Self::Abs | Self::Imag) && values[0].dtype().is_complex() {
             Signature::exact(self, values[0].dtype().promote(dtype))
         } else {
             Signature::exact(self, if self == Self::Complex { dtype.real() } else { dtype })

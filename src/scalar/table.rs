@@ -321,6 +321,8 @@ pub enum Op {
     Select,
     /// A complex number from its two parts.
     Complex,
+    /// The imaginary part of a complex number.
+    Imag,
     /// The strict order of `sort`: as `Less`, but with NaN after every number.
     SortsBefore,
 }

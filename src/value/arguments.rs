@@ -79,6 +79,9 @@ impl FromValue for Array {
 
 impl FromValue for Operand {
     fn from_value(value: Value) -> Result<Self> {
+        if let Value::Size(size) = value {
+            return Ok(size.into());
+        }
         value
             .scalar()
             .map_or_else(|| value.to_array(None).map(Self::Array), |x| Ok(Self::Scalar(x)))
@@ -101,7 +104,11 @@ impl FromValue for i64 {
 
 impl FromValue for Dim {
     fn from_value(value: Value) -> Result<Self> {
-        i64::from_value(value).map(Self::from)
+        if let Value::Size(size) = value {
+            Ok(size)
+        } else {
+            i64::from_value(value).map(Self::from)
+        }
     }
 }
 

@@ -9,6 +9,7 @@ pub use results::{Bytes, Item, Nested, OneOrMany, TypedArray};
 
 use crate::array::Array;
 use crate::dtype::Scalar;
+use crate::layout::Dim;
 use crate::runtime::HostArray;
 use std::fmt;
 
@@ -21,6 +22,8 @@ pub enum Value {
     Number(f64),
     BigInt(i128),
     Complex(f64, f64),
+    /// A `Size`.
+    Size(Dim),
     Text(String),
     List(Vec<Value>),
     /// The entries of a plain object.
@@ -50,12 +53,23 @@ pub enum Form {
 }
 
 impl Value {
+    /// Whether the value is, or holds, a lazy array or a symbolic size.
+    pub fn is_lazy(&self) -> bool {
+        match self {
+            Self::Array(array) => array.is_lazy(),
+            Self::Size(size) => size.is_symbolic(),
+            Self::List(items) => items.iter().any(Self::is_lazy),
+            _ => false,
+        }
+    }
+
     /// The value as a bare scalar, for which whole numbers are integers.
     pub fn scalar(&self) -> Option<Scalar> {
         Some(match *self {
             Self::Bool(value) => Scalar::Bool(value),
             Self::Number(value) => Scalar::from_number(value),
             Self::BigInt(value) => Scalar::Int(value),
+            Self::Size(size) => size.known().ok()?.into(),
             Self::Complex(re, im) => Scalar::Complex(re, im),
             _ => return None,
         })
@@ -69,6 +83,7 @@ impl fmt::Display for Value {
             Self::Undefined => f.write_str("undefined"),
             Self::Null => f.write_str("null"),
             Self::Text(text) => write!(f, "'{text:.60}'"),
+            Self::Size(size) => write!(f, "the size {size}"),
             Self::List(items) => write!(f, "a list of {}", items.len()),
             Self::Array(array) | Self::Typed(array, _) => {
                 write!(

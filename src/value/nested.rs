@@ -36,6 +36,9 @@ impl Value {
         if let Some(scalar) = self.scalar() {
             return Array::scalar(scalar, dtype.unwrap_or(scalar.dtype()));
         }
+        if let Self::Size(size) = self {
+            return Array::of_size(*size, dtype.unwrap_or(DType::Int64));
+        }
         let (shape, mut survey) = (self.leading_shape(), Survey::default());
         self.survey(&shape, &mut survey)?;
         let dtype = dtype.unwrap_or_else(|| survey.dtype(whole_numbers));

@@ -29,7 +29,7 @@ conversions! {
     bool: |value| Self::Bool(value);
     i64: |value| Self::Number(value as f64);
     f64: |value| Self::Number(value);
-    Dim: |length| length.known().unwrap_or_default().into();
+    Dim: |length| length.known().map_or(Self::Size(length), Self::from);
     String: |text| Self::Text(text);
     &str: |text| Self::Text(text.into());
     DType: |dtype| dtype.name().into();

@@ -32,6 +32,7 @@ impl FromValue for Key {
         const KINDS: &str =
             "a key is an integer, a slice string, '...', null, or integers or booleans";
         match (&value, value.scalar()) {
+            (Value::Size(size), None) => Ok(Self::Integer(*size)),
             (Value::Null, _) => Ok(Self::NewAxis),
             (Value::Text(text), _) if text.trim() == "..." => Ok(Self::Ellipsis),
             (Value::Text(text), _) => Slice::parse(text).map(Self::Slice),

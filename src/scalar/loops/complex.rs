@@ -32,6 +32,7 @@ fn arithmetic<T: Real>(op: Op) -> Option<Routine> {
         Op::Minimum => |out, pair| pick::<T>(out, pair, |a, b| a.is_nan() || less_equal(a, b)),
         Op::Fmax => |out, pair| pick::<T>(out, pair, |a, b| b.is_nan() || less_equal(b, a)),
         Op::Fmin => |out, pair| pick::<T>(out, pair, |a, b| b.is_nan() || less_equal(a, b)),
+        Op::Imag => unary!(|z: Complex<T>| z.im),
         Op::Conj => unary!(|z: Complex<T>| z.conj()),
         _ => return None,
     })

@@ -92,6 +92,8 @@ fn pattern(Signature { op, inputs: [dtype, second, _], .. }: Signature) -> Optio
         (Select, ..) => "select(#2, #1, #0 != 0u)",
         (Complex, Float32, _) => "vec2(#0, #1)",
         (Complex, Float64, _) => "vec4(#0, #1)",
+        (Imag, Complex64, _) => "#0.y",
+        (Imag, Complex128, _) => "#0.zw",
         (Positive, ..) => "#0",
         (Conj, ..) if !dtype.is_complex() => "#0",
         (Floor | Ceil | Trunc | Rint, ..) if exact => "#0",

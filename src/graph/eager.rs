@@ -2,27 +2,38 @@
 
 use super::{Movement, Primitive, Update};
 use crate::dtype::{DType, Element, Scalar};
-use crate::error;
 use crate::error::Result;
-use crate::kernel::{Kernel, Lambda, Pad, Reduction};
-use crate::layout::Layout;
+use crate::kernel::{IndexMode, Kernel, Lambda, Pad, Reduction};
+use crate::layout::{Layout, Sizes};
 use crate::runtime::{self, Requirement, View, copy};
 use crate::scalar::{Op, Signature};
+use crate::{error, fail};
 use std::rc::Rc;
 
 pub fn compute(
     primitive: Primitive,
     mut inputs: Vec<View>,
     mut outputs: Vec<(Vec<usize>, DType)>,
+    sizes: &Sizes,
 ) -> Result<Vec<View>> {
     let dtype = outputs[0].1;
     let kernel = match primitive {
         Primitive::Move(movement) => {
-            return Ok(vec![moved(&inputs[0], &movement, outputs.remove(0).0)?]);
+            return Ok(vec![moved(&inputs[0], &movement, outputs.remove(0), sizes)?]);
+        }
+        Primitive::Scatter { mode, combine } => {
+            // A program checks indices beside its steps, so these may be out of range.
+            let mode = if mode == IndexMode::Checked { IndexMode::Wrap } else { mode };
+            let result = copy(&inputs.remove(0))?;
+            update(Update::Scatter { mode, combine }, inputs, &result)?;
+            return Ok(vec![runtime::snapshot(&result)?]);
+        }
+        Primitive::Size(_) | Primitive::Identity(_) => {
+            fail!(Type, "only a lazy array can take this")
         }
         Primitive::Require { bounds: [low, high], complain } => {
-            let (low, high) = (low.known()?, high.known()?);
-            let complain = Rc::new(move |value| complain(value, high));
+            let (low, high) = (low.value(sizes)?, high.value(sizes)?);
+            let complain = Rc::new(move |value| (complain.0)(value, high));
             let requirement = Requirement { range: low.into()..=high.into(), complain };
             return Ok(vec![runtime::require(&inputs[0], requirement)?]);
         }
@@ -41,7 +52,7 @@ pub fn compute(
         }
         Primitive::Gather(mode) => Kernel::Gather(mode),
         Primitive::Pad { mode, before } => {
-            let widths = before.iter().map(|width| Ok(width.known()? as usize));
+            let widths = before.iter().map(|width| Ok(width.value(sizes)? as usize));
             Kernel::Pad(Pad { mode, before: widths.collect::<Result<_>>()? })
         }
         Primitive::Concatenate { axis } => Kernel::Concatenate { axis },
@@ -83,7 +94,12 @@ fn elementwise(signature: Signature, inputs: &[View], dtype: DType) -> Lambda {
 }
 
 /// Reduces the values of `lambda` over `shape`. With none to combine, that is the identity.
-fn reduction(mut lambda: Lambda, op: Op, shape: Vec<usize>, axes: Vec<usize>) -> Result<Kernel> {
+pub(super) fn reduction(
+    mut lambda: Lambda,
+    op: Op,
+    shape: Vec<usize>,
+    axes: Vec<usize>,
+) -> Result<Kernel> {
     let dtype = lambda.dtype(lambda.result());
     if axes.iter().all(|&axis| shape[axis] > 0) {
         // As in NumPy, a sum starts from +0, so it is never -0.
@@ -104,35 +120,41 @@ fn reduction(mut lambda: Lambda, op: Op, shape: Vec<usize>, axes: Vec<usize>) ->
     Ok(Kernel::Map(lambda))
 }
 
-fn moved(view: &View, movement: &Movement, shape: Vec<usize>) -> Result<View> {
-    let (old, mut dtype) = (&*view.layout, view.dtype);
-    let with_strides = |shape, strides| Layout { shape, strides, offset: old.offset };
-    let layout = match *movement {
-        Movement::Slice { axis, start, step } => {
-            old.sliced(axis, start.known()? as usize, step, shape[axis])
+fn moved(
+    view: &View,
+    movement: &Movement,
+    (shape, dtype): (Vec<usize>, DType),
+    sizes: &Sizes,
+) -> Result<View> {
+    let spare = matches!(movement, Movement::Reshape).then(|| shape.clone());
+    Ok(match movement.layout(&view.layout, shape, sizes)? {
+        Some(layout) => view.with_layout(layout, dtype),
+        None => copy(view)?.with_layout(Layout::contiguous(spare.unwrap_or_default()), dtype),
+    })
+}
+
+impl Movement {
+    /// The layout afterwards, or `None` for a reshape that must copy.
+    pub fn layout(&self, old: &Layout, shape: Vec<usize>, sizes: &Sizes) -> Result<Option<Layout>> {
+        let (mut strides, mut offset) = (Vec::new(), old.offset);
+        match *self {
+            Self::Slice { axis, start, step } => {
+                return Ok(Some(old.sliced(axis, start.value(sizes)? as usize, step, shape[axis])));
+            }
+            Self::Permute(ref order) => return Ok(Some(old.permuted(order))),
+            Self::Reshape => return Ok(old.reshaped(&shape)),
+            Self::Broadcast => strides = old.broadcast_strides(0, shape.len()),
+            Self::Diagonal => {
+                let last = shape.len() - 1;
+                strides.extend(&old.strides[..=last]);
+                strides[last] = old.strides[last].wrapping_add(old.strides[last + 1]);
+            }
+            Self::Window { axis } => strides = [&old.strides[..], &[old.strides[axis]]].concat(),
+            Self::Part { imaginary } => {
+                strides.extend(old.strides.iter().map(|stride| stride.wrapping_mul(2)));
+                offset = 2 * offset + usize::from(imaginary);
+            }
         }
-        Movement::Permute(ref order) => old.permuted(order),
-        Movement::Broadcast => {
-            let strides = old.broadcast_strides(0, shape.len());
-            with_strides(shape, strides)
-        }
-        Movement::Reshape => match old.reshaped(&shape) {
-            Some(layout) => layout,
-            None => return Ok(copy(view)?.with_layout(Layout::contiguous(shape), dtype)),
-        },
-        Movement::Diagonal => {
-            let (mut strides, last) = (old.strides[..shape.len()].to_vec(), shape.len() - 1);
-            strides[last] = strides[last].wrapping_add(old.strides[last + 1]);
-            with_strides(shape, strides)
-        }
-        Movement::Window { axis } => {
-            with_strides(shape, [&old.strides[..], &[old.strides[axis]]].concat())
-        }
-        Movement::Part { imaginary } => {
-            dtype = dtype.real();
-            let strides = old.strides.iter().map(|stride| stride.wrapping_mul(2)).collect();
-            Layout { shape, strides, offset: 2 * old.offset + usize::from(imaginary) }
-        }
-    };
-    Ok(view.with_layout(layout, dtype))
+        Ok(Some(Layout { shape, strides, offset }))
+    }
 }

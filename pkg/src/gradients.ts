@@ -1,0 +1,149 @@
+import { TypeError, ValueError } from "./errors.js";
+import { checkLoaded } from "./module.js";
+import type { NDArray } from "./ndarray.js";
+import { scope } from "./scope.js";
+import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
+import { type Tree, flatten, isArray, isScalar } from "./tree.js";
+import type { Operand } from "./types.js";
+import { Tape, settle } from "./wasm/ndweb.js";
+
+export interface GradOptions {
+  /** The position of the argument to differentiate by, or a list of them. The default is 0. */
+  argnums?: number | readonly number[];
+}
+
+/** The same lists and objects, with an `NDArray` for each operand. */
+export type Arrays<Tree> = Tree extends readonly number[] | Exclude<Operand, readonly unknown[]>
+  ? NDArray
+  : { [Name in keyof Tree]: Arrays<Tree[Name]> };
+
+/** The gradient for the arguments that `argnums` picks. */
+export type Gradient<Args extends unknown[], Argnums> = Argnums extends number
+  ? Arrays<Args[Argnums]>
+  : { [At in keyof Argnums]: Gradient<Args, Argnums[At]> };
+
+/** A list that holds only scalars is one array, as it is for every other function. */
+function isOperand(value: unknown, depth = 0): boolean {
+  const isNumbers = (list: unknown): boolean =>
+    Array.isArray(list) && list.length > 0 && depth < 64 && list.every(isEntry);
+  const isEntry = (entry: unknown): boolean =>
+    isScalar(entry) || (Array.isArray(entry) && isOperand(entry, depth + 1));
+  return isArray(value) || isScalar(value) || isNumbers(value);
+}
+
+/** Traces `fn` with the arguments at `positions` watched. */
+function record(
+  transform: string,
+  fn: AnyFunction,
+  args: readonly unknown[],
+  positions: readonly number[],
+): { tape: Tape; inputs: Tree; outputs: Tree } {
+  checkLoaded();
+  const watched = { ...positions.map((position) => args[position]) };
+  const inputs = flatten(watched, (value) => isOperand(value));
+  const tape = new Tape(inputs.leaves);
+  try {
+    const { result } = trace(transform, fn, () => {
+      const all = detached(args);
+      const own = inputs.build(tape.inputs()) as unknown[];
+      positions.forEach((position, at) => (all[position] = own[at]));
+      return all;
+    });
+    const outputs = flatten(result, (value) => isArray(value) || isScalar(value));
+    tape.finish(outputs.leaves);
+    return { tape, inputs, outputs };
+  } catch (error) {
+    tape.free();
+    throw error;
+  }
+}
+
+function readArgnums(transform: string, options: GradOptions | GradOptions["argnums"]): number | readonly number[] {
+  const isOptions = typeof options === "object" && !Array.isArray(options);
+  const { argnums = 0, ...others } = (isOptions ? { ...options } : { argnums: options }) as GradOptions;
+  for (const name of Object.keys(others)) {
+    throw new TypeError(`${transform}: unknown option '${name}'`);
+  }
+  if (![argnums].flat().every(Number.isInteger)) {
+    throw new TypeError(`${transform}: argnums must be an integer or a list of integers`);
+  }
+  return argnums;
+}
+
+/** Gives `[value, gradient]`, and computes the value only if `keepsValue`. */
+function differentiate(
+  transform: string,
+  fn: AnyFunction,
+  options: GradOptions | GradOptions["argnums"],
+  keepsValue: boolean,
+): (...args: unknown[]) => [unknown, unknown] {
+  checkFunction(transform, fn);
+  const argnums = readArgnums(transform, options);
+  return (...args: unknown[]): [unknown, unknown] =>
+    scope(() => {
+      const positions = [argnums].flat().map((at) => (at < 0 ? at + args.length : at));
+      const isValid = (at: number): boolean => at >= 0 && at < args.length;
+      if (!positions.every(isValid) || new Set(positions).size < positions.length) {
+        throw new ValueError(`${transform}: argnums ${argnums} do not fit ${args.length} arguments`);
+      }
+      const { tape, inputs, outputs } = record(transform, fn, args, positions);
+      try {
+        if (outputs.structure !== "*") {
+          throw new TypeError(`${transform}: the function must give one real 0-d array`);
+        }
+        const arrays = settle([...tape.gradients(), ...(keepsValue ? outputs.leaves : [])]);
+        const gradients = Object.values(inputs.build(arrays) as object);
+        return [keepsValue && arrays.at(-1), typeof argnums === "number" ? gradients[0] : gradients];
+      } finally {
+        tape.free();
+      }
+    });
+}
+
+/**
+ * The function that gives the gradient of `fn`, whose result is one real number. At a complex
+ * `x + iy` the gradient is `dL/dx - i dL/dy`, as in JAX.
+ */
+export function grad<Args extends unknown[], const Argnums extends number | readonly number[] = 0>(
+  fn: (...args: Args) => Operand,
+  options?: { argnums?: Argnums } | Argnums,
+): (...args: Args) => Gradient<Args, Argnums> {
+  const both = differentiate("grad", fn, options, false);
+  return (...args: Args) => both(...args)[1] as Gradient<Args, Argnums>;
+}
+
+/** As `grad`, but the function gives `[value, gradient]`. */
+export function value_and_grad<
+  Args extends unknown[],
+  const Argnums extends number | readonly number[] = 0,
+>(
+  fn: (...args: Args) => Operand,
+  options?: { argnums?: Argnums } | Argnums,
+): (...args: Args) => [NDArray, Gradient<Args, Argnums>] {
+  const both = differentiate("value_and_grad", fn, options, true);
+  return both as (...args: Args) => [NDArray, Gradient<Args, Argnums>];
+}
+
+/**
+ * `fn(...args)`, and a function that takes a cotangent shaped like that result to a list with a
+ * cotangent for each argument.
+ */
+export function vjp<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+  ...args: Args
+): [Result, (cotangent: Result | Operand) => { [At in keyof Args]: Arrays<Args[At]> }] {
+  checkFunction("vjp", fn);
+  return scope(() => {
+    const { tape, inputs, outputs } = record("vjp", fn, args, [...args.keys()]);
+    const { structure } = outputs;
+    const pull = (cotangent: Result | Operand): never => {
+      const whole = flatten(cotangent, (value) => isOperand(value));
+      const given = whole.structure === structure ? whole : flatten(cotangent, (value) => isArray(value) || isScalar(value));
+      if (given.structure !== structure) {
+        throw new TypeError(`vjp: the result is ${structure}, but the cotangent ${given.structure}`);
+      }
+      return Object.values(inputs.build(tape.pull(given.leaves)) as object) as never;
+    };
+    return [outputs.build(settle(outputs.leaves)) as Result, pull];
+  });
+}

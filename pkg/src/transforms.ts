@@ -1,0 +1,126 @@
+import { TypeError } from "./errors.js";
+import { checkLoaded } from "./module.js";
+import { NDArray } from "./ndarray.js";
+import { scope } from "./scope.js";
+import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
+import { type Tree, flatten, isArray, isScalar } from "./tree.js";
+import type { Integer, Operand, Shape } from "./types.js";
+import * as wasm from "./wasm/ndweb.js";
+
+/** How many programs each function under `jit` keeps. */
+const CACHE_SIZE = 32;
+
+interface Traced {
+  program: wasm.Program;
+  build: Tree["build"];
+}
+
+function traceProgram(fn: AnyFunction, inputs: Tree): Traced {
+  let parameters: NDArray[] = [];
+  const { result } = trace("jit", fn, () => {
+    parameters = wasm.standIns(inputs.leaves);
+    return inputs.build(wasm.detach(parameters));
+  });
+  const { leaves, build } = flatten(result);
+  return { program: new wasm.Program([leaves, parameters]), build };
+}
+
+/**
+ * A function that does what `fn` does, in fused kernels. `fn` is traced once for each combination
+ * of the arrays' shapes and dtypes and of the other arguments' values. Arguments and results may
+ * be nested lists and objects of arrays.
+ */
+export function jit<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+): (...args: Args) => Result {
+  checkFunction("jit", fn);
+  const cache = new Map<string, Traced>();
+  return (...args: Args): Result => {
+    checkLoaded();
+    const inputs = flatten(args);
+    const specs = wasm.signature(inputs.leaves);
+    if (specs === undefined) return trace("jit", fn, () => detached(args)).result as Result;
+    const key = specs + inputs.structure;
+    let traced = cache.get(key);
+    if (!traced) scope(() => void (traced = traceProgram(fn, inputs)));
+    const { program, build } = traced as Traced;
+    cache.delete(key);
+    cache.set(key, { program, build });
+    for (const [oldest, entry] of cache) {
+      if (cache.size <= CACHE_SIZE) break;
+      entry.program.free();
+      cache.delete(oldest);
+    }
+    return build(program.call(inputs.leaves)) as Result;
+  };
+}
+
+/** Fused kernels that compute some lazy arrays, for any values of their symbolic sizes. */
+export interface Program<Outputs> {
+  /** Binds each placeholder by name. A size that no shape gives goes by its name too. */
+  run(bindings?: Record<string, Operand | Integer>): Outputs;
+  /** The WGSL of each fused kernel that a GPU can run. */
+  readonly wgsl: string;
+  /** The steps, with each kernel as an index lambda. */
+  toString(): string;
+}
+
+/** The program that computes a lazy array, or nested lists and objects of them. */
+export function compile<Outputs>(outputs: Outputs): Program<Outputs> {
+  checkLoaded();
+  const { leaves, build } = flatten(outputs);
+  if (leaves.length === 0) throw new TypeError("compile: expected one or more arrays");
+  const program = new wasm.Program([leaves]);
+  return {
+    run(bindings: Record<string, Operand | Integer> = {}): Outputs {
+      if (Object(bindings) !== bindings || isArray(bindings) || Array.isArray(bindings)) {
+        throw new TypeError("run: expected an object with a value for each placeholder");
+      }
+      return build(program.run(Object.entries(bindings).flat())) as Outputs;
+    },
+    get wgsl(): string {
+      return program.wgsl();
+    },
+    toString: (): string => program.text(),
+  };
+}
+
+/**
+ * `true_fn(...args)` or `false_fn(...args)`. If `pred` is a 0-d array, both are traced and must
+ * agree in shapes and dtypes; the one not taken affects no value, error or gradient.
+ */
+export function cond<Args extends unknown[], Result>(
+  pred: boolean | Operand,
+  true_fn: (...args: Args) => Result,
+  false_fn: (...args: Args) => Result,
+  args: Args | { args: Args } = [] as unknown[] as Args,
+): Result {
+  checkFunction("cond", true_fn);
+  checkFunction("cond", false_fn);
+  const operands = args instanceof NDArray || Array.isArray(args) ? args : args?.args;
+  if (!Array.isArray(operands)) throw new TypeError("cond: args must be a list");
+  if (typeof pred === "boolean") return (pred ? true_fn : false_fn)(...(operands as Args));
+  return scope(() => {
+    const [first, second] = [true_fn, false_fn].map((fn) => {
+      const { result, start } = trace("cond", fn, () => detached(operands));
+      return { start, ...flatten(result, (value) => isArray(value) || isScalar(value)) };
+    });
+    if (first.structure !== second.structure) {
+      throw new TypeError(`cond: the branches give ${first.structure} and ${second.structure}`);
+    }
+    const results = wasm.cond([pred, first.leaves, second.leaves], first.start, second.start);
+    return first.build(results) as Result;
+  });
+}
+
+/**
+ * The lazy array whose element at each position is `expression` of that position's indices, which
+ * are 0-d int64 arrays. An index out of range is an error unless a `where` discards what it reads.
+ */
+export function index_lambda(shape: Shape, expression: (...indices: NDArray[]) => Operand): NDArray {
+  checkFunction("index_lambda", expression);
+  return scope(() => {
+    const { result, start } = trace("index_lambda", expression, () => wasm.coordinates([shape]));
+    return wasm.indexLambda([shape, result], start);
+  });
+}

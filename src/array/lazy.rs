@@ -1,0 +1,239 @@
+//! Lazy arrays. A write replaces the node that an array and all its views stand for, so they
+//! alias as eager ones do.
+
+use super::{Array, Backing, Inner, apply_one, concatenate, map, select};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Knowledge, Mark, Movement, Node, Primitive, Program, Source, Spec, Traced, Update, trace,
+};
+use crate::kernel::IndexMode;
+use crate::layout::{Dim, Layout, checked_lengths};
+use crate::runtime::{self, View};
+use crate::scalar::Op;
+use crate::{ensure, fail};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub(super) struct Lazy {
+    base: Rc<Base>,
+    /// What leads from the base to this view.
+    moves: Vec<(Movement, Spec)>,
+    /// A value that the base had, and the view's value at that time.
+    memo: RefCell<(Traced, Traced)>,
+}
+
+struct Base {
+    value: RefCell<Traced>,
+    /// The id that the next node had when the array was made.
+    born: u64,
+}
+
+impl Lazy {
+    fn value(&self) -> Result<Traced> {
+        let base = self.base.value.borrow().clone();
+        if !self.memo.borrow().0.is(&base) {
+            let moved = self.moves.iter().try_fold(base.clone(), record_move)?;
+            self.memo.replace((base, moved));
+        }
+        Ok(self.memo.borrow().1.clone())
+    }
+
+    /// The view's strides if the base were in memory. Symbolic lengths have none.
+    fn layout(&self) -> Option<Layout> {
+        let base =
+            Layout::contiguous(checked_lengths(&self.base.value.borrow().spec().shape).ok()?);
+        self.moves.iter().try_fold(base, |layout, (movement, spec)| {
+            movement.layout(&layout, checked_lengths(&spec.shape).ok()?, &[]).ok()?
+        })
+    }
+
+    pub fn is_contiguous(&self) -> bool {
+        let only_reshaped = self.moves.iter().all(|step| step.0 == Movement::Reshape);
+        only_reshaped || self.layout().is_some_and(|layout| layout.is_contiguous())
+    }
+
+    pub fn reshapes_in_place(&self, old: &[Dim], new: &[Dim]) -> bool {
+        let is_long = |dim: &&Dim| **dim != 1;
+        let has_strides = || self.layout()?.reshaped(&checked_lengths(new).ok()?);
+        old.iter().filter(is_long).eq(new.iter().filter(is_long))
+            || self.is_contiguous()
+            || has_strides().is_some()
+    }
+}
+
+fn record_move(value: Traced, (movement, spec): &(Movement, Spec)) -> Result<Traced> {
+    let source = Source::Apply(Primitive::Move(movement.clone()));
+    Ok(Node::record(source, vec![value], vec![spec.clone()])?.remove(0))
+}
+
+/// The lazy form of `apply`.
+pub(super) fn record(
+    primitive: Primitive,
+    inputs: &[&Array],
+    outputs: Vec<Spec>,
+) -> Result<Vec<Array>> {
+    let values = inputs.iter().map(|input| input.traced()).collect::<Result<_>>()?;
+    let results = Node::record(Source::Apply(primitive.clone()), values, outputs)?;
+    if let (Primitive::Move(movement), Some(lazy)) =
+        (primitive, inputs.first().and_then(|input| input.lazy()))
+    {
+        let spec = results[0].spec().clone();
+        if movement != Movement::Reshape || lazy.reshapes_in_place(inputs[0].shape(), &spec.shape) {
+            let mut view = lazy.clone();
+            view.moves.push((movement, spec.clone()));
+            view.memo.get_mut().1 = results[0].clone();
+            return Ok(vec![Array::new(spec, Backing::Lazy(view), inputs[0].0.writable)]);
+        }
+    }
+    Ok(results.into_iter().map(Array::from).collect())
+}
+
+/// A new array, which aliases no other.
+impl From<Traced> for Array {
+    fn from(value: Traced) -> Self {
+        let base = Rc::new(Base { value: value.clone().into(), born: Node::next_id() });
+        let (spec, memo) = (value.spec().clone(), (value.clone(), value).into());
+        Self::new(spec, Backing::Lazy(Lazy { base, moves: Vec::new(), memo }), true)
+    }
+}
+
+impl Array {
+    /// A lazy array that depends on no other.
+    pub fn leaf(source: Source, spec: Spec) -> Result<Self> {
+        Ok(Node::record(source, Vec::new(), vec![spec])?.remove(0).into())
+    }
+
+    pub(super) fn lazy(&self) -> Option<&Lazy> {
+        if let Inner { backing: Backing::Lazy(lazy), .. } = &*self.0 { Some(lazy) } else { None }
+    }
+
+    pub fn is_lazy(&self) -> bool {
+        self.lazy().is_some()
+    }
+
+    /// The array's present value as part of a graph.
+    pub fn traced(&self) -> Result<Traced> {
+        match &self.0.backing {
+            Backing::Lazy(lazy) => lazy.value(),
+            Backing::Stored(view) => {
+                let constant = Source::Constant(runtime::snapshot(view)?);
+                Ok(Node::record(constant, Vec::new(), vec![self.spec().clone()])?.remove(0))
+            }
+        }
+    }
+
+    /// The same values as a lazy array, marked for the transforms. The mark says what `others` are.
+    pub fn marked(&self, mark: Mark, others: &[Self]) -> Result<Self> {
+        let inputs: Vec<_> = [self].into_iter().chain(others).collect();
+        Ok(record(Primitive::Identity(mark), &inputs, vec![self.spec().clone()])?.remove(0))
+    }
+
+    /// The values in memory. Those of a lazy array are computed, if they depend on nothing unknown.
+    pub fn view(&self) -> Result<View> {
+        let value = match &self.0.backing {
+            Backing::Stored(view) => return Ok(view.clone()),
+            Backing::Lazy(lazy) => lazy.value()?,
+        };
+        if value.node.knowledge > Knowledge::OnDevice {
+            fail!(
+                Type,
+                "a traced array, {}, has no values yet. Return it from the function and read the \
+                 result, or compile and run it; to branch on it, use where or cond",
+                self.spec()
+            );
+        }
+        Ok(Program::new(&[value]).run(&[], &[])?.remove(0))
+    }
+
+    pub(super) fn update_lazily(&self, update: Update, inputs: &[&Self]) -> Result<()> {
+        let own =
+            self.lazy().filter(|lazy| trace::start().is_none_or(|start| lazy.base.born > start));
+        let Some(lazy) = own else {
+            fail!(
+                Type,
+                "cannot write traced values to an array from outside the trace; write to a copy"
+            )
+        };
+        let (shape, dtype) = (self.shape(), self.dtype());
+        let mut value = match update {
+            Update::Assign => inputs[0].convert(shape, dtype)?,
+            Update::Elementwise(signature) => {
+                let primitive = Primitive::Elementwise(signature);
+                apply_one(primitive, inputs, shape.to_vec(), signature.output)?.cast(dtype)?
+            }
+            Update::Scatter { mode, combine } => apply_one(
+                Primitive::Scatter { mode, combine },
+                &[&[self], inputs].concat(),
+                shape.to_vec(),
+                dtype,
+            )?,
+        };
+        let mut wholes = vec![lazy.base.value.borrow().clone()];
+        for step in &lazy.moves {
+            wholes.push(record_move(wholes[wholes.len() - 1].clone(), step)?);
+        }
+        for ((movement, _), whole) in lazy.moves.iter().zip(wholes).rev() {
+            value = Self::from(whole).replacing(movement, &value)?;
+        }
+        lazy.base.value.replace(value.traced()?);
+        Ok(())
+    }
+
+    /// This array's values, with `part` in place of those that a movement selects.
+    pub fn replacing(&self, movement: &Movement, part: &Self) -> Result<Self> {
+        match *movement {
+            _ if part.shape().contains(&Dim::ZERO) => Ok(self.clone()),
+            Movement::Slice { axis, start, step: 1 } => {
+                let end = start + part.dim(axis);
+                let parts = [
+                    self.slice(axis, 0, start)?,
+                    part.clone(),
+                    self.slice(axis, end, self.dim(axis) - end)?,
+                ];
+                let parts: Vec<_> =
+                    parts.into_iter().filter(|part| part.dim(axis) != Dim::ZERO).collect();
+                concatenate(&parts, axis)
+            }
+            Movement::Slice { axis, start, step } => {
+                let distance = Self::iota(self.dim(axis), DType::Int64)?.sub(start)?;
+                let number = distance.binary(Op::FloorDivide, step)?;
+                let is_hit = number
+                    .mul(step)?
+                    .eq(distance)?
+                    .and(number.ge(0)?)?
+                    .and(number.lt(part.dim(axis))?)?;
+                let is_hit = is_hit.insert_axes(1, self.rank() - axis - 1)?;
+                select(&is_hit, part.take(axis, &number, IndexMode::Clip)?, self)
+            }
+            Movement::Permute(ref order) => {
+                let mut inverse = order.clone();
+                order.iter().enumerate().for_each(|(to, &from)| inverse[from] = to);
+                part.permute(&inverse)
+            }
+            Movement::Diagonal => {
+                let positions = Self::iota(part.dim(part.rank() - 1), DType::Int32)?;
+                select(
+                    &positions.insert_axes(1, 1)?.eq(&positions)?,
+                    part.insert_axes(part.rank(), 1)?,
+                    self,
+                )
+            }
+            Movement::Part { imaginary: false } => {
+                map(Op::Complex, &[part.into(), self.imag()?.into()], None)
+            }
+            Movement::Part { imaginary: true } => {
+                map(Op::Complex, &[self.real()?.into(), part.into()], None)
+            }
+            Movement::Reshape | Movement::Broadcast | Movement::Window { .. } => {
+                ensure!(
+                    part.size() == self.size(),
+                    Value,
+                    "cannot write through a view that repeats elements"
+                );
+                part.reshape(self.shape())
+            }
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The primitives, run at once or recorded as a graph; and programs, which fuse a graph into
+//! kernels.
+
+pub mod eager;
+mod index;
+mod lower;
+mod node;
+mod primitive;
+mod print;
+mod program;
+mod schedule;
+mod sizes;
+pub mod trace;
+
+pub use node::{Knowledge, Node, Source, Traced, ancestors};
+pub use primitive::{Complaint, Mark, Movement, Primitive, Spec, Update, Wording};
+pub use program::Program;

@@ -1,0 +1,179 @@
+//! The record of one operation on lazy arrays.
+
+use super::{Mark, Primitive, Spec};
+use crate::ensure;
+use crate::error::Result;
+use crate::layout::{Dim, MAX_RANK, checked_lengths};
+use crate::runtime::{Context, View};
+use std::cell::Cell;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+/// The most nodes that may be alive at once.
+const MAX_NODES: usize = 1 << 19;
+
+thread_local! {
+    static NEXT_ID: Cell<u64> = const { Cell::new(0) };
+    static LIVE: Cell<usize> = const { Cell::new(0) };
+}
+
+pub enum Source {
+    /// A placeholder or, with no name, an argument of a function under `jit`.
+    Input(Option<String>),
+    /// An index of a lambda that is being traced.
+    Coordinate,
+    /// Values that nothing writes to.
+    Constant(View),
+    Apply(Primitive),
+}
+
+/// How far a node's values can be had, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Knowledge {
+    OnHost,
+    OnDevice,
+    /// They could be computed, but reading them would cut a gradient.
+    Watched,
+    /// They depend on an input or a symbolic size.
+    Open,
+}
+
+pub struct Node {
+    /// Greater than the ids of all that the node depends on.
+    pub id: u64,
+    pub source: Source,
+    pub inputs: Vec<Traced>,
+    pub outputs: Vec<Spec>,
+    /// The public function that made it, for errors to name.
+    pub function: &'static str,
+    pub knowledge: Knowledge,
+    pub(super) assumptions: Vec<Dim>,
+}
+
+/// One output of a node.
+#[derive(Clone)]
+pub struct Traced {
+    pub node: Rc<Node>,
+    pub output: usize,
+}
+
+impl Traced {
+    pub fn spec(&self) -> &Spec {
+        &self.node.outputs[self.output]
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        (self.node.id, self.output) == (other.node.id, other.output)
+    }
+}
+
+impl Node {
+    pub fn next_id() -> u64 {
+        NEXT_ID.get()
+    }
+
+    /// Records an operation, and gives its outputs.
+    pub fn record(source: Source, inputs: Vec<Traced>, outputs: Vec<Spec>) -> Result<Vec<Traced>> {
+        Self::create(source, inputs, outputs, Context::current().function, Dim::assumptions())
+    }
+
+    /// Records an operation that takes this one's place in a rewritten graph.
+    pub fn replacement(
+        &self,
+        primitive: Primitive,
+        inputs: Vec<Traced>,
+        outputs: Vec<Spec>,
+    ) -> Result<Vec<Traced>> {
+        Self::create(
+            Source::Apply(primitive),
+            inputs,
+            outputs,
+            self.function,
+            self.assumptions.clone(),
+        )
+    }
+
+    fn create(
+        source: Source,
+        inputs: Vec<Traced>,
+        outputs: Vec<Spec>,
+        function: &'static str,
+        assumptions: Vec<Dim>,
+    ) -> Result<Vec<Traced>> {
+        ensure!(
+            LIVE.get() < MAX_NODES,
+            Memory,
+            "the graph exceeds the limit of {MAX_NODES} operations"
+        );
+        let mut is_symbolic = !assumptions.is_empty();
+        for Spec { shape, .. } in &outputs {
+            if shape.iter().any(|dim| dim.is_symbolic()) && shape.len() <= MAX_RANK {
+                is_symbolic = true;
+            } else {
+                checked_lengths(shape)?;
+            }
+        }
+        let own = match &source {
+            _ if is_symbolic => Knowledge::Open,
+            Source::Input(_) | Source::Coordinate => Knowledge::Open,
+            Source::Constant(view) if !view.is_on_host() => Knowledge::OnDevice,
+            Source::Apply(primitive) if primitive.is_symbolic() => Knowledge::Open,
+            Source::Apply(Primitive::Identity(Mark::Watch)) => Knowledge::Watched,
+            _ => Knowledge::OnHost,
+        };
+        let knowledge = inputs.iter().map(|input| input.node.knowledge).fold(own, Ord::max);
+        let id = NEXT_ID.replace(NEXT_ID.get() + 1);
+        LIVE.set(LIVE.get() + 1);
+        let node = Rc::new(Self { id, source, inputs, outputs, function, knowledge, assumptions });
+        Ok(node.results())
+    }
+
+    pub fn results(self: &Rc<Self>) -> Vec<Traced> {
+        (0..self.outputs.len()).map(|output| Traced { node: Rc::clone(self), output }).collect()
+    }
+
+    pub fn primitive(&self) -> Option<&Primitive> {
+        if let Source::Apply(primitive) = &self.source { Some(primitive) } else { None }
+    }
+}
+
+/// Frees a long chain in a loop, where recursion would overflow the stack.
+impl Drop for Node {
+    fn drop(&mut self) {
+        LIVE.set(LIVE.get() - 1);
+        while let Some(input) = self.inputs.pop() {
+            if let Some(mut node) = Rc::into_inner(input.node) {
+                self.inputs.append(&mut node.inputs);
+            }
+        }
+    }
+}
+
+/// The nodes that some values depend on, their own included, in the order of their ids. Those
+/// before the id `start` are left out.
+pub fn ancestors(roots: &[Traced], start: u64) -> Vec<Rc<Node>> {
+    let (mut seen, mut found) = (Vec::new(), Vec::<Rc<Node>>::new());
+    let mut pending = BinaryHeap::new();
+    let mut next = roots;
+    loop {
+        for traced in next.iter().filter(|traced| traced.node.id >= start) {
+            pending.push((traced.node.id, seen.len()));
+            seen.push(&traced.node);
+        }
+        let Some((id, at)) = pending.pop() else { break };
+        let is_new = found.last().is_none_or(|last| last.id != id);
+        next = if is_new { &seen[at].inputs } else { &[] };
+        if is_new {
+            found.push(Rc::clone(seen[at]));
+        }
+    }
+    found.reverse();
+    found
+}
+
+impl Traced {
+    /// Where the node stands in a list from [`ancestors`].
+    pub fn position_in(&self, nodes: &[Rc<Node>]) -> Option<usize> {
+        nodes.binary_search_by_key(&self.node.id, |node| node.id).ok()
+    }
+}

@@ -1,0 +1,66 @@
+//! Tidying lambdas, and giving symbolic sizes their values.
+
+use super::{Lambda, Node, NodeId};
+use crate::dtype::Element;
+use crate::error::Result;
+use crate::layout::Sizes;
+use crate::table::{Key, Table};
+
+impl Node {
+    /// The node with each argument replaced by its entry in `ids`.
+    pub fn renumbered(&self, ids: &[NodeId]) -> Self {
+        let mut node = self.clone();
+        match &mut node {
+            Self::Load { at: arguments, .. } | Self::Apply { arguments, .. } => {
+                arguments.iter_mut().for_each(|argument| *argument = ids[*argument]);
+            }
+            Self::Cast(argument) => *argument = ids[*argument],
+            Self::Coordinate(_) | Self::Constant(_) | Self::Size(_) | Self::Target => {}
+        }
+        node
+    }
+}
+
+impl Lambda {
+    /// For each node, whether `result` depends on it.
+    pub fn needed_by(&self, result: NodeId) -> Vec<bool> {
+        let mut needed = vec![false; self.nodes().len()];
+        needed[result] = true;
+        for (id, (node, _)) in self.nodes().iter().enumerate().rev() {
+            if needed[id] {
+                node.arguments().iter().for_each(|&argument| needed[argument] = true);
+            }
+        }
+        needed
+    }
+
+    /// The lambda for `result`, without unused nodes. With a table, also without repeated ones.
+    pub fn reduced_to(&self, result: NodeId, mut seen: Option<Table>) -> Self {
+        let mut reduced = Self::default();
+        reduced.is_general = self.is_general;
+        let mut ids = vec![0; self.nodes().len()];
+        for (id, _) in self.needed_by(result).into_iter().enumerate().filter(|&(_, needed)| needed)
+        {
+            let (node, dtype) = (self.nodes()[id].0.renumbered(&ids), self.dtype(id));
+            let next = reduced.nodes().len();
+            ids[id] =
+                seen.as_mut().map_or(next, |seen| seen.intern(Key::of(&(&node, dtype)), next));
+            if ids[id] == next {
+                reduced.push(node, dtype);
+            }
+        }
+        reduced
+    }
+
+    /// The lambda with a constant for each symbolic size.
+    pub fn with_sizes(&self, sizes: &Sizes) -> Result<Self> {
+        let mut lambda = self.clone();
+        for (node, (_, dtype)) in lambda.nodes_mut().zip(self.nodes()) {
+            if let Node::Size(size) = node {
+                *node =
+                    Node::Constant(Element::from_bytes(*dtype, &size.value(sizes)?.to_le_bytes()));
+            }
+        }
+        Ok(lambda)
+    }
+}

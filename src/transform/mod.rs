@@ -1,0 +1,18 @@
+//! Transforms of traced functions: programs, gradients, conditionals and index lambdas.
+//!
+//! The caller runs the user's function between `trace::enter` and `trace::leave`, and hands the
+//! lazy results to these.
+
+mod backward;
+mod branches;
+mod compiled;
+mod derivatives;
+mod index_lambda;
+mod rewrite;
+mod routines;
+mod transposes;
+
+pub use backward::Tape;
+pub use branches::{Branch, cond};
+pub use compiled::{Compiled, settle};
+pub use index_lambda::{coordinates, index_lambda};
