@@ -5,12 +5,14 @@ import { track } from "./scope.js";
 import { sizes } from "./size.js";
 import { connect } from "./wasm/ndweb.js";
 
+export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";
 export * from "./errors.js";
 export * from "./generated/functions.js";
 export { type InitOptions, type Stats, stats } from "./module.js";
 export { grad, value_and_grad, vjp, type GradOptions } from "./gradients.js";
 export { NDArray } from "./ndarray.js";
 export { type Generator, random } from "./random.js";
+export { type Backend, register_alias, register_backend, register_function } from "./registry.js";
 export { scope } from "./scope.js";
 export { Size } from "./size.js";
 export { type Program, compile, cond, index_lambda, jit } from "./transforms.js";

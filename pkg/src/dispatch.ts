@@ -1,0 +1,162 @@
+// Sends a call that has foreign arrays to their backend, or computes it for them.
+import { routing } from "./call.js";
+import { TypeError, ValueError } from "./errors.js";
+import * as functions from "./generated/functions.js";
+import { NDArray } from "./ndarray.js";
+import { type Entry, type Implementation, implementation, isPlain, ndweb, ownerOf, ownersIn } from "./registry.js";
+import { scope } from "./scope.js";
+import type { Operand } from "./types.js";
+
+const TRACED = "the array is being traced, and a copy would cut its gradient";
+const names = new Map<Implementation, string>();
+
+function publish(members: object, prefix: string): void {
+  for (const [key, member] of Object.entries(members)) {
+    if (typeof member === "function") {
+      names.set(member, prefix + key);
+      ndweb.found.set(prefix + key, member);
+    }
+    publish(member, `${prefix}${key}.`);
+  }
+}
+
+/** The same lists and objects, with `change` applied to all that `isLeaf` accepts. */
+function replace(value: unknown, isLeaf: (value: unknown) => boolean, change: (leaf: never) => unknown): unknown {
+  if (isLeaf(value)) return change(value as never);
+  const visit = (member: unknown): unknown => replace(member, isLeaf, change);
+  if (Array.isArray(value)) return value.map(visit);
+  if (typeof value !== "object" || value === null || !isPlain(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, visit(member)]));
+}
+
+function isForeign(value: unknown): boolean {
+  return ownerOf(value) !== undefined;
+}
+
+/** The one backend of a call, which is ndweb's if there is no other. */
+function chosen(name: string, owners: Set<Entry> = new Set()): Entry {
+  const [first = ndweb, second] = [...owners].filter((owner) => owner !== ndweb);
+  if (second) {
+    throw new TypeError(`${name}: cannot mix arrays of ${first.name} and ${second.name}; convert one with to_ndarray`);
+  }
+  return first;
+}
+
+/** Runs a conversion, and says in its error what it was for. */
+function converting<Result>(purpose: string, convert: () => Result): Result {
+  try {
+    return convert();
+  } catch (cause) {
+    throw new TypeError(`${purpose}: ${(cause as Error)?.message ?? cause}`, { cause });
+  }
+}
+
+function refuse(reason: string): never {
+  throw new TypeError(reason);
+}
+
+function valuesOf(value: unknown): Operand {
+  const { backend } = ownerOf(value) as Entry;
+  return backend.to_ndarray ? backend.to_ndarray(value) : refuse("its arrays are never converted");
+}
+
+/** A backend needs its results at once, which the GPU cannot give. A lazy array has no device. */
+function keptOnHost(array: NDArray): NDArray {
+  try {
+    return array.device === "cpu" ? array.to_device("cpu") : array;
+  } catch {
+    return array;
+  }
+}
+
+/** Calls `native` on copies of the foreign arrays, and gives the results to their backend. */
+export function compute(name: string, native: Implementation, values: unknown[], givesBack = true): unknown {
+  const entry = chosen(name, ownersIn(values));
+  const { backend } = entry;
+  const hasBackend = entry !== ndweb;
+  const purpose = hasBackend ? `${name}: ${entry.name} has no such function, and ndweb cannot stand in` : name;
+  let isTraced = false;
+  const result = scope(() => {
+    const operands = replace(values, isForeign, (value) => {
+      isTraced ||= ownerOf(value)?.backend.is_traced?.(value) === true;
+      const array = converting(purpose, () => functions.asarray(valuesOf(value)));
+      if (name === "asarray") return array;
+      // A write to the copy would be lost, so it is passed as a read-only view.
+      return functions.broadcast_to(hasBackend && givesBack ? keptOnHost(array) : array, array.shape);
+    });
+    if (isTraced && !givesBack) refuse(`${purpose}: ${TRACED}`);
+    try {
+      return native(...(operands as unknown[]));
+    } catch (error) {
+      if (!/is a read-only view/.test(String(error))) throw error;
+      return refuse(`${purpose}: it cannot write to a foreign array; write to to_ndarray's copy`);
+    }
+  });
+  if (!hasBackend || !givesBack) return result;
+  const giveBack = (result: unknown): unknown =>
+    replace(result, (value) => value instanceof NDArray, (array: NDArray) =>
+      converting(purpose, () => {
+        if (isTraced && /float|complex/.test(array.dtype)) refuse(TRACED);
+        return backend.from_ndarray ? backend.from_ndarray(array) : array;
+      }),
+    );
+  return result instanceof Promise ? result.then(giveBack) : giveBack(result);
+}
+
+function route(name: string, values: unknown[]): unknown {
+  const owners = ownersIn(values);
+  const entry = chosen(name, owners);
+  const own = implementation(entry, name);
+  const native = implementation(ndweb, name);
+  if (own && (entry !== ndweb || !owners)) {
+    const read = (value: unknown): unknown => (ownerOf(value) === ndweb ? to_ndarray(value) : value);
+    return own(...(owners?.has(ndweb) ? (replace(values, isForeign, read) as unknown[]) : values));
+  }
+  if (!native) throw new ValueError(`call: there is no function '${name}' for ${entry.name}`);
+  return compute(name, native, values);
+}
+
+/** Makes a function that is written in the wrapper public under this name, like the crate's. */
+export function dispatched<Fn extends (...values: never[]) => unknown>(name: string, fn: Fn): Fn {
+  ndweb.found.set(name, fn as unknown as Implementation);
+  return ((...values: never[]) => (ownersIn(values) ? route(name, values) : fn(...values))) as Fn;
+}
+
+/** The name of the backend that a call with these operands goes to: `"ndweb"`, unless one is foreign. */
+export function infer_backend(...xs: unknown[]): string {
+  if (xs.some((x) => typeof x === "symbol")) refuse("infer_backend: a symbol is not an operand");
+  return chosen("infer_backend", ownersIn(xs)).name;
+}
+
+/** Calls a function by its name, such as `"linalg.det"` or one given to `register_function`. */
+export function call(name: string, ...args: unknown[]): unknown {
+  if (typeof name !== "string") refuse("call: expected the name of a function");
+  return route(name, args);
+}
+
+function convert(name: string, x: unknown): NDArray {
+  const owner = ownerOf(x);
+  return converting(owner ? `${name}: cannot read this array of ${owner.name}` : name, () => {
+    if (owner?.backend.is_traced?.(x)) refuse(TRACED);
+    // Naming its device fails for a lazy array, and for no other.
+    if (x instanceof NDArray) x.to_device(x.device).dispose();
+    const members = !owner && ownersIn([x]) && replace(x, isForeign, (item) => convert(name, item));
+    return functions.asarray(owner ? valuesOf(x) : ((members || x) as Operand));
+  });
+}
+
+/** Any operand, a foreign array too, as an `NDArray`. It refuses one that is being traced. */
+export function to_ndarray(x: unknown): NDArray {
+  return convert("to_ndarray", x);
+}
+
+/** Another name for `to_ndarray`. */
+export function to_numpy(x: unknown): NDArray {
+  return convert("to_numpy", x);
+}
+
+publish(functions, "");
+routing.route = (fn, values, method) => {
+  const name = names.get(fn);
+  return name ? route(name, values) : compute(method as string, fn, values, false);
+};

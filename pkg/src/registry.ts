@@ -1,0 +1,163 @@
+// Which backend an operand belongs to, and which function a backend has for a name.
+import { TypeError, ValueError } from "./errors.js";
+import type { NDArray } from "./ndarray.js";
+import { isReadable, read } from "./readers.js";
+import type { Operand } from "./types.js";
+
+export interface Backend<Value = unknown> {
+  name: string;
+  /** Whether an object is one of the backend's arrays. It is asked once for each class. */
+  is(value: object): boolean;
+  /** The values. Leave it out, or throw, to refuse: the backend then has only its own functions. */
+  to_ndarray?(value: Value): Operand;
+  /** A result that ndweb computed, as the backend's array. Throw if that would narrow a value. */
+  from_ndarray?(array: NDArray): Value;
+  /** Whether a gradient may flow through the array, which a conversion would cut. */
+  is_traced?(value: Value): boolean;
+  /** Functions under ndweb's names, such as `module.linalg.det`. They get the arguments as given. */
+  module?: object;
+}
+
+export type Implementation = (...values: unknown[]) => unknown;
+
+export interface Entry {
+  name: string;
+  backend: Backend;
+  functions: Map<string, Implementation>;
+  /** Where a function or a submodule is in the module, if not under its own name. */
+  paths: Map<string, string>;
+  /** What lookups in the module gave. */
+  found: Map<string, Implementation | undefined>;
+}
+
+/** On the prototypes of ndweb's own classes. */
+export const OWN = Symbol();
+
+// The crate refuses lists that pass either limit, so the search need not finish on them.
+const MAX_DEPTH = 80;
+const MAX_ENTRIES = 2 ** 25;
+
+function entryOf(backend: Backend): Entry {
+  return { name: backend.name, backend, functions: new Map(), paths: new Map(), found: new Map() };
+}
+
+/** ndweb itself, which also stands for the arrays that it reads with no registration. */
+export const ndweb = entryOf({ name: "ndweb", is: isReadable, to_ndarray: read });
+
+const entries = new Map([["ndweb", ndweb]]);
+/** The newest comes first, so that a subclass can have a backend of its own. */
+let backends = [ndweb.backend];
+let byPrototype = new WeakMap<object, Entry | undefined>();
+
+function check(caller: string, type: "string" | "function", ...values: unknown[]): void {
+  for (const value of values) {
+    if (typeof value !== type) throw new TypeError(`${caller}: expected a ${type}, not ${typeof value}`);
+  }
+}
+
+function named(caller: string, name: string): Entry {
+  check(caller, "string", name);
+  const entry = entries.get(name);
+  if (!entry) throw new ValueError(`${caller}: there is no backend '${name}'`);
+  return entry;
+}
+
+function claim(caller: string, name: string, entry: Entry): void {
+  check(caller, "string", name);
+  if (name === "ndweb") throw new ValueError(`${caller}: the name 'ndweb' is taken`);
+  entries.set(name, entry);
+  byPrototype = new WeakMap();
+}
+
+/** Makes every function take another library's arrays. It replaces a backend of the same name. */
+export function register_backend<Value>(backend: Backend<Value>): void {
+  check("register_backend", "function", backend?.is);
+  const entry = entries.get(backend.name);
+  const fresh = entryOf(backend);
+  // Changed in place, the entry keeps its aliases.
+  const isReplaced = entry?.name === backend.name && entry !== ndweb;
+  claim("register_backend", backend.name, isReplaced ? Object.assign(entry, fresh) : fresh);
+  backends = [backend, ...backends.filter(({ name }) => name !== backend.name)];
+}
+
+/** Gives a backend a function, such as `"linalg.det"`, or one with a new name for `call`. */
+export function register_function(backend: string, name: string, fn: (...values: never[]) => unknown): void {
+  check("register_function", "string", name);
+  check("register_function", "function", fn);
+  const entry = named("register_function", backend);
+  if (entry === ndweb && entry.found.has(name)) {
+    throw new ValueError(`register_function: ndweb's own '${name}' cannot be replaced`);
+  }
+  entry.functions.set(name, fn as Implementation);
+}
+
+/** Another name for a backend. If a backend has that name, its arrays go to this one instead. */
+export function register_alias(backend: string, alias: string): void;
+/**
+ * Where a function or a whole submodule is in the backend's module: `("mine", "arcsin", "asin")`,
+ * `("mine", "trace", "linalg.trace")`, `("mine", "fft", "spectral")`. `""` is the module itself.
+ */
+// eslint-disable-next-line @typescript-eslint/unified-signatures -- the two forms differ in meaning
+export function register_alias(backend: string, name: string, path: string): void;
+export function register_alias(backend: string, name: string, path?: string): void {
+  const entry = named("register_alias", backend);
+  if (path === undefined) return claim("register_alias", name, entry);
+  check("register_alias", "string", name, path);
+  entry.paths.set(name, path);
+  if (entry !== ndweb) entry.found.clear();
+}
+
+function lookUp({ backend, paths }: Entry, name: string): Implementation | undefined {
+  const path = paths.get(name) ?? name.replace(/^\w+(?=\.)/, (head) => paths.get(head) ?? head);
+  let owner: unknown;
+  let member: unknown = backend.module;
+  for (const key of path.split(".").filter(Boolean)) {
+    [owner, member] = [member, (member as Record<string, unknown> | undefined)?.[key]];
+  }
+  return typeof member === "function" ? member.bind(owner) : undefined;
+}
+
+export function implementation(entry: Entry, name: string): Implementation | undefined {
+  if (!entry.found.has(name) && entry !== ndweb) entry.found.set(name, lookUp(entry, name));
+  return entry.functions.get(name) ?? entry.found.get(name);
+}
+
+export function isPlain(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+function mayBeForeign(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !(OWN in value);
+}
+
+/** The backend of a foreign array, and undefined for anything else. */
+export function ownerOf(value: unknown): Entry | undefined {
+  if (!mayBeForeign(value)) return undefined;
+  const prototype = Object.getPrototypeOf(value) as object;
+  if (prototype === Array.prototype) return undefined;
+  if (byPrototype.has(prototype)) return byPrototype.get(prototype);
+  const backend = backends.find((candidate) => candidate.is(value));
+  const entry = backend && entries.get(backend.name);
+  if (!isPlain(value)) byPrototype.set(prototype, entry);
+  return entry;
+}
+
+/** The backends of the foreign arrays among the arguments, in lists and options too, if any. */
+export function ownersIn(values: unknown[]): Set<Entry> | undefined {
+  if (!values.some(mayBeForeign)) return undefined;
+  let owners: Set<Entry> | undefined;
+  let count = 0;
+  function search(items: unknown[], depth: number): boolean {
+    if (depth > MAX_DEPTH || (count += items.length) > MAX_ENTRIES) return false;
+    for (const item of items) {
+      if (!mayBeForeign(item)) continue;
+      const owner = ownerOf(item);
+      if (owner) (owners ??= new Set()).add(owner);
+      const members = Array.isArray(item) ? item : isPlain(item) && Object.values(item);
+      if (!owner && members && !search(members, depth + 1)) return false;
+    }
+    return true;
+  }
+  return search(values, 0) ? owners : undefined;
+}
