@@ -1,4 +1,4 @@
-// node tests/conformance/run.mjs [--gpu] [--cases DIR] [--limit N] [--width N] [--times] [group or function ...]
+// node tests/conformance/run.mjs [--gpu] [--jit] [--cases DIR] [--limit N] [--width N] [--times] [group or function ...]
 
 import process from "node:process";
 import { parseArgs } from "node:util";
@@ -9,6 +9,7 @@ const { values: options, positionals: names } = parseArgs({
   allowPositionals: true,
   options: {
     gpu: { type: "boolean" },
+    jit: { type: "boolean" },
     cases: { type: "string" },
     limit: { type: "string", default: "3" },
     width: { type: "string", default: "300" },
@@ -25,7 +26,7 @@ if (unknown.length > 0) {
 }
 const chosen = units.filter((unit) => names.length === 0 || names.some((name) => isNamed(unit, name)));
 
-const device = await (options.gpu ? openWebGpu : openCpu)(pools);
+const device = await (options.gpu ? openWebGpu : openCpu)(pools, { underJit: options.jit });
 const totals = { cases: 0, failures: 0, failingUnits: 0 };
 try {
   for (const unit of chosen) {

@@ -26,22 +26,22 @@ export function loadSuite(folder = COMMITTED_CASES) {
 }
 
 /** Both devices give `{ run(unit), close() }`, where `run` resolves to the unit's failures. */
-export async function openCpu(pools) {
+export async function openCpu(pools, { underJit = false } = {}) {
   const nd = await import("ndweb");
   await nd.init({ device: "cpu" });
   return {
-    run: async ({ cases }) => (await runCases(nd, cases, { pools, onGpu: false })).failures,
+    run: async ({ cases }) => (await runCases(nd, cases, { pools, onGpu: false, underJit })).failures,
     close: async () => {},
   };
 }
 
 async function runInPage(json) {
   const [nd, runner] = await Promise.all([import("ndweb"), import("/tests/conformance/runner/index.mjs")]);
-  const { cases, pools } = JSON.parse(json);
-  return runner.runCases(nd, cases, { pools, onGpu: true });
+  const { cases, ...options } = JSON.parse(json);
+  return runner.runCases(nd, cases, { ...options, onGpu: true });
 }
 
-export async function openWebGpu(pools) {
+export async function openWebGpu(pools, { underJit = false } = {}) {
   const { openPage } = await import("../support/browser.mjs");
   const { page, close } = await openPage({ webgpu: true });
   try {
@@ -51,7 +51,8 @@ export async function openWebGpu(pools) {
     throw error;
   }
   async function run(unit) {
-    const { failures, dispatches } = await page.evaluate(runInPage, JSON.stringify({ cases: unit.cases, pools }));
+    const json = JSON.stringify({ cases: unit.cases, pools, underJit });
+    const { failures, dispatches } = await page.evaluate(runInPage, json);
     return dispatches === 0 && mustDispatch(unit) ? [{ problem: "no kernel was dispatched" }, ...failures] : failures;
   }
   return { run, close };

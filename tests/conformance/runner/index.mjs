@@ -5,6 +5,7 @@ import { sameBytes } from "./codec.mjs";
 import { Snapshot, compare } from "./compare.mjs";
 import { numpyCall } from "./describe.mjs";
 import { checkInvariants, hasInvariants } from "./invariants.mjs";
+import { invokeUnderJit, isTraceable } from "./traced.mjs";
 import { Workspace } from "./workspace.mjs";
 
 // A read-back costs a round trip to the GPU, which the cases of a batch share.
@@ -19,7 +20,8 @@ async function read(nd, value) {
 
 /** Makes the call and every read that could report its error. */
 async function observe(workspace, [name, , , { then } = {}], args) {
-  let result = workspace.own(await workspace.invoke(name, args));
+  const called = workspace.underJit ? invokeUnderJit(workspace, name, args) : workspace.invoke(name, args);
+  let result = workspace.own(await called);
   if (then) {
     const owner = result;
     result = [];
@@ -83,8 +85,8 @@ async function settledDispatches(nd) {
   return nd.stats().dispatches;
 }
 
-async function runBatch(nd, cases, { pools, onGpu }) {
-  const workspaces = cases.map(() => new Workspace(nd, pools, onGpu));
+async function runBatch(nd, cases, { pools, onGpu, underJit }) {
+  const workspaces = cases.map(() => new Workspace(nd, pools, onGpu, underJit));
   const runs = cases.map((testCase, i) => prepare(workspaces[i], testCase));
   // The copies that put operands on the GPU are no proof that the function itself ran there.
   const before = onGpu ? await settledDispatches(nd) : 0;
@@ -99,13 +101,15 @@ async function runBatch(nd, cases, { pools, onGpu }) {
 }
 
 /**
- * Runs cases on an initialised library. With `onGpu`, operands are first moved to the GPU.
+ * Runs cases on an initialised library. With `onGpu`, operands are first moved to the GPU. With
+ * `underJit`, the calls that can be traced are, and the others are left out.
  * Resolves to `{ failures: [{ problem, line, numpy }], dispatches }`.
  */
-export async function runCases(nd, cases, { pools, onGpu }) {
+export async function runCases(nd, all, options) {
+  const cases = options.underJit ? all.filter((testCase) => isTraceable(nd, testCase)) : all;
   const report = { failures: [], dispatches: 0 };
   for (let start = 0; start < cases.length; start += BATCH_SIZE) {
-    const batch = await runBatch(nd, cases.slice(start, start + BATCH_SIZE), { pools, onGpu });
+    const batch = await runBatch(nd, cases.slice(start, start + BATCH_SIZE), options);
     report.failures.push(...batch.failures);
     report.dispatches += batch.dispatches;
   }

@@ -21,8 +21,8 @@ export class Workspace {
   operands = new Map();
   #arrays = new Set();
 
-  constructor(nd, pools, onGpu) {
-    Object.assign(this, { nd, pools, onGpu });
+  constructor(nd, pools, onGpu, underJit) {
+    Object.assign(this, { nd, pools, onGpu, underJit });
   }
 
   get target() {

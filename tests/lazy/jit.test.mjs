@@ -1,0 +1,100 @@
+// Arguments, results, the cache and the refusals of jit.
+import { testOnBoth, testOnCpu } from "../support/devices.mjs";
+
+testOnBoth("arguments and results may be nested", async (nd, expect) => {
+  const fn = nd.jit(({ layer: [w, b], scale }, x) => ({ y: [w.multiply(x).add(b).multiply(scale)], same: x, scale }));
+  const record = { data: Int32Array.of(1, 1), shape: [2, 1] };
+  const { y, same, scale } = fn({ scale: 2, layer: [Int32Array.of(1, 2), record] }, nd.array([3, 4], "int32"));
+  expect([await y[0].tolist(), y[0].dtype, await same.tolist(), scale], [[[8, 18], [8, 18]], "int32", [3, 4], 2]);
+});
+
+testOnCpu("a function is traced once for each shape, dtype and static value", async (nd, expect) => {
+  let traces = 0;
+  const fn = nd.jit((x, k) => (traces++, x.add(k)));
+  const tracesOf = (...args) => ((traces = 0), fn(...args), traces);
+  const calls = [[nd.ones(2), 1], [nd.zeros(4).get("::2"), 1], [nd.ones(3), 1], [nd.ones(2, "int8"), 1], [nd.ones(2), 2]];
+  expect(calls.map((args) => tracesOf(...args)), [1, 0, 1, 1, 1]);
+
+  // The cache keeps the 32 programs that were used last.
+  for (let k = 100; k < 132; k++) fn(nd.ones(2), k);
+  expect([100, 132, 100, 101].map((k) => tracesOf(nd.ones(2), k)), [0, 1, 0, 1]);
+});
+
+testOnBoth("writes reach views, but no array of the caller", async (nd, expect) => {
+  const fn = nd.jit((x) => {
+    const [row, before] = [x.get(0), x.copy()];
+    nd.fill_diagonal(x.get(":", "::-1"), 9);
+    return [x, x, row, before];
+  });
+  const x = nd.array([[1, 2], [3, 4]], "int32");
+  const [written, twin, row, before] = fn(x);
+  twin.set([0, 0], 0);
+  before.set([1, 1], 0);
+  const lists = await Promise.all([written, row, before, x].map((array) => array.tolist()));
+  expect(lists, [[[1, 9], [9, 4]], [1, 9], [[1, 2], [3, 0]], [[1, 2], [3, 4]]]);
+
+  await expect.throws(() => nd.jit((y) => x.set([0], y))(x.get(1)), "TypeError", /outside the trace; write to a copy/);
+  await expect.throws(() => nd.jit((y) => nd.put(Int32Array.of(1), 0, y))(x), "TypeError", /outside the trace/);
+});
+
+testOnCpu("captured arrays and random draws are constants", async (nd, expect) => {
+  const [captured, rng] = [nd.array([1, 2]), nd.random.default_rng(1)];
+  const fn = nd.jit((x) => [x.add(captured), rng.random(2)]);
+  const [, draws] = fn(nd.zeros(2));
+  captured.set([0], 7);
+  captured.dispose();
+  expect(fn(nd.ones(2)).map((array) => array.tolistSync()), [[2, 3], draws.tolistSync()]);
+});
+
+testOnBoth("jit inside jit, or on a placeholder, joins the outer graph", async (nd, expect) => {
+  const inner = nd.jit((x) => x.multiply(2));
+  expect(await nd.jit((x) => inner(inner(x)).add(1))(Int32Array.of(1)).tolist(), [5]);
+  const program = nd.compile(inner(nd.placeholder("x", { shape: [1], dtype: "int32" })));
+  expect(await program.run({ x: [4] }).tolist(), [8]);
+});
+
+testOnBoth("an index out of range fails, on every call", async (nd, expect) => {
+  const fn = nd.jit((x, i) => nd.take(x, i.add(1)).add(1));
+  const [x, at] = [Int32Array.of(5, 6), (i) => nd.copy(Int32Array.of(i))];
+  await expect.fails(() => fn(x, at(1)).data(), "IndexError", /^take: index 2 is out of bounds for axis 0 with size 2/);
+  expect(await fn(x, at(0)).tolist(), [7]);
+  await expect.fails(() => fn(x, at(-4)).data(), "IndexError", /index -3/);
+});
+
+testOnCpu("asking a traced array for its values says what to do", async (nd, expect) => {
+  const advice = /traced array, \w+\[.*\], has no values yet\. Return it .* use where or cond/;
+  const reads = [(x) => x.dataSync(), (x) => x.sum().itemSync(), (x) => nd.nonzeroSync(x), (x) => nd.repeat(x, x)];
+  for (const read of reads) await expect.throws(() => nd.jit(read)(nd.arange(2)), "TypeError", advice);
+  await expect.throws(() => nd.jit((x) => x.data())(nd.ones(2)), "TypeError", /^jit: .*cannot read values/);
+  await expect.throws(() => nd.jit(async (x) => x), "TypeError", /^jit: .*cannot be async/);
+  await expect.fails(() => nd.placeholder("x", { shape: [2] }).tolist(), "TypeError", advice);
+  await expect.throws(() => nd.jit(3), "TypeError", /^jit: expected a function/);
+  // A trace that failed is over.
+  expect(nd.ones(1).add(1).dataSync()[0], 2);
+});
+
+testOnBoth("transforms leave no array behind", async (nd, expect) => {
+  const [x, pred] = [nd.array([1, 2], "int32"), nd.array(true)];
+  const jitted = nd.jit((y) => y.add(1).multiply(y));
+  const uses = [
+    () => jitted(x),
+    () => jitted(x),
+    () => nd.cond(pred, jitted, nd.negative, [x]),
+    () => nd.index_lambda([2], (i) => x.get(i).add(1)),
+    () => nd.jit((y) => y.add(1).reshape(3))(x),
+    () => nd.cond(pred, jitted, nd.sum, [x]),
+    () => nd.index_lambda([2], () => x.add(1)),
+  ];
+  const errors = [];
+  for (const use of uses) {
+    const before = nd.stats().live_arrays;
+    try {
+      use().dispose();
+    } catch (error) {
+      errors.push(error.name);
+    }
+    expect(nd.stats().live_arrays - before, 0, `${use}`);
+  }
+  expect(errors, ["ValueError", "ValueError", "ValueError"]);
+  expect(await jitted(x).tolist(), [2, 6]);
+});

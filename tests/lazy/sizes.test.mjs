@@ -1,0 +1,50 @@
+// Placeholders, symbolic sizes and the programs that compile makes of them.
+import { testOnBoth, testOnCpu } from "../support/devices.mjs";
+
+testOnCpu("shapes are expressions of the sizes", async (nd, expect) => {
+  const [n, m] = [nd.size_param("n"), nd.size_param("m")];
+  const [x, y] = [nd.placeholder("x", { shape: [n, 3] }), nd.placeholder("y", { shape: [n, m] })];
+  const arrays = [nd.pad(x, 2), x.get("1:-1"), x.get("::2"), y.reshape(-1), y.sum({ axis: 0 }), nd.matmul(y.T, x)];
+  const shapes = ["n + 4, 7", "n - 2, 3", "floor((n + 1) / 2), 3", "n*m", "m", "m, 3"];
+  expect(arrays.map((array) => array.shape.join(", ")), shapes);
+  expect(`${arrays[0]}`, /n \+ 4, 7/);
+  expect(`${nd.compile(arrays[0])}`, /float64\[n \+ 4, 7\] = index_lambda/);
+  await expect.throws(() => x.add(y), "ValueError", /shapes \(n, 3\) \(n, m\)/);
+  await expect.throws(() => n + 1, "TypeError", /the size n is symbolic/);
+});
+
+testOnBoth("run infers sizes, and takes those that no shape gives", async (nd, expect) => {
+  const [n, k] = [nd.size_param("n"), nd.size_param("k")];
+  const x = nd.placeholder("x", { shape: [n.multiply(2).add(1)], dtype: "int32" });
+  const program = nd.compile({ scaled: x.multiply(n), padded: nd.pad(x, [[k, 0]]) });
+  const { scaled, padded } = program.run({ x: [1, 2, 3, 4, 5], k: 1 });
+  expect([await scaled.tolist(), await padded.tolist()], [[2, 4, 6, 8, 10], [0, 1, 2, 3, 4, 5]]);
+  await expect.throws(() => program.run({ x: [1] }), "ValueError", /no shape gives the size k/);
+  await expect.throws(() => program.run({ x: [1, 2], k: 0 }), "ValueError", /no value of n makes 2\*n \+ 1 equal 2/);
+});
+
+testOnCpu("bindings that do not fit are refused", async (nd, expect) => {
+  const n = nd.size_param("n");
+  const [x, y] = [nd.placeholder("x", { shape: [n, 2] }), nd.placeholder("y", { shape: [n], dtype: "int8" })];
+  const { run } = nd.compile(x.T.add(y));
+  const good = { x: nd.ones([3, 2]), y: [1, 2, 3] };
+  const refusals = [
+    [{ y: [1, 2, 3, 4] }, "ValueError", /^run: the size n is 3, but axis 0 of 'y' makes it 4/],
+    [{ n: 5 }, "ValueError", /the size n is 5, but axis 0 of 'x' makes it 3/],
+    [{ x: nd.ones([3, 1]) }, "ValueError", /'x' must have shape \(n, 2\), not \(3, 1\)/],
+    [{ y: nd.ones(3) }, "TypeError", /'y' is int8, to which float64 does not cast safely/],
+    [{ z: 1 }, "TypeError", /no placeholder or size 'z'/],
+  ];
+  for (const [change, name, message] of refusals) await expect.throws(() => run({ ...good, ...change }), name, message);
+  await expect.throws(() => run({ x: good.x }), "TypeError", /no value is given for the placeholder 'y'/);
+  await expect.throws(() => nd.compile([x, nd.placeholder("x", { shape: [1] })]), "ValueError", /two placeholders/);
+});
+
+testOnCpu("a size for which NumPy would give another shape is refused", async (nd, expect) => {
+  const x = nd.placeholder("x", { shape: [nd.size_param("n"), 2] });
+  for (const [output, rows] of [[x.get(":5"), 3], [x.get("1:-1"), 1], [nd.squeeze(x), 1]]) {
+    const program = nd.compile(output);
+    await expect.throws(() => program.run({ x: nd.ones([rows, 2]) }), "ValueError", /too small for \w+: it needs n - \d >= 0/);
+    expect(program.run({ x: nd.ones([6, 2]) }).ndim, 2);
+  }
+});
