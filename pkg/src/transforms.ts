@@ -2,8 +2,9 @@ import { TypeError } from "./errors.js";
 import { checkLoaded } from "./module.js";
 import { NDArray } from "./ndarray.js";
 import { scope } from "./scope.js";
+import { Size } from "./size.js";
 import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
-import { type Tree, flatten, isArray, isScalar } from "./tree.js";
+import { type Tree, flatten, isArray, isPlainObject, isScalar } from "./tree.js";
 import type { Integer, Operand, Shape } from "./types.js";
 import * as wasm from "./wasm/ndweb.js";
 
@@ -15,13 +16,23 @@ interface Traced {
   build: Tree["build"];
 }
 
+/** A cached program could not notice a change inside a `Map`, a generator or a user's class. */
+function isJitLeaf(value: unknown): boolean {
+  if (isArray(value)) return true;
+  const isOpaque = value && typeof value === "object" && !(value instanceof Size);
+  if (isOpaque && !Array.isArray(value) && !isPlainObject(value)) {
+    throw new TypeError("jit: cannot look into an instance of a class; use lists and plain objects");
+  }
+  return false;
+}
+
 function traceProgram(fn: AnyFunction, inputs: Tree): Traced {
   let parameters: NDArray[] = [];
   const { result } = trace("jit", fn, () => {
     parameters = wasm.standIns(inputs.leaves);
     return inputs.build(wasm.detach(parameters));
   });
-  const { leaves, build } = flatten(result);
+  const { leaves, build } = flatten(result, isJitLeaf);
   return { program: new wasm.Program([leaves, parameters]), build };
 }
 
@@ -37,7 +48,7 @@ export function jit<Args extends unknown[], Result>(
   const cache = new Map<string, Traced>();
   return (...args: Args): Result => {
     checkLoaded();
-    const inputs = flatten(args);
+    const inputs = flatten(args, isJitLeaf);
     const specs = wasm.signature(inputs.leaves);
     if (specs === undefined) return trace("jit", fn, () => detached(args)).result as Result;
     const key = specs + inputs.structure;

@@ -17,7 +17,7 @@ type Builder = (leaves: readonly unknown[]) => unknown;
 const identities = new WeakMap<object, number>();
 let identityCount = 0;
 
-function isPlainObject(value: unknown): value is Record<string, unknown> {
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;

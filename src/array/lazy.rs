@@ -5,7 +5,7 @@ use super::{Array, Backing, Inner, apply_one, concatenate, map, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
-    Knowledge, Mark, Movement, Node, Primitive, Program, Source, Spec, Traced, Update, trace,
+    Knowledge, Mark, Movement, Node, Primitive, Program, Source, Spec, Traced, Update, eager, trace,
 };
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Layout, checked_lengths};
@@ -18,9 +18,9 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub(super) struct Lazy {
     base: Rc<Base>,
-    /// What leads from the base to this view.
-    moves: Vec<(Movement, Spec)>,
-    /// A value that the base had, and the view's value at that time.
+    /// How many movements lead from the base to this view.
+    depth: usize,
+    /// A value that the base had, and the view's value at that time, whose graph holds them.
     memo: RefCell<(Traced, Traced)>,
 }
 
@@ -31,10 +31,25 @@ struct Base {
 }
 
 impl Lazy {
+    /// The nodes of the movements, from the base on.
+    fn moves(&self) -> Vec<Rc<Node>> {
+        let (mut moves, mut node) = (Vec::new(), Rc::clone(&self.memo.borrow().1.node));
+        for _ in 0..self.depth {
+            let input = Rc::clone(&node.inputs[0].node);
+            moves.push(std::mem::replace(&mut node, input));
+        }
+        moves.reverse();
+        moves
+    }
+
     fn value(&self) -> Result<Traced> {
         let base = self.base.value.borrow().clone();
         if !self.memo.borrow().0.is(&base) {
-            let moved = self.moves.iter().try_fold(base.clone(), record_move)?;
+            let mut moved = base.clone();
+            for node in self.moves() {
+                let Some(primitive) = node.primitive().cloned() else { continue };
+                moved = node.replacement(primitive, vec![moved], node.outputs.clone())?.remove(0);
+            }
             self.memo.replace((base, moved));
         }
         Ok(self.memo.borrow().1.clone())
@@ -44,14 +59,15 @@ impl Lazy {
     fn layout(&self) -> Option<Layout> {
         let base =
             Layout::contiguous(checked_lengths(&self.base.value.borrow().spec().shape).ok()?);
-        self.moves.iter().try_fold(base, |layout, (movement, spec)| {
-            movement.layout(&layout, checked_lengths(&spec.shape).ok()?, &[]).ok()?
+        self.moves().iter().try_fold(base, |layout, node| {
+            let shape = checked_lengths(&node.outputs[0].shape).ok()?;
+            node.movement()?.layout(&layout, shape, &[]).ok()?
         })
     }
 
     pub fn is_contiguous(&self) -> bool {
-        let only_reshaped = self.moves.iter().all(|step| step.0 == Movement::Reshape);
-        only_reshaped || self.layout().is_some_and(|layout| layout.is_contiguous())
+        self.moves().iter().all(|node| node.movement() == Some(&Movement::Reshape))
+            || self.layout().is_some_and(|layout| layout.is_contiguous())
     }
 
     pub fn reshapes_in_place(&self, old: &[Dim], new: &[Dim]) -> bool {
@@ -61,11 +77,6 @@ impl Lazy {
             || self.is_contiguous()
             || has_strides().is_some()
     }
-}
-
-fn record_move(value: Traced, (movement, spec): &(Movement, Spec)) -> Result<Traced> {
-    let source = Source::Apply(Primitive::Move(movement.clone()));
-    Ok(Node::record(source, vec![value], vec![spec.clone()])?.remove(0))
 }
 
 /// The lazy form of `apply`.
@@ -82,7 +93,7 @@ pub(super) fn record(
         let spec = results[0].spec().clone();
         if movement != Movement::Reshape || lazy.reshapes_in_place(inputs[0].shape(), &spec.shape) {
             let mut view = lazy.clone();
-            view.moves.push((movement, spec.clone()));
+            view.depth += 1;
             view.memo.get_mut().1 = results[0].clone();
             return Ok(vec![Array::new(spec, Backing::Lazy(view), inputs[0].0.writable)]);
         }
@@ -95,7 +106,7 @@ impl From<Traced> for Array {
     fn from(value: Traced) -> Self {
         let base = Rc::new(Base { value: value.clone().into(), born: Node::next_id() });
         let (spec, memo) = (value.spec().clone(), (value.clone(), value).into());
-        Self::new(spec, Backing::Lazy(Lazy { base, moves: Vec::new(), memo }), true)
+        Self::new(spec, Backing::Lazy(Lazy { base, depth: 0, memo }), true)
     }
 }
 
@@ -130,6 +141,15 @@ impl Array {
         Ok(record(Primitive::Identity(mark), &inputs, vec![self.spec().clone()])?.remove(0))
     }
 
+    /// The same values, which take their shape from `other` and so keep its assumptions on sizes.
+    pub fn shaped_by(self, other: &Self) -> Result<Self> {
+        if !other.is_lazy() || other.traced()?.node.knowledge != Knowledge::Open {
+            return Ok(self);
+        }
+        // No gradient flows to booleans.
+        self.marked(Mark::After, &[other.cast(DType::Bool)?])
+    }
+
     /// The values in memory. Those of a lazy array are computed, if they depend on nothing unknown.
     pub fn view(&self) -> Result<View> {
         let value = match &self.0.backing {
@@ -148,8 +168,12 @@ impl Array {
     }
 
     pub(super) fn update_lazily(&self, update: Update, inputs: &[&Self]) -> Result<()> {
+        if let (Some(target), None) = (self.stored(), trace::start()) {
+            let views = inputs.iter().map(|input| input.view()).collect::<Result<_>>()?;
+            return eager::update(update, views, target);
+        }
         let own =
-            self.lazy().filter(|lazy| trace::start().is_none_or(|start| lazy.base.born > start));
+            self.lazy().filter(|lazy| trace::start().is_none_or(|start| lazy.base.born >= start));
         let Some(lazy) = own else {
             fail!(
                 Type,
@@ -170,14 +194,13 @@ impl Array {
                 dtype,
             )?,
         };
-        let mut wholes = vec![lazy.base.value.borrow().clone()];
-        for step in &lazy.moves {
-            wholes.push(record_move(wholes[wholes.len() - 1].clone(), step)?);
+        // Brings the movements up to date, so that each has the whole of which it is a part.
+        let old = Self::from(lazy.value()?);
+        for node in lazy.moves().iter().rev() {
+            let Some(movement) = node.movement() else { continue };
+            value = Self::from(node.inputs[0].clone()).replacing(movement, &value)?;
         }
-        for ((movement, _), whole) in lazy.moves.iter().zip(wholes).rev() {
-            value = Self::from(whole).replacing(movement, &value)?;
-        }
-        lazy.base.value.replace(value.traced()?);
+        lazy.base.value.replace(value.shaped_by(&old)?.traced()?);
         Ok(())
     }
 

@@ -3,11 +3,12 @@
 use super::{Array, Primitive, Update, apply_one};
 use crate::cpu::Bytes;
 use crate::dtype::{DType, Scalar};
-use crate::ensure;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple, checked_lengths};
 use crate::runtime::View;
+use crate::{ensure, error};
 use bytemuck::Pod;
+use std::rc::Rc;
 
 impl Array {
     /// An array on the host. `fill` must write all its bytes, which are aligned for any dtype.
@@ -44,10 +45,17 @@ impl Array {
 
     /// A length as a 0-d array, which is lazy if the length is symbolic.
     pub fn of_size(size: Dim, dtype: DType) -> Result<Self> {
-        match size.is_symbolic() {
-            true => apply_one(Primitive::Size(size), &[], Vec::new(), dtype),
-            false => Self::scalar(size.known()?.into(), dtype),
+        if !size.is_symbolic() {
+            return Self::scalar(size.known()?.into(), dtype);
         }
+        let lazy = |dtype| apply_one(Primitive::Size(size), &[], Vec::new(), dtype);
+        let is_narrow = !DType::Int32.casts_safely_to(dtype);
+        let Some((least, most)) = dtype.integer_range().filter(|_| is_narrow) else {
+            return lazy(dtype);
+        };
+        let [least, most] = [least, most].map(|n| i64::try_from(n).unwrap_or(i64::MAX).into());
+        let complain = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");
+        lazy(DType::Int64)?.require(least, most, Rc::new(complain))?.cast(dtype)
     }
 
     pub fn full(shape: &[Dim], value: Scalar, dtype: DType) -> Result<Self> {

@@ -75,7 +75,8 @@ impl Index {
             for axis in (old_start + 1..old_end).rev().filter(|&axis| old[axis] != 1) {
                 let number = rest.node(lambda);
                 let quotient = Self::of(lambda.with_size(Op::FloorDivide, number, old[axis]));
-                found[axis] = rest.plus(Dim::ZERO - old[axis], &quotient);
+                // Starts from the one node, as the factors of `rest` would grow with each reshape.
+                found[axis] = Self::of(number).plus(Dim::ZERO - old[axis], &quotient);
                 rest = quotient;
             }
             found[old_start] = rest;

@@ -1,6 +1,6 @@
 //! The record of one operation on lazy arrays.
 
-use super::{Mark, Primitive, Spec};
+use super::{Mark, Movement, Primitive, Spec};
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::{Dim, MAX_RANK, checked_lengths};
@@ -72,6 +72,10 @@ impl Node {
         NEXT_ID.get()
     }
 
+    pub(super) fn take_id() -> u64 {
+        NEXT_ID.replace(NEXT_ID.get() + 1)
+    }
+
     /// Records an operation, and gives its outputs.
     pub fn record(source: Source, inputs: Vec<Traced>, outputs: Vec<Spec>) -> Result<Vec<Traced>> {
         Self::create(source, inputs, outputs, Context::current().function, Dim::assumptions())
@@ -122,7 +126,7 @@ impl Node {
             _ => Knowledge::OnHost,
         };
         let knowledge = inputs.iter().map(|input| input.node.knowledge).fold(own, Ord::max);
-        let id = NEXT_ID.replace(NEXT_ID.get() + 1);
+        let id = Self::take_id();
         LIVE.set(LIVE.get() + 1);
         let node = Rc::new(Self { id, source, inputs, outputs, function, knowledge, assumptions });
         Ok(node.results())
@@ -134,6 +138,10 @@ impl Node {
 
     pub fn primitive(&self) -> Option<&Primitive> {
         if let Source::Apply(primitive) = &self.source { Some(primitive) } else { None }
+    }
+
+    pub fn movement(&self) -> Option<&Movement> {
+        if let Some(Primitive::Move(movement)) = self.primitive() { Some(movement) } else { None }
     }
 }
 

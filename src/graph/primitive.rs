@@ -57,7 +57,7 @@ pub enum Mark {
     StopGradient,
     /// A gradient passes only where the second input is true.
     Gate,
-    /// The other inputs are checks that must pass.
+    /// The other inputs are checks that must pass, or have assumptions that must hold.
     After,
 }
 

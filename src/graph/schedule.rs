@@ -85,14 +85,6 @@ impl Item {
         &self.node.outputs[0]
     }
 
-    pub fn movement(&self) -> Option<&Movement> {
-        if let Some(Primitive::Move(movement)) = self.node.primitive() {
-            Some(movement)
-        } else {
-            None
-        }
-    }
-
     pub fn is_check(&self) -> bool {
         matches!(self.node.primitive(), Some(Primitive::Require { .. }))
     }
@@ -140,7 +132,7 @@ impl Schedule {
         let mut schedule = Self::distinct(outputs);
         for slot in schedule.outputs.clone() {
             let mut item = &mut schedule.items[slot.0];
-            while item.movement() == Some(&Movement::Reshape) {
+            while item.node.movement() == Some(&Movement::Reshape) {
                 item.is_viewed = true;
                 let input = item.inputs[0].0;
                 item = &mut schedule.items[input];
@@ -187,7 +179,7 @@ impl Schedule {
 
     /// Whether the item is in memory, or a view of what is, at no cost.
     pub fn is_free_view(&self, mut at: usize) -> bool {
-        while self.items[at].movement().is_some() {
+        while self.items[at].node.movement().is_some() {
             at = self.items[at].inputs[0].0;
         }
         matches!(self.items[at].class, Class::Leaf | Class::Opaque)
@@ -206,7 +198,7 @@ impl Schedule {
             let (earlier, [item, ..]) = self.items.split_at_mut(at) else { continue };
             item.is_stored |= match item.class {
                 Class::Fusable => {
-                    item.is_viewed && item.movement().is_none() || item.is_worth_storing()
+                    item.is_viewed && item.node.movement().is_none() || item.is_worth_storing()
                 }
                 _ => item.is_viewed || !item.uses.is_empty() || item.is_check(),
             };

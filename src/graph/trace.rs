@@ -9,7 +9,8 @@ thread_local! {
 }
 
 pub fn enter() {
-    STARTS.with_borrow_mut(|starts| starts.push(Node::next_id()));
+    // An id is left out, so that an array made just before the trace counts as older.
+    STARTS.with_borrow_mut(|starts| starts.push(Node::take_id() + 1));
 }
 
 /// Ends the innermost trace, and gives its start.

@@ -77,6 +77,11 @@ impl Dim {
         is_negative
     }
 
+    /// For code whose result differs at length 1. A symbolic length is assumed to be greater.
+    pub fn is_one(self) -> bool {
+        (self - 2).is_negative() && self == 1
+    }
+
     pub fn min(self, other: impl Into<Self>) -> Self {
         self.least(other.into())
     }

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
 
-/// A polynomial with more terms than this, or of a higher degree, counts as too large.
+/// A polynomial with more terms than this, a higher degree or a more complex atom is too large.
 pub(super) const MAX_TERMS: usize = 128;
 
 /// Named sizes with their values.
@@ -44,9 +44,20 @@ fn atom_at(number: usize) -> Atom {
     ATOMS.with_borrow(|atoms| atoms[number].clone())
 }
 
+/// The atoms that it takes to write a length down, those inside others included.
+fn complexity(dim: Dim) -> usize {
+    let inner = |&number: &usize| match atom_at(number) {
+        Atom::Size(_) => 1,
+        Atom::Quotient(dim, _) => 1 + complexity(dim),
+        Atom::Least(first, second) => 1 + complexity(first) + complexity(second),
+    };
+    terms(dim).iter().flat_map(|term| &term.atoms).map(inner).sum()
+}
+
 pub(super) fn atom(atom: Atom) -> Dim {
     let number = ATOMS.with_borrow_mut(|atoms| intern(atoms, atom));
-    sum(vec![Term { atoms: vec![number], factor: 1 }])
+    let dim = sum(vec![Term { atoms: vec![number], factor: 1 }]);
+    if complexity(dim) > MAX_TERMS { i64::MAX.into() } else { dim }
 }
 
 /// The terms other than the constant, highest first.

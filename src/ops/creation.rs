@@ -99,7 +99,7 @@ pub fn full_like(
 ) -> Result<Array> {
     let fill = fill_value.to_array(dtype.unwrap_or(a.dtype()))?;
     let fill = a.pin().map_or(Ok(fill.clone()), |device| fill.to_device(device))?;
-    fill.convert(shape.as_ref().map_or(a.shape(), |shape| &shape.0), fill.dtype())
+    fill.convert(shape.as_ref().map_or(a.shape(), |shape| &shape.0), fill.dtype())?.shaped_by(a)
 }
 
 /// `zeros_like(a, dtype=null, *, shape=null)`

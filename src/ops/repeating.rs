@@ -100,13 +100,16 @@ pub fn roll(a: &Array, shift: Integers, Axes(axes): Axes) -> Result<Array> {
     let count = if shifts.len() == 1 { axes.len() } else { shifts.len() };
     let fits = axes.len() == 1 || axes.len() == count;
     ensure!(fits, Value, "shifts {} do not match axes {}", Tuple(&shifts), Tuple(&axes));
-    let mut totals = vec![0; a.rank()];
+    let (mut totals, mut rolled) = (vec![0; a.rank()], a.clone());
     for pair in 0..count {
-        let axis = a.axis(axes[pair % axes.len()])?;
-        let period = a.dim(axis).known()?.max(1);
-        totals[axis] = (totals[axis] + shifts[pair % shifts.len()].rem_euclid(period)) % period;
+        let (axis, shift) = (a.axis(axes[pair % axes.len()])?, shifts[pair % shifts.len()]);
+        if let Ok(period) = a.dim(axis).known().map(|length| length.max(1)) {
+            totals[axis] = (totals[axis] + shift.rem_euclid(period)) % period;
+        } else {
+            let sources = Array::iota(a.dim(axis), DType::Int64)?.sub(shift)?;
+            rolled = rolled.take(axis, &sources, IndexMode::Wrap)?;
+        }
     }
-    let mut rolled = a.clone();
     for (axis, &shift) in totals.iter().enumerate().filter(|pair| *pair.1 != 0) {
         let cut = a.dim(axis) - shift;
         rolled =

@@ -123,7 +123,7 @@ pub fn restore_axes(a: &Array, axes: &[usize]) -> Result<Array> {
 pub fn squeeze(a: &Array, axis: Axes) -> Result<Array> {
     let mut dropped = axis.of_array(a)?;
     if axis.0.is_none() {
-        dropped.retain(|&axis| a.dim(axis) == 1);
+        dropped.retain(|&axis| a.dim(axis).is_one());
     }
     for &axis in &dropped {
         ensure!(

@@ -2,7 +2,7 @@
 //! harmless, so that it raises no error and sends no NaN into a gradient.
 
 use super::rewrite::{Rewritten, check_where, replace, replay};
-use crate::array::{Array, Operand, Primitive, select};
+use crate::array::{Array, Operand, Primitive, resolve, select};
 use crate::cpu::{Input, Output};
 use crate::dtype::DType;
 use crate::ensure;
@@ -30,12 +30,15 @@ pub fn cond(pred: &Array, then: Branch, otherwise: Branch) -> Result<Vec<Array>>
     let then = guarded(then, &pred)?;
     let otherwise = guarded(otherwise, &pred.unary(Op::LogicalNot)?)?;
     let choose = |(then, otherwise): (Operand, Operand)| {
-        let result = select(&pred, &then, &otherwise)?;
-        let specs = [then.array_or(result.dtype())?, otherwise.array_or(result.dtype())?];
-        let [first, second] = specs.each_ref().map(Array::spec);
+        // A bare scalar adopts the other branch's dtype.
+        let dtype =
+            resolve(Op::Select, &[pred.clone().into(), then.clone(), otherwise.clone()], None)?
+                .output;
+        let arrays = [then.array_or(dtype)?, otherwise.array_or(dtype)?];
+        let [first, second] = arrays.each_ref().map(Array::spec);
         ensure!(first.shape == second.shape, Value, "the branches give {first} and {second}");
         ensure!(first.dtype == second.dtype, Type, "the branches give {first} and {second}");
-        Ok(result)
+        select(&pred, &arrays[0], &arrays[1])
     };
     then.into_iter().zip(otherwise).map(choose).collect()
 }

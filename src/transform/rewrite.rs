@@ -63,6 +63,8 @@ pub fn check_where(node: &Node, condition: &Array, values: &Array) -> Result<Arr
     let Some(primitive @ Primitive::Require { bounds, .. }) = node.primitive() else {
         return Ok(values.clone());
     };
+    let values =
+        if values.dtype() == DType::Uint64 { values.min(i64::MAX)? } else { values.clone() };
     let values = select(condition, values.cast(DType::Int64)?, bounds[1])?;
     Ok(replace(
         node,

@@ -4,8 +4,7 @@ import { after, before, describe, test } from "node:test";
 import { formatFailures, loadSuite } from "./suite.mjs";
 
 /** Defines one test for each function and known fault, on the device that `open` gives. */
-export function defineTests(title, open) {
-  const { pools, units } = loadSuite();
+export function defineTests(title, open, { pools, units } = loadSuite()) {
   describe(title, () => {
     let device;
     before(async () => {

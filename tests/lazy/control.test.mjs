@@ -23,6 +23,7 @@ testOnBoth("only the branch that is taken can fail", async (nd, expect) => {
   const branches = [
     [(a) => nd.take(a, a.add(7)), "IndexError", /^take: index 8/],
     [(a) => (nd.put(a, [9], 0), a), "IndexError", /^put: index 9/],
+    [(a) => a.add(nd.take(a, BigUint64Array.of(2n ** 64n - 1n))), "IndexError", /^take: index \d+/],
     [(a) => a.power(a.negative()), "ValueError", /^power/],
     [(a) => nd.linalg.inv(a).astype("int32"), "LinAlgError", /inv/],
   ];
@@ -60,6 +61,8 @@ testOnBoth("index_lambda reads and reduces at its own indices", async (nd, expec
   expect(await nd.index_lambda([0], (i) => x.get(i.add(9), 0)).tolist(), []);
   const nested = nd.index_lambda([2], (i) => nd.index_lambda([3], (k) => x.get(i, k).multiply(k)).sum());
   expect(await nested.tolist(), [8, 17]);
+  x.set([":", 0], nested);
+  expect(await x.tolist(), [[8, 2, 3], [17, 5, 6]]);
 });
 
 testOnBoth("a read out of range fails, unless a where discards it", async (nd, expect) => {

@@ -108,6 +108,14 @@ testOnCpu("long chains overflow no stack", async (nd, expect) => {
   expect(await chain((x) => x.T).tolist(), [[1, 2], [3, 4]]);
 });
 
+testOnCpu("addresses stay exact through many reshapes", async (nd, expect) => {
+  function shuffle(x) {
+    for (let count = 0; count < 101; count++) x = x.T.reshape(2, 3);
+    return x;
+  }
+  expect(await nd.jit(shuffle)(nd.arange(6).reshape(2, 3)).tolist(), [[0, 3, 1], [4, 2, 5]]);
+});
+
 testOnGpu("wgsl compiles, and holds none of the user's names", async (nd, expect) => {
   const size = nd.size_param("secret_size */ }");
   const x = nd.placeholder("secret_name\n@compute", { shape: [size, 3], dtype: "float32" });

@@ -1,5 +1,5 @@
 // Arguments, results, the cache and the refusals of jit.
-import { testOnBoth, testOnCpu } from "../support/devices.mjs";
+import { testOnBoth, testOnCpu, testOnGpu } from "../support/devices.mjs";
 
 testOnBoth("arguments and results may be nested", async (nd, expect) => {
   const fn = nd.jit(({ layer: [w, b], scale }, x) => ({ y: [w.multiply(x).add(b).multiply(scale)], same: x, scale }));
@@ -69,8 +69,18 @@ testOnCpu("asking a traced array for its values says what to do", async (nd, exp
   await expect.throws(() => nd.jit(async (x) => x), "TypeError", /^jit: .*cannot be async/);
   await expect.fails(() => nd.placeholder("x", { shape: [2] }).tolist(), "TypeError", advice);
   await expect.throws(() => nd.jit(3), "TypeError", /^jit: expected a function/);
+  await expect.throws(() => nd.jit((rng) => rng.random())(nd.random.default_rng(1)), "TypeError", /instance of a class/);
+  await expect.throws(() => nd.jit((x) => new Set([x]))(nd.ones(1)), "TypeError", /instance of a class/);
   // A trace that failed is over.
   expect(nd.ones(1).add(1).dataSync()[0], 2);
+});
+
+testOnGpu("results keep the device to which their operands are pinned", async (nd, expect) => {
+  const [here, there] = ["cpu", "webgpu"].map((device) => nd.ones(2, "int32").to_device(device));
+  const add = nd.jit(nd.add);
+  expect([add(here, here).device, add(there, there).device], ["cpu", "webgpu"]);
+  expect(await add(there, there).tolist(), [2, 2]);
+  await expect.throws(() => add(add(here, here), there), "DeviceError", /cpu.*webgpu|webgpu.*cpu/);
 });
 
 testOnBoth("transforms leave no array behind", async (nd, expect) => {

@@ -16,7 +16,7 @@ testOnCpu("shapes are expressions of the sizes", async (nd, expect) => {
 testOnBoth("run infers sizes, and takes those that no shape gives", async (nd, expect) => {
   const [n, k] = [nd.size_param("n"), nd.size_param("k")];
   const x = nd.placeholder("x", { shape: [n.multiply(2).add(1)], dtype: "int32" });
-  const program = nd.compile({ scaled: x.multiply(n), padded: nd.pad(x, [[k, 0]]) });
+  const program = nd.compile({ scaled: x.multiply(n), padded: nd.concatenate([nd.zeros([k], "int32"), x]) });
   const { scaled, padded } = program.run({ x: [1, 2, 3, 4, 5], k: 1 });
   expect([await scaled.tolist(), await padded.tolist()], [[2, 4, 6, 8, 10], [0, 1, 2, 3, 4, 5]]);
   await expect.throws(() => program.run({ x: [1] }), "ValueError", /no shape gives the size k/);
@@ -42,9 +42,29 @@ testOnCpu("bindings that do not fit are refused", async (nd, expect) => {
 
 testOnCpu("a size for which NumPy would give another shape is refused", async (nd, expect) => {
   const x = nd.placeholder("x", { shape: [nd.size_param("n"), 2] });
-  for (const [output, rows] of [[x.get(":5"), 3], [x.get("1:-1"), 1], [nd.squeeze(x), 1]]) {
+  const [written, viewed] = [x.copy(), x.copy()];
+  written.set(["-3:2"], 0);
+  const view = viewed.get(":5");
+  viewed.set([0], 0);
+  const outputs = [x.get(":5"), x.get("1:-1"), nd.squeeze(x), nd.zeros_like(x.get(":5")), written, view];
+  for (const output of outputs) {
     const program = nd.compile(output);
-    await expect.throws(() => program.run({ x: nd.ones([rows, 2]) }), "ValueError", /too small for \w+: it needs n - \d >= 0/);
+    await expect.throws(() => program.run({ x: nd.ones([1, 2]) }), "ValueError", /too small for \w+: it needs n - \d >= 0/);
     expect(program.run({ x: nd.ones([6, 2]) }).ndim, 2);
   }
+});
+
+testOnCpu("a size is a bare integer, which its dtype must hold", async (nd, expect) => {
+  const n = nd.size_param("n");
+  const { run } = nd.compile(nd.ones(1, "int8").add(n));
+  expect(run({ n: 100 }).dataSync(), Int8Array.of(101));
+  await expect.throws(() => run({ n: 300 }), "ValueError", /^add: 300 is out of bounds for int8/);
+});
+
+testOnCpu("a length that is too complex is refused", async (nd, expect) => {
+  let x = nd.placeholder("x", { shape: [nd.size_param("n")] });
+  const halveForEver = () => {
+    for (;;) x = x.get("::2");
+  };
+  await expect.throws(halveForEver, "ValueError", /^get: .* is too big/);
 });

@@ -78,7 +78,7 @@ pub fn cov(
     }
     let products = matmul(&x, &other.swap_axes(0, 1)?, None)?;
     let c = products.mul(freedom.unary(Op::Reciprocal)?)?.cast(products.dtype())?;
-    if x.dim(0) == 1 { c.reshape(&[]) } else { Ok(c) }
+    c.reshape(if x.dim(0).is_one() { &[] } else { c.shape() })
 }
 
 /// `corrcoef(x, y=null, rowvar=true, *, dtype=null)`
