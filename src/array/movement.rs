@@ -81,7 +81,8 @@ impl Array {
 
     /// Checks that the sizes agree. Copies only where no view has this shape.
     pub fn reshape(&self, shape: &[Dim]) -> Result<Self> {
-        if self.shape() == shape {
+        // With symbolic lengths it takes a node to keep what the caller assumed of them.
+        if self.shape() == shape && !shape.iter().any(|dim| dim.is_symbolic()) {
             return Ok(self.clone());
         }
         let (from, to) = (Tuple(self.shape()), Tuple(shape));

@@ -103,7 +103,7 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         }
         Routine::Scan(op) => scan::scan(*op, &inputs[0], &mut outputs[0]),
         Routine::ArgExtremum(op) => extremum::arg_extremum(*op, &inputs[0], &mut outputs[0])?,
-        Routine::Matmul => product::matmul(inputs, &mut outputs[0])?,
+        Routine::Matmul | Routine::MatmulUpTo(_) => product::matmul(inputs, &mut outputs[0])?,
         Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
         Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
         Routine::Factor(kind) => factor::factor(*kind, inputs, outputs)?,

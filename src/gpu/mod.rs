@@ -58,7 +58,7 @@ impl Gpu {
                 combine.is_none_or(in_target_dtype) && scratch_fits()
             }
             // Its scratch is small, and its inputs may be broadcast far beyond their storage.
-            Kernel::Routine(Routine::Matmul) => true,
+            Kernel::Routine(Routine::Matmul | Routine::MatmulUpTo(_)) => true,
             Kernel::Routine(Routine::Fft { .. }) if !fft::fits(self, &inputs[0]) => false,
             Kernel::Routine(routine) => has_shader(routine, inputs) && scratch_fits(),
         };
@@ -94,7 +94,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::Sort | Routine::Argsort | Routine::SearchSorted { .. } => true,
         Routine::Scan(op) => wgsl::supports(Signature::exact(*op, inputs[0].dtype)),
         Routine::ArgExtremum(_) => true,
-        Routine::Matmul | Routine::Convolve => true,
+        Routine::Matmul | Routine::MatmulUpTo(_) | Routine::Convolve => true,
         Routine::Fft { .. } => inputs[0].dtype == crate::dtype::DType::Complex64,
         Routine::Factor(_) | Routine::Host(_) => false,
     }
@@ -114,7 +114,8 @@ fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[
             scan::scan(gpu, *op, inputs[0].port(), outputs[0].port(), shape);
         }
         Routine::ArgExtremum(op) => extremum::arg_extremum(gpu, *op, &inputs[0], &outputs[0]),
-        Routine::Matmul => product::matmul(gpu, inputs, &outputs[0]),
+        Routine::Matmul => product::matmul(gpu, inputs, &outputs[0], [0; 3]),
+        Routine::MatmulUpTo(most) => product::matmul(gpu, inputs, &outputs[0], *most),
         Routine::Convolve => product::convolve(gpu, inputs, &outputs[0]),
         Routine::Fft { inverse } => fft::fft(gpu, *inverse, &inputs[0], &outputs[0]),
         _ => gpu.fail("a routine without a shader was sent to the GPU".into()),

@@ -18,13 +18,15 @@ const TERMS_PER_DISPATCH: usize = 1 << 29;
 /// Chunks run side by side until there are this many sums to keep the device busy.
 const BUSY: usize = 1 << 20;
 
-pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
+/// Chooses its shaders as if the rows, the depth and the columns were at least `most`.
+pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand, most: [usize; 3]) {
     let Products { batch, rows, depth, columns, left, right } =
         Products::new(inputs[0].layout, inputs[1].layout);
     // Arithmetic on 64 bits costs far more than the reads that tiles would save.
-    let is_tiled = output.dtype.real().width() == 4 && rows >= 8 && columns >= 16;
+    let is_tiled =
+        output.dtype.real().width() == 4 && rows.max(most[0]) >= 8 && columns.max(most[2]) >= 16;
     let chunk = if is_tiled { CHUNK } else { chunk_for(output) };
-    sum_in_chunks(gpu, inputs, output, [depth, chunk], &|shader, sums| {
+    sum_in_chunks(gpu, inputs, output, [depth, chunk], most[1] > CHUNK, &|shader, sums| {
         let coordinates = lambda::coordinates(shader, &batch.shape);
         let a = lambda::address(shader, "a", &batch.walks[0]);
         let b = lambda::address(shader, "b", &batch.walks[1]);
@@ -66,7 +68,7 @@ fn chunk_for(output: &Operand) -> usize {
 pub fn convolve(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
     let (signal, taps) = (inputs[0].layout, inputs[1].layout);
     let start = convolution_start(signal.size(), taps.size(), output.layout.size());
-    sum_in_chunks(gpu, inputs, output, [taps.size(), chunk_for(output)], &|shader, sums| {
+    sum_in_chunks(gpu, inputs, output, [taps.size(), chunk_for(output)], false, &|shader, sums| {
         shader
             .parameter("start", start)
             .parameter("length", signal.size())
@@ -84,13 +86,15 @@ fn sum_in_chunks(
     inputs: &[Operand],
     output: &Operand,
     [depth, chunk]: [usize; 2],
+    always_in_parts: bool,
     run: &dyn Fn(&mut Shader, usize),
 ) {
     let (dtype, results) = (output.dtype, output.layout.size());
     let chunks = depth.div_ceil(chunk).max(1);
     let parts = chunks.min(BUSY.div_ceil(results));
     let layout = Layout::contiguous(vec![parts, results]);
-    let partial = (parts > 1).then(|| gpu.allocate(layout.size() * dtype.width()));
+    let partial =
+        (parts > 1 || always_in_parts).then(|| gpu.allocate(layout.size() * dtype.width()));
     let partial = partial.as_ref().map(|buffer| buffer.view(&layout, dtype));
     for pass in 0..chunks.div_ceil(parts) {
         let mut shader = Shader::default();

@@ -6,7 +6,7 @@ use super::{Node, Primitive, Source, Spec, Traced, ancestors, eager};
 use crate::cpu::Bytes;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Kernel, Lambda};
+use crate::kernel::{Kernel, Lambda, Routine};
 use crate::layout::{Dim, Layout, Sizes, checked_lengths};
 use crate::runtime::{self, Context, Requirement, View};
 use crate::scalar::Op;
@@ -153,6 +153,15 @@ fn flat(view: View) -> Result<View> {
 }
 
 impl Step {
+    /// This step's product, in a form that compiles nothing more at other sizes.
+    fn general_matmul(&self) -> Primitive {
+        let most = |input: usize, from_end: usize| {
+            let shape = &self.node.inputs[input].spec().shape;
+            shape[shape.len() - from_end].known().map_or(usize::MAX, |length| length as usize)
+        };
+        Primitive::Routine(Routine::MatmulUpTo([most(0, 2), most(0, 1), most(1, 1)]))
+    }
+
     fn run(
         &self,
         inputs: Vec<View>,
@@ -163,6 +172,9 @@ impl Step {
         let outputs: Vec<_> = self.node.outputs.iter().map(sized).collect::<Result<_>>()?;
         let Some(lambda) = &self.lambda else {
             let leaf = match &self.node.source {
+                Source::Apply(Primitive::Routine(Routine::Matmul)) if !sizes.is_empty() => {
+                    return eager::compute(self.general_matmul(), inputs, outputs, sizes);
+                }
                 Source::Apply(primitive) => {
                     return eager::compute(primitive.clone(), inputs, outputs, sizes);
                 }

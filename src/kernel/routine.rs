@@ -44,6 +44,8 @@ pub enum Routine {
     /// Inputs: `[..., m, k]` and `[..., k, n]` matrices with the same leading axes. They and the
     /// output have one dtype, of at least 32 bits.
     Matmul,
+    /// A `Matmul` with the same shaders for all `m`, `k` and `n` up to these.
+    MatmulUpTo([usize; 3]),
     /// Inputs: a signal and reversed taps, neither empty, with dtypes as for `Matmul`. The output
     /// is the middle of their full convolution; an odd value is left out at the end.
     Convolve,
@@ -58,7 +60,7 @@ pub enum Routine {
 impl Routine {
     /// Whether the inputs may be strided. If not, they are made contiguous beforehand.
     pub fn takes_strides(&self) -> bool {
-        matches!(self, Self::Matmul)
+        matches!(self, Self::Matmul | Self::MatmulUpTo(_))
     }
 
     pub(super) fn cost(&self, inputs: &[&Layout], output: &Layout) -> f64 {
@@ -67,7 +69,9 @@ impl Routine {
             Self::Sort | Self::Argsort => 15.0 * size,
             Self::SearchSorted { .. } => 2.0 * f64::from((inputs[0].size() | 2).ilog2()) * size,
             Self::ArgExtremum(_) => 0.2 * inputs[0].size() as f64,
-            Self::Matmul => 0.06 * inputs[0].shape[output.shape.len() - 1] as f64 * size,
+            Self::Matmul | Self::MatmulUpTo(_) => {
+                0.06 * inputs[0].shape[output.shape.len() - 1] as f64 * size
+            }
             Self::Convolve => 0.1 * inputs[1].size() as f64 * size,
             Self::Fft { .. } => f64::from((output.shape[1] | 2).ilog2()) * size,
             _ => size,

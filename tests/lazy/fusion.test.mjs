@@ -1,6 +1,21 @@
 // What goes into one kernel, and what is left out.
 import { testOnBoth, testOnCpu, testOnGpu } from "../support/devices.mjs";
 
+// This comes first, while the heap has no free room to hide an allocation in.
+testOnCpu("a padded stencil allocates its result, and no padded copy", async (nd, expect) => {
+  const { default: loadedModule } = await import("../../pkg/wasm/ndweb.js");
+  const memory = Object.values(await loadedModule()).find((value) => value instanceof WebAssembly.Memory);
+  const stencil = nd.jit((x) => {
+    const p = nd.pad(x, 1);
+    return p.get(":-2", "1:-1").add(p.get("2:", "1:-1")).add(p.get("1:-1", ":-2")).add(p.get("1:-1", "2:")).add(x);
+  });
+  const x = nd.ones([2000, 2000], "float32");
+  const before = memory.buffer.byteLength;
+  const result = stencil(x);
+  expect(Math.round((memory.buffer.byteLength - before) / (4 * x.size)), 1);
+  expect(await result.get(":2", ":2").tolist(), [[3, 4], [4, 5]]);
+});
+
 testOnBoth("pad and a five-point stencil are one kernel, for every size", async (nd, expect, device) => {
   function laplacian(x) {
     const p = nd.pad(x, 1, { constant_values: [[1, 2], [3, 4]] });
@@ -23,13 +38,6 @@ testOnBoth("pad and a five-point stencil are one kernel, for every size", async 
     }
   }
   expect(compilations, [device === "webgpu" ? 1 : 0, 0, 0, 0]);
-});
-
-testOnCpu("a fused pad allocates no padded copy", async (nd, expect) => {
-  // Padded, it would take more than the 4 GiB that the module can address.
-  const corner = (x) => nd.pad(x, 20_000, { constant_values: 1 }).multiply(2).get("19999:20001", "19999:20001");
-  await expect.throws(() => corner(nd.full([2, 2], 5.5)), "MemoryError", /^pad/);
-  expect(await nd.jit(corner)(nd.full([2, 2], 5.5)).tolist(), [[2, 2], [2, 11]]);
 });
 
 testOnGpu("gathers and a trailing reduction fuse", async (nd, expect) => {

@@ -17,7 +17,7 @@ export function isTraceable(nd, [name, args]) {
 }
 
 /** Operands that must stay on the host may decide a shape, so the function captures those. */
-export function invokeUnderJit(workspace, name, args) {
+export async function invokeUnderJit(workspace, name, args) {
   const { nd, target } = workspace;
   const captured = [...workspace.operands.values()].filter((operand) => operand.staysOnHost && !operand.isTarget);
   const found = new Set();
@@ -28,6 +28,10 @@ export function invokeUnderJit(workspace, name, args) {
     const tracedFor = (array) => traced[arrays.indexOf(array)] ?? array;
     return [workspace.invoke(name, mapArrays(nd, args, tracedFor)), target && tracedFor(target.value)];
   })(...arrays);
-  if (target) target.value.set(["..."], workspace.own(written));
+  if (target) {
+    // An error that the GPU finds must come before the write.
+    await workspace.own(written).tobytes();
+    target.value.set(["..."], written);
+  }
   return result;
 }
