@@ -8,6 +8,9 @@ export { stats } from "./module.js";
 /** Calls the function of this name on the CPU, and returns its records at once. */
 export const callSync = whenLoaded(wasm.callSync);
 
+/** How many kernels have been given to each device while WebGPU was in use. */
+export const placements: () => { cpu: number; webgpu: number } = whenLoaded(wasm.placements);
+
 /** Loads the wasm module and chooses the device, as the `init` of `ndweb` does. */
 export function init(options?: InitOptions): Promise<void> {
   return start(options);

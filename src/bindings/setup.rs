@@ -57,3 +57,16 @@ pub fn stats() -> Result<JsValue, JsValue> {
         readbacks: gpu.readbacks as f64,
     })?)
 }
+
+#[derive(Serialize)]
+struct Placements {
+    cpu: f64,
+    webgpu: f64,
+}
+
+/// How many kernels have been given to each device while WebGPU was in use.
+#[wasm_bindgen]
+pub fn placements() -> Result<JsValue, JsValue> {
+    let [cpu, webgpu] = runtime::placements().map(|count| count as f64);
+    Ok(serde_wasm_bindgen::to_value(&Placements { cpu, webgpu })?)
+}

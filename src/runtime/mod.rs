@@ -15,7 +15,7 @@ mod view;
 pub use check::{Requirement, require};
 pub use context::Context;
 pub use devices::{Device, Mode, Stats, init, stats};
-pub use placement::common_pin;
+pub use placement::{common_pin, placements};
 pub use read::{HostArray, read, snapshot, snapshot_after, to_device};
 pub use step::{compute, copy, update};
 #[cfg(not(target_arch = "wasm32"))]

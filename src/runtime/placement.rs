@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::fail;
 use crate::gpu::Candidate;
 use crate::kernel::Kernel;
+use std::cell::Cell;
 
 /// Nanoseconds to move a byte to or from the GPU, and to wait for one read.
 const TRANSFER_PER_BYTE: f64 = 0.5;
@@ -24,6 +25,15 @@ pub fn common_pin(pins: impl Iterator<Item = Option<Device>>) -> Result<Option<D
     Ok(first)
 }
 
+thread_local! {
+    static PLACED: Cell<[u64; 2]> = const { Cell::new([0; 2]) };
+}
+
+/// How many kernels went to the CPU and to the GPU while there was a choice.
+pub fn placements() -> [u64; 2] {
+    PLACED.get()
+}
+
 pub fn place(kernel: &Kernel, inputs: &[View], outputs: &[View], pin: Option<Device>) -> Device {
     let Some(gpu) = gpu().filter(|_| !Context::current().host_only) else { return Device::Cpu };
     let is_wanted = match (pin, mode()) {
@@ -33,11 +43,9 @@ pub fn place(kernel: &Kernel, inputs: &[View], outputs: &[View], pin: Option<Dev
                 || repays_transfer(kernel, inputs, outputs)
         }
     };
-    if is_wanted && gpu.can_run(kernel, &candidates(inputs), &candidates(outputs)) {
-        Device::WebGpu
-    } else {
-        Device::Cpu
-    }
+    let is_on_gpu = is_wanted && gpu.can_run(kernel, &candidates(inputs), &candidates(outputs));
+    PLACED.set([PLACED.get()[0] + u64::from(!is_on_gpu), PLACED.get()[1] + u64::from(is_on_gpu)]);
+    if is_on_gpu { Device::WebGpu } else { Device::Cpu }
 }
 
 fn candidates(views: &[View]) -> Vec<Candidate<'_>> {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
 import { formatFailures, loadSuite } from "./suite.mjs";
+import { documentedCells, formatCells, isListed } from "./table.mjs";
 
 /** Defines one test for each function and known fault, on the device that `open` gives. */
 export function defineTests(title, open, { pools, units } = loadSuite()) {
@@ -16,6 +17,9 @@ export function defineTests(title, open, { pools, units } = loadSuite()) {
       test(`${unit.group}/${unit.name}`, async () => {
         const failures = await device.run(unit);
         assert.ok(failures.length === 0, formatFailures(unit, failures));
+        if (!device.placements || !isListed(unit)) return;
+        const observed = formatCells(await device.placements(unit));
+        assert.equal(documentedCells(unit.name), observed, "docs/functions.md says where it runs");
       });
     }
   });

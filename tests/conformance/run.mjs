@@ -1,9 +1,10 @@
-// node tests/conformance/run.mjs [--gpu] [--jit] [--cases DIR] [--limit N] [--width N] [--times] [group or function ...]
+// node tests/conformance/run.mjs [--gpu [--table]] [--jit] [--cases DIR] [--limit N] [--width N] [--times] [group or function ...]
 
 import process from "node:process";
 import { parseArgs } from "node:util";
 
 import { formatFailures, loadSuite, openCpu, openWebGpu } from "./suite.mjs";
+import { isListed, writeTable } from "./table.mjs";
 
 const { values: options, positionals: names } = parseArgs({
   allowPositionals: true,
@@ -13,6 +14,7 @@ const { values: options, positionals: names } = parseArgs({
     cases: { type: "string" },
     limit: { type: "string", default: "3" },
     width: { type: "string", default: "300" },
+    table: { type: "boolean" },
     times: { type: "boolean" },
   },
 });
@@ -24,14 +26,20 @@ if (unknown.length > 0) {
   console.error(`No group, function or known fault is named ${unknown.join(", ")}.`);
   process.exit(2);
 }
+if (options.table && (!options.gpu || names.length > 0)) {
+  console.error("--table needs --gpu, and takes no names.");
+  process.exit(2);
+}
 const chosen = units.filter((unit) => names.length === 0 || names.some((name) => isNamed(unit, name)));
 
 const device = await (options.gpu ? openWebGpu : openCpu)(pools, { underJit: options.jit });
 const totals = { cases: 0, failures: 0, failingUnits: 0 };
+const table = [];
 try {
   for (const unit of chosen) {
     const start = Date.now();
     const failures = await device.run(unit);
+    if (options.table && isListed(unit)) table.push({ ...unit, placements: await device.placements(unit) });
     if (options.times) console.log(`${unit.group}/${unit.name}: ${Date.now() - start} ms`);
     totals.cases += unit.cases.length;
     if (failures.length === 0) continue;
@@ -42,5 +50,6 @@ try {
 } finally {
   await device.close();
 }
+if (options.table) writeTable(table);
 console.log(`${totals.failures} of ${totals.cases} cases fail, in ${totals.failingUnits} of ${chosen.length} functions.`);
 process.exitCode = totals.failures > 0 ? 1 : 0;

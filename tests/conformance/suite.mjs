@@ -41,6 +41,13 @@ async function runInPage(json) {
   return runner.runCases(nd, cases, { ...options, onGpu: true });
 }
 
+async function observeInPage(json) {
+  const [nd, { placements }] = await Promise.all([import("ndweb"), import("ndweb/wasm")]);
+  const { observePlacements } = await import("/tests/conformance/runner/placement.mjs");
+  const { cases, pools } = JSON.parse(json);
+  return observePlacements(nd, placements, cases, pools);
+}
+
 export async function openWebGpu(pools, { underJit = false } = {}) {
   const { openPage } = await import("../support/browser.mjs");
   const { page, close } = await openPage({ webgpu: true });
@@ -55,7 +62,8 @@ export async function openWebGpu(pools, { underJit = false } = {}) {
     const { failures, dispatches } = await page.evaluate(runInPage, json);
     return dispatches === 0 && mustDispatch(unit) ? [{ problem: "no kernel was dispatched" }, ...failures] : failures;
   }
-  return { run, close };
+  const placements = ({ cases }) => page.evaluate(observeInPage, JSON.stringify({ cases, pools }));
+  return { run, placements, close };
 }
 
 const clipped = (text, width) => (text.length > width ? `${text.slice(0, width)}...` : text);

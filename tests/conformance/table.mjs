@@ -1,0 +1,38 @@
+// The table in docs/functions.md, of where each function runs for each dtype.
+
+import { readFileSync, writeFileSync } from "node:fs";
+
+import { DTYPES } from "./runner/codec.mjs";
+
+const PAGE = new URL("../../docs/functions.md", import.meta.url);
+const START = "\n## ";
+
+const cellsOf = (placements) => Object.values(DTYPES).map(({ name }) => (placements[name] ?? "-") || "v");
+const row = (cells) => `| ${cells.join(" | ")} |`;
+
+/** Known faults and text have cases, but are no functions. */
+export const isListed = ({ group, cases }) => group !== "text" && !cases[0][3]?.id;
+
+export const formatCells = (placements) => row(cellsOf(placements));
+
+/** What the page says of a function, in the form of `formatCells`. */
+export function documentedCells(name) {
+  const line = readFileSync(PAGE, "utf8").split("\n").find((text) => text.startsWith("|") && text.includes(`\`${name}\``));
+  return line?.slice(line.indexOf("|", 1));
+}
+
+/** Rewrites the tables from a list of `{ group, name, placements }`. */
+export function writeTable(entries) {
+  const codes = Object.keys(DTYPES);
+  const sections = [...new Set(entries.map(({ group }) => group))].map((group) => {
+    const rows = new Map();
+    for (const { name, placements } of entries.filter((entry) => entry.group === group)) {
+      const cells = formatCells(placements);
+      rows.set(cells, [...(rows.get(cells) ?? []), `\`${name}\``]);
+    }
+    const lines = [...rows].map(([cells, names]) => `| ${names.join(", ")} ${cells}`);
+    return [`${START}${group}\n`, row(["function", ...codes]), row(["---", ...codes.map(() => "-")]), ...lines, ""].join("\n");
+  });
+  const [introduction] = readFileSync(PAGE, "utf8").split(START);
+  writeFileSync(PAGE, introduction + sections.join(""));
+}
