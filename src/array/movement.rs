@@ -110,7 +110,10 @@ impl Array {
         let (rows, columns) = (self.rank() - 2, self.rank() - 1);
         let (top, left) = ((Dim::from(0) - offset).max(0), Dim::from(offset).max(0));
         let length = (self.dim(rows) - top).min(self.dim(columns) - left).max(0);
-        let square = self.slice(rows, top, length)?.slice(columns, left, length)?;
+        let square = match self.shape()[rows..] == [length; 2] {
+            true => self.clone(),
+            false => self.slice(rows, top, length)?.slice(columns, left, length)?,
+        };
         square.moved(Movement::Diagonal, square.shape()[..columns].to_vec())
     }
 

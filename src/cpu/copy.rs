@@ -17,7 +17,50 @@ pub struct Strided<'a, Memory> {
 
 /// Copies a box that has at least one axis and one element.
 pub fn copy_box(width: usize, extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
-    by_width!(width, copy_box_of(extents, to, from));
+    match (width, extents, to.strides, from.strides) {
+        (4, &[rows @ (4..), columns @ (4..)], &[to_step @ (1..), 1], &[1, from_step @ (1..)])
+            if rows % 4 == 0 && columns % 4 == 0 =>
+        {
+            let to = &mut cast_slice_mut(to.memory)[to.start as usize..];
+            let from = &cast_slice(from.memory)[from.start as usize..];
+            transpose([rows, columns], to, to_step as usize, from, from_step as usize);
+        }
+        _ => by_width!(width, copy_box_of(extents, to, from)),
+    }
+}
+
+/// Transposes words in squares of four by four, which are loaded and stored as vectors.
+fn transpose(
+    [rows, columns]: [usize; 2],
+    to: &mut [u32],
+    to_step: usize,
+    from: &[u32],
+    from_step: usize,
+) {
+    for column in (0..columns).step_by(4) {
+        let lines: [&[[u32; 4]]; 4] =
+            std::array::from_fn(|k| from[(column + k) * from_step..][..rows].as_chunks().0);
+        for square in 0..rows / 4 {
+            for (k, line) in transposed(lines.map(|line| line[square])).iter().enumerate() {
+                to[(4 * square + k) * to_step + column..][..4].copy_from_slice(line);
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+#[inline(always)]
+fn transposed(square: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
+    use core::arch::wasm32::{u32x4_shuffle, v128};
+    let zip = |a, b| [u32x4_shuffle::<0, 4, 1, 5>(a, b), u32x4_shuffle::<2, 6, 3, 7>(a, b)];
+    let [a, b, c, d]: [v128; 4] = bytemuck::cast(square);
+    let ([low, high], [other_low, other_high]) = (zip(a, c), zip(b, d));
+    bytemuck::cast([zip(low, other_low), zip(high, other_high)])
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn transposed(square: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
+    std::array::from_fn(|k| square.map(|line| line[k]))
 }
 
 fn copy_box_of<T: Pod>(extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
@@ -100,7 +143,7 @@ pub fn copy_view(from: &Input, to: &mut [u8], layout: &Layout) {
     let space = Space::merged(&layout.shape, walks);
     let mut tile = match space.rank() {
         1 => Tile::new(&space.shape, space.shape.clone()),
-        _ => Tile::for_cache(&space),
+        _ => Tile::for_cache(&space, usize::MAX),
     };
     loop {
         let source = tile.locate(from.memory, &space.walks[0]);

@@ -13,9 +13,16 @@ pub fn gather(mode: IndexMode, inputs: &[Input], output: &mut Output) -> Result<
     pairing.for_each(&mut |tile, addresses| {
         let start = pairing.plain_walk().address(&tile.start) as usize;
         let out = &mut output.memory[start * width..];
-        match pairing.run.length {
-            1 => pick(width, array.memory, addresses, out),
-            _ => by_width!(width, pick_runs(pairing.run, array.memory, addresses, out)),
+        let (run, memory) = (pairing.run, array.memory);
+        match (run.length, run.indexed_step, run.length * width) {
+            (1, ..) => pick(width, memory, addresses, out),
+            // Pixels and points are short rows, which move best as one value each.
+            (_, 1, 3) => pick_rows::<3>(width, memory, addresses, out),
+            (_, 1, 4) => pick_rows::<4>(width, memory, addresses, out),
+            (_, 1, 8) => pick_rows::<8>(width, memory, addresses, out),
+            (_, 1, 12) => pick_rows::<12>(width, memory, addresses, out),
+            (_, 1, 16) => pick_rows::<16>(width, memory, addresses, out),
+            _ => by_width!(width, pick_runs(run, memory, addresses, out)),
         }
     })
 }
@@ -35,6 +42,12 @@ fn pick_of<T: Pod>(memory: &[u8], addresses: &[i32], out: &mut [u8]) {
     }
     for (out, &address) in out_rest.iter_mut().zip(rest) {
         *out = memory[address as usize];
+    }
+}
+
+fn pick_rows<const BYTES: usize>(width: usize, memory: &[u8], addresses: &[i32], out: &mut [u8]) {
+    for (out, &address) in out.as_chunks_mut::<BYTES>().0.iter_mut().zip(addresses) {
+        out.copy_from_slice(&memory[address as usize * width..][..BYTES]);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::copy::copy_view;
 use super::evaluate::Evaluator;
 use super::regions::Specialised;
-use super::tile::Tile;
+use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Input, Output};
 use crate::error::Result;
 use crate::kernel::{Lambda, Node};
@@ -32,7 +32,10 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
         return Ok(());
     }
     let space = lambda.space(inputs, output.layout);
-    let mut tile = Tile::for_cache(&space);
+    // Rows that one loop reads in place go several at a time, which spreads the cost of a tile.
+    let has_long_rows = space.rank() > 1 && space.shape[space.rank() - 1] > TILE / 8;
+    let room = if has_long_rows && lambda.nodes().len() <= 3 { LARGE_TILE / 2 } else { TILE };
+    let mut tile = Tile::for_cache(&space, room);
     let mut evaluator = Evaluator::new(lambda, inputs, &space, tile.size())?;
     loop {
         evaluator.store(&tile, output.memory);

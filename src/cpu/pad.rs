@@ -3,7 +3,8 @@
 use super::copy::{SHORTEST_ROW, copy_view};
 use super::{Input, Output, by_width};
 use crate::kernel::{Pad, PadMode};
-use bytemuck::Pod;
+use crate::layout::Walk;
+use bytemuck::{Pod, cast_slice};
 
 pub fn pad(pad: &Pad, inputs: &[Input], output: &mut Output) {
     let (array, padded) = (&inputs[0], output.layout);
@@ -15,18 +16,13 @@ pub fn pad(pad: &Pad, inputs: &[Input], output: &mut Output) {
     // Each axis fills its borders across the whole array, so the last one decides the corners.
     for (axis, (&before, &length)) in pad.before.iter().zip(&array.layout.shape).enumerate() {
         let after = padded.shape[axis] - before - length;
-        if pad.mode == PadMode::Constant {
-            for (side, (start, width)) in
-                [(0, before), (before + length, after)].into_iter().enumerate()
-            {
-                let one = inputs[1].layout.sliced(0, axis, 1, 1).sliced(1, side, 1, 1);
-                let constant = Input { layout: &one, ..inputs[1] };
-                copy_view(&constant, output.memory, &padded.sliced(axis, start, 1, width));
+        let borders =
+            Borders { mode: pad.mode, before, length, after, slab: padded.strides[axis] as usize };
+        match pad.mode {
+            PadMode::Constant => {
+                by_width!(output.dtype.width(), fill_borders(&borders, &inputs[1], axis, output))
             }
-        } else {
-            let slab = padded.strides[axis] as usize;
-            let borders = Borders { mode: pad.mode, before, length, after, slab };
-            by_width!(output.dtype.width(), copy_borders(&borders, output));
+            _ => by_width!(output.dtype.width(), copy_borders(&borders, output)),
         }
     }
 }
@@ -38,6 +34,17 @@ struct Borders {
     length: usize,
     after: usize,
     slab: usize,
+}
+
+fn fill_borders<T: Pod>(borders: &Borders, constants: &Input, axis: usize, output: &mut Output) {
+    let &Borders { before, length, after, slab, .. } = borders;
+    let walk = Walk::over(constants.layout, 0, 2);
+    let [first, last] = [0, 1]
+        .map(|side| cast_slice::<u8, T>(constants.memory)[walk.address(&[axis, side]) as usize]);
+    for line in output.elements_mut::<T>().chunks_exact_mut((before + length + after) * slab) {
+        line[..before * slab].fill(first);
+        line[(before + length) * slab..].fill(last);
+    }
 }
 
 fn copy_borders<T: Pod>(borders: &Borders, output: &mut Output) {

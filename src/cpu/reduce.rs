@@ -3,13 +3,18 @@
 use super::copy::{Strided, copy_box};
 use super::evaluate::Evaluator;
 use super::regions::Specialised;
-use super::tile::Tile;
+use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Bytes, Input, Output, mask};
 use crate::dtype::{DType, Element};
 use crate::error::Result;
 use crate::kernel::{Node, Reduction};
 use crate::layout::Space;
-use crate::scalar::{Loop, Op};
+use crate::scalar::{Loop, Op, Signature};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use std::ops::Add;
+
+/// Combines equal runs of values into one.
+type Fold<'a> = dyn Fn(&[u8], &mut [u8]) + 'a;
 
 pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
     if reduction.lambda.is_general {
@@ -27,9 +32,10 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
     }
     let (space, reduced) = reduction.space(inputs);
     let width = output.dtype.width();
-    let mut tile = Tile::along(&space.shape, memory_order(&space).into_iter());
+    let room = if reduction.lambda.nodes().len() == 1 { LARGE_TILE } else { TILE };
+    let mut tile = Tile::along(&space.shape, &memory_order(&space), room);
     let mut evaluator = Evaluator::new(&reduction.lambda, inputs, &space, tile.size())?;
-    let mut tree = Tree::new(Loop::new(reduction.combine()), tile.size() * width)?;
+    let mut tree = Tree::new(reduction.combine(), tile.size() * width)?;
     let out_walk = &space.walks[space.walks.len() - 1];
     loop {
         // In scratch form, a tile is a stack of rows, each with one value for each result.
@@ -76,6 +82,8 @@ fn memory_order(space: &Space) -> Vec<usize> {
 /// Combines rows pairwise. `partial[k]` stands for 2^k tiles while bit `k` of `tiles` is set.
 struct Tree {
     combine: Loop,
+    /// Three levels of the tree in one pass, for the commonest reductions.
+    eighths: Option<&'static Fold<'static>>,
     partial: Vec<Bytes>,
     tiles: usize,
     current: Bytes,
@@ -83,16 +91,30 @@ struct Tree {
 }
 
 impl Tree {
-    fn new(combine: Loop, capacity: usize) -> Result<Self> {
+    fn new(signature: Signature, capacity: usize) -> Result<Self> {
+        let combine = Loop::new(signature);
+        let eighths: Option<&'static Fold<'static>> = match (signature.op, signature.output.real())
+        {
+            (Op::Add, DType::Float32) => Some(&add_eighths::<f32>),
+            (Op::Add, DType::Float64) => Some(&add_eighths::<f64>),
+            _ => None,
+        };
         let (current, spare) = (Bytes::new(capacity, 1)?, Bytes::new(capacity, 1)?);
-        Ok(Self { combine, partial: Vec::new(), tiles: 0, current, spare })
+        Ok(Self { combine, eighths, partial: Vec::new(), tiles: 0, current, spare })
     }
 
     /// Takes a tile's values, as rows of `row` bytes.
     fn add_rows(&mut self, values: &[u8], row: usize) -> Result<()> {
-        let mut length = halve(self.combine, values, row, &mut self.current);
+        let shrink = |values: &[u8], out: &mut [u8]| match self.eighths {
+            Some(eighths) if values.len() >= 8 * row => fold(8, values, row, out, eighths),
+            _ => fold(2, values, row, out, &|halves, out| {
+                let (first, second) = halves.split_at(out.len());
+                self.combine.run(out, &[first, second]);
+            }),
+        };
+        let mut length = shrink(values, &mut self.current);
         while length > row {
-            length = halve(self.combine, &self.current[..length], row, &mut self.spare);
+            length = shrink(&self.current[..length], &mut self.spare);
             std::mem::swap(&mut self.current, &mut self.spare);
         }
         let level = self.tiles.trailing_ones() as usize;
@@ -130,13 +152,23 @@ impl Tree {
     }
 }
 
-/// Combines the first half of the rows with the second, and returns the bytes written.
-fn halve(combine: Loop, values: &[u8], row: usize, out: &mut [u8]) -> usize {
-    let half = values.len() / row / 2 * row;
-    combine.run(&mut out[..half], &[&values[..half], &values[half..2 * half]]);
-    let odd = &values[2 * half..];
-    if !odd.is_empty() {
-        out[half..half + row].copy_from_slice(odd);
+/// Combines `parts` equal runs of rows into one, keeps the rows that are left over, and returns the
+/// bytes written.
+fn fold(parts: usize, values: &[u8], row: usize, out: &mut [u8], combine: &Fold) -> usize {
+    let part = values.len() / row / parts * row;
+    let (whole, rest) = values.split_at(parts * part);
+    combine(whole, &mut out[..part]);
+    if !rest.is_empty() {
+        out[part..part + rest.len()].copy_from_slice(rest);
     }
-    half + odd.len()
+    part + rest.len()
+}
+
+fn add_eighths<T: Pod + Add<Output = T>>(values: &[u8], out: &mut [u8]) {
+    let (values, out) = (cast_slice::<u8, T>(values), cast_slice_mut::<u8, T>(out));
+    let count = out.len();
+    let [a, b, c, d, e, f, g, h] = std::array::from_fn(|part| &values[part * count..][..count]);
+    for i in 0..count {
+        out[i] = ((a[i] + b[i]) + (c[i] + d[i])) + ((e[i] + f[i]) + (g[i] + h[i]));
+    }
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 /// The most elements in a tile.
 pub const TILE: usize = 2048;
+/// The same where the operands are mostly read in place, and so need little scratch.
+pub const LARGE_TILE: usize = 16_384;
 /// The run along the last axis when another operand runs along a different one.
 const CROSSING_RUN: usize = 64;
 
@@ -30,11 +32,10 @@ impl<'a> Tile<'a> {
         tile
     }
 
-    /// Tiles that grow along `axes`, in that order, until they are full.
-    pub fn along(shape: &'a [usize], axes: impl Iterator<Item = usize>) -> Self {
+    /// Tiles that grow along `axes`, in that order, until they hold `room` elements.
+    pub fn along(shape: &'a [usize], axes: &[usize], mut room: usize) -> Self {
         let mut extents = vec![1; shape.len()];
-        let mut room = TILE;
-        for axis in axes {
+        for &axis in axes {
             extents[axis] = shape[axis].min(room);
             room /= extents[axis];
             // Long rows are better read in place than packed together.
@@ -47,18 +48,22 @@ impl<'a> Tile<'a> {
 
     /// Tiles that visit the positions in C order.
     pub fn in_order(shape: &'a [usize]) -> Self {
-        Self::along(shape, (0..shape.len()).rev())
+        Self::in_order_of(shape, TILE)
+    }
+
+    fn in_order_of(shape: &'a [usize], room: usize) -> Self {
+        Self::along(shape, &(0..shape.len()).rev().collect::<Vec<_>>(), room)
     }
 
     /// Tiles in any order, shaped so that a transposed operand uses whole cache lines too.
-    pub fn for_cache(space: &'a Space) -> Self {
+    pub fn for_cache(space: &'a Space, room: usize) -> Self {
         let (shape, last) = (&space.shape, space.rank() - 1);
         let crossing = space.walks.iter().find_map(|walk| {
             let finest = finest_axis(walk)?;
             (finest != last && walk.strides[last] != 0 && shape[last] > CROSSING_RUN)
                 .then_some(finest)
         });
-        let Some(crossing) = crossing else { return Self::in_order(shape) };
+        let Some(crossing) = crossing else { return Self::in_order_of(shape, room) };
         let mut extents = vec![1; shape.len()];
         extents[crossing] = shape[crossing].min(TILE / CROSSING_RUN);
         extents[last] = shape[last].min(TILE / extents[crossing]);

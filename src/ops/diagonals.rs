@@ -69,5 +69,5 @@ pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
         return put_flat(&a, &numbers, &cycled(&values, numbers.shape())?, IndexMode::Checked);
     }
     let diagonal = (1..a.rank()).try_fold(a.clone(), |view, _| view.diagonal(0))?;
-    diagonal.assign(&cycled(&values, diagonal.shape())?)
+    diagonal.assign(&if values.rank() == 0 { values } else { cycled(&values, diagonal.shape())? })
 }

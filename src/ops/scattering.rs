@@ -16,10 +16,10 @@ use crate::value::{Data, FromValue, Indices, Shape, Target, Value};
 
 /// The elements of `values`, which has some, repeated in C order to fill `shape`.
 pub fn cycled(values: &Array, shape: &[Dim]) -> Result<Array> {
-    let (flat, count) = (values.ravel()?, Dim::product(shape));
-    if flat.size() == 1 {
-        return flat.reshape(&[])?.broadcast_to(shape);
+    if values.size() == 1 {
+        return values.reshape(&[])?.broadcast_to(shape);
     }
+    let (flat, count) = (values.ravel()?, Dim::product(shape));
     if flat.size() == count {
         return flat.reshape(shape);
     }
