@@ -1,3 +1,4 @@
+import { evict } from "./cells.js";
 import * as errors from "./errors.js";
 import { type InitOptions, start } from "./module.js";
 import { type NDArray, handles } from "./ndarray.js";
@@ -26,7 +27,8 @@ export function init(options?: InitOptions): Promise<void> {
   return start(options, () =>
     connect({
       handleOf: handles.handleOf,
-      wrap: (handle: number): NDArray => track(handles.wrap(handle)),
+      wrap: (handle: number, ballast: number): NDArray => track(handles.wrap(handle, ballast)),
+      evict,
       size: sizes.wrap,
       error: (name: keyof typeof errors, message: string): Error => new errors[name](message),
     }),

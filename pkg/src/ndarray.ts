@@ -1,9 +1,9 @@
 import { invoke } from "./call.js";
+import { type Cell, createCell, disposeCell, handleOf, isDisposed } from "./cells.js";
 import { TypeError } from "./errors.js";
 import { IDS, NDArrayMethods } from "./generated/methods.js";
 import { sizes } from "./size.js";
 import type { DType, Device } from "./types.js";
-import { release } from "./wasm/ndweb.js";
 
 declare global {
   interface SymbolConstructor {
@@ -12,20 +12,20 @@ declare global {
 }
 
 const NOT_AN_ARRAY = -1;
-const DISPOSED = -2;
 const PERMIT = Symbol();
 
-const collector = new FinalizationRegistry<number>(release);
+/** Keeps untouched buffers alive for as long as their arrays, for the collector to weigh. */
+const ballasts = new WeakMap<NDArray, ArrayBuffer>();
 
 /** The crate's view of the class, which is not part of the interface. */
 export let handles: {
   handleOf(value: unknown): number;
-  wrap(handle: number): NDArray;
+  wrap(handle: number, ballast: number): NDArray;
 };
 
 /** An n-dimensional array, on the CPU or the GPU. Make one with `array`, `zeros` and the like. */
 export class NDArray extends NDArrayMethods {
-  #handle: number;
+  #cell: Cell;
   #shape: readonly number[] | undefined;
 
   static {
@@ -33,18 +33,25 @@ export class NDArray extends NDArrayMethods {
       handleOf: (value: unknown): number =>
         typeof value !== "object" || value === null
           ? NOT_AN_ARRAY
-          : #handle in value
-            ? value.#handle
+          : #cell in value
+            ? handleOf(value, value.#cell)
             : (sizes.codeOf(value) ?? NOT_AN_ARRAY),
-      wrap: (handle: number): NDArray => new NDArray(PERMIT, handle),
+      wrap(handle: number, ballast: number): NDArray {
+        const array = new NDArray(PERMIT, handle);
+        try {
+          if (ballast > 0) ballasts.set(array, new ArrayBuffer(ballast));
+        } catch {
+          // Failing to allocate has made the collector run, which is all that ballast is for.
+        }
+        return array;
+      },
     };
   }
 
   private constructor(permit: symbol, handle: number) {
     super();
     if (permit !== PERMIT) throw new TypeError("NDArray has no constructor; use array()");
-    this.#handle = handle;
-    collector.register(this, handle, this);
+    this.#cell = createCell(this, handle);
   }
 
   /** The length of each axis. In a lazy array, a symbolic length is a `Size`. */
@@ -77,10 +84,7 @@ export class NDArray extends NDArrayMethods {
 
   /** Frees the array now. Using it afterwards is an error, but its views stay valid. */
   dispose(): void {
-    if (this.#handle === DISPOSED) return;
-    collector.unregister(this);
-    release(this.#handle);
-    this.#handle = DISPOSED;
+    disposeCell(this.#cell);
     this.#shape = undefined;
   }
 
@@ -100,7 +104,7 @@ export class NDArray extends NDArrayMethods {
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    return this.#handle === DISPOSED ? "NDArray(disposed)" : this.toString();
+    return isDisposed(this.#cell) ? "NDArray(disposed)" : this.toString();
   }
 }
 

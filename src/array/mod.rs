@@ -8,6 +8,7 @@ mod indexing;
 mod lazy;
 mod making;
 mod movement;
+pub mod parcel;
 mod product;
 
 pub use crate::graph::{Complaint, Movement, Primitive, Spec, Update};

@@ -34,7 +34,9 @@ pub fn length(list: &JsValue) -> usize {
 
 impl Decoder {
     pub fn arguments(&mut self, values: &JsValue) -> Result<Vec<Value>> {
-        self.list(values, 0)
+        let arguments = self.list(values, 0)?;
+        super::eviction::make_room();
+        Ok(arguments)
     }
 
     /// Forgets the arguments that the call does not write to.

@@ -9,7 +9,10 @@ use wasm_bindgen::prelude::*;
 
 #[derive(Default)]
 struct Table {
-    slots: Vec<Option<Array>>,
+    /// Each array, with the time of its last use.
+    slots: Vec<Option<(Array, u64)>>,
+    /// Counts the uses of all arrays.
+    time: u64,
     free: Vec<usize>,
     /// Sizes are few and small, so they are never freed.
     sizes: Vec<Dim>,
@@ -25,13 +28,19 @@ pub fn insert(array: Array) -> usize {
             table.slots.push(None);
             table.slots.len() - 1
         });
-        table.slots[handle] = Some(array);
+        table.time += 1;
+        table.slots[handle] = Some((array, table.time));
         handle
     })
 }
 
 pub fn get(handle: usize) -> Result<Array> {
-    let array = TABLE.with_borrow(|table| table.slots.get(handle)?.clone());
+    let array = TABLE.with_borrow_mut(|table| {
+        let (array, last_use) = table.slots.get_mut(handle)?.as_mut()?;
+        table.time += 1;
+        *last_use = table.time;
+        Some(array.clone())
+    });
     array.ok_or_else(|| error!(Value, "the array has been disposed"))
 }
 
@@ -43,6 +52,25 @@ pub fn release(handle: usize) {
             table.free.push(handle);
         }
     });
+}
+
+/// Lends some arrays, without counting that as a use.
+pub fn with<T>(handles: &[usize], action: &mut dyn FnMut(&[&Array]) -> T) -> T {
+    TABLE.with_borrow(|table| {
+        let entries = handles.iter().filter_map(|&handle| table.slots[handle].as_ref());
+        action(&entries.map(|entry| &entry.0).collect::<Vec<_>>())
+    })
+}
+
+/// The handles of the arrays that were not among the last few to be made or used.
+pub fn idle() -> Vec<usize> {
+    const RECENT_USES: u64 = 8;
+    TABLE.with_borrow(|Table { slots, time, .. }| {
+        let is_idle = |&handle: &usize| {
+            slots[handle].as_ref().is_some_and(|entry| entry.1 + RECENT_USES < *time)
+        };
+        (0..slots.len()).filter(is_idle).collect()
+    })
 }
 
 pub fn live() -> usize {

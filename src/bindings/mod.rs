@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod eviction;
 mod handles;
 mod setup;
 mod transform;

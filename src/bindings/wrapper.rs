@@ -2,9 +2,11 @@
 
 use super::handles;
 use crate::array::Array;
+use crate::array::parcel::storage_of;
 use crate::error;
 use crate::error::{Error, Result};
 use crate::layout::Dim;
+use crate::runtime::{self, Device};
 use crate::value::Value;
 use std::cell::OnceCell;
 use wasm_bindgen::prelude::*;
@@ -19,7 +21,10 @@ extern "C" {
     fn handle_of(this: &Wrapper, value: &JsValue) -> i32;
 
     #[wasm_bindgen(method)]
-    fn wrap(this: &Wrapper, handle: usize) -> JsValue;
+    fn wrap(this: &Wrapper, handle: usize, ballast: usize) -> JsValue;
+
+    #[wasm_bindgen(method)]
+    fn evict(this: &Wrapper, handles: &[usize], bytes: &JsValue, description: &[i32]);
 
     #[wasm_bindgen(method)]
     fn size(this: &Wrapper, number: usize) -> JsValue;
@@ -41,6 +46,7 @@ pub fn connect(wrapper: Wrapper) {
 pub fn unwrap(value: &JsValue) -> Option<Result<Value>> {
     match WRAPPER.with(|wrapper| Some(wrapper.get()?.handle_of(value)))? {
         -1 => None,
+        i32::MIN => Some(Err(error!(Memory, "there is no room to bring an idle array back"))),
         code @ ..=-3 => handles::size((-3 - code) as usize).map(|size| Ok(Value::Size(size))),
         handle => Some(handles::get(handle as usize).map(Value::Array)),
     }
@@ -52,7 +58,26 @@ fn with_wrapper(make: impl FnOnce(&Wrapper) -> JsValue) -> Result<JsValue> {
 }
 
 pub fn wrap(array: Array) -> Result<JsValue> {
-    with_wrapper(|wrapper| wrapper.wrap(handles::insert(array)))
+    let ballast = ballast(&array);
+    with_wrapper(|wrapper| wrapper.wrap(handles::insert(array), ballast))
+}
+
+/// The size of an untouched `ArrayBuffer` that makes the collector feel an array's GPU memory,
+/// once there is enough of that to matter.
+fn ballast(array: &Array) -> usize {
+    const UNFELT_BYTES: u64 = 128 << 20;
+    let is_heavy =
+        array.device() == Device::WebGpu && runtime::stats().gpu.live_bytes > UNFELT_BYTES;
+    let own = array.size().known().unwrap_or_default() as usize;
+    storage_of(array)
+        .filter(|_| is_heavy)
+        .map_or(0, |(_, size)| size.min(own.saturating_mul(array.dtype().width())))
+}
+
+pub fn hand_over(handles: &[usize], bytes: &JsValue, description: &[i32]) {
+    WRAPPER.with(|wrapper| {
+        wrapper.get().inspect(|wrapper| wrapper.evict(handles, bytes, description)).is_some()
+    });
 }
 
 pub fn wrap_size(size: Dim) -> Result<JsValue> {

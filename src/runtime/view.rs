@@ -20,7 +20,17 @@ pub struct View {
 impl View {
     /// `bytes` holds the elements of `shape` in C order.
     pub fn from_bytes(bytes: Bytes, shape: Vec<usize>, dtype: DType) -> Result<Self> {
-        let view = Self::unwritten(shape, dtype, None)?;
+        Self::from_pinned_bytes(bytes, shape, dtype, None)
+    }
+
+    pub fn from_pinned_bytes(
+        bytes: Bytes,
+        shape: Vec<usize>,
+        dtype: DType,
+        pin: Option<Device>,
+    ) -> Result<Self> {
+        let view = Self::unwritten(shape, dtype, pin)?;
+        view.storage.newest.set(pin.unwrap_or(Device::Cpu));
         view.storage.set_contents(Contents::on_host(bytes));
         Ok(view)
     }
@@ -35,6 +45,21 @@ impl View {
     /// Another view of the same storage. It must stay within the elements of this one.
     pub fn with_layout(&self, layout: Layout, dtype: DType) -> Self {
         Self { storage: Rc::clone(&self.storage), layout: Rc::new(layout), dtype }
+    }
+
+    /// A number that tells the storage from others, and its size in bytes.
+    pub fn storage_identity(&self) -> (usize, usize) {
+        (Rc::as_ptr(&self.storage).addr(), self.storage.size)
+    }
+
+    /// The bytes of the whole storage, if it has just this many views and is readable now.
+    pub fn whole_if_held_by(&self, views: usize) -> Option<Self> {
+        let is_free = Rc::strong_count(&self.storage) == views && self.is_readable_now();
+        is_free.then(|| self.with_layout(Layout::contiguous(vec![self.storage.size]), DType::Uint8))
+    }
+
+    pub fn with_host_bytes<T>(&self, action: &dyn Fn(&[u8]) -> Result<T>) -> Result<T> {
+        action(&self.storage.contents().host()?[..self.storage.size])
     }
 
     pub fn shares_storage(&self, other: &Self) -> bool {

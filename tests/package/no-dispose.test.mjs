@@ -1,0 +1,65 @@
+// Loops that dispose nothing. Each runs in a process of its own, whose peak memory is its own.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { root } from "../../scripts/lib/process.mjs";
+import { testOnGpu } from "../support/devices.mjs";
+
+function inOwnProcess(program) {
+  const source = `
+    import * as nd from "ndweb";
+    await nd.init();
+    const result = (${program})(nd);
+    console.log(JSON.stringify({ result, kilobytes: process.resourceUsage().maxRSS }));`;
+  const output = execFileSync(process.execPath, ["--input-type=module", "--eval", source], { cwd: root });
+  const { result, kilobytes } = JSON.parse(output);
+  assert.ok(kilobytes < 2 * 2 ** 20, `the process took ${kilobytes} kB`);
+  return result;
+}
+
+test("10 GB of temporaries leave older arrays and their views intact", () => {
+  const result = inOwnProcess((nd) => {
+    const old = nd.arange(1e6).reshape(1000, 1000).to_device("cpu");
+    const [view, disposed, locked] = [old.get("::-2", 3), old.get(0), old.diagonal()];
+    const parts = nd.full(1000, { re: 1, im: 2 }).imag();
+    let running = nd.zeros(1e6);
+    for (let round = 0; round < 1250; round++) {
+      running = running.add(1);
+      if (round === 600) disposed.dispose();
+    }
+    view.set([0], -1);
+    const refusals = [() => locked.set([0], 0), () => disposed.sum()].map((action) => {
+      try {
+        return action();
+      } catch (error) {
+        return error.message;
+      }
+    });
+    const values = [running.min(), running.max(), old.get(999, 3), view.get(1), parts.sum()];
+    return { values: values.map((value) => value.itemSync()), refusals };
+  });
+  assert.deepEqual(result.values, [1250, 1250, -1, 997_003, 2000]);
+  assert.match(result.refusals[0], /read-only/);
+  assert.match(result.refusals[1], /disposed/);
+});
+
+test("two million tiny temporaries finish", () => {
+  const result = inOwnProcess((nd) => {
+    const [first, step] = [nd.zeros(3), nd.array([1, 2, 3])];
+    let running = first;
+    for (let round = 0; round < 2e6; round++) running = running.add(step);
+    return [first.tolistSync(), running.tolistSync(), nd.stats().live_arrays < 1e5];
+  });
+  assert.deepEqual(result, [[0, 0, 0], [2e6, 4e6, 6e6], true]);
+});
+
+testOnGpu("a frame loop holds steady memory", async (nd, expect) => {
+  let [field, peak] = [nd.zeros(1e6, "int32"), 0];
+  for (let frame = 0; frame < 200; frame++) {
+    field = field.add(1);
+    await field.get(0).item();
+    peak = Math.max(peak, nd.stats().gpu_bytes);
+  }
+  expect(await field.get(-1).item(), 200);
+  expect(peak < 500e6, true, `the peak was ${peak} of the 800 MB that were made`);
+});
