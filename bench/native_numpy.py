@@ -26,6 +26,11 @@ def into_zeros(function):
     return lambda indices, values: in_place(function)(np.zeros_like(values), indices, values)
 
 
+def stencil(x):
+    padded = np.pad(x, 1)
+    return padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:] - 4 * x
+
+
 # Each takes the row's inputs in the order that rows.mjs gives them.
 OPERATIONS = {
     "take random": np.take,
@@ -55,6 +60,8 @@ OPERATIONS = {
     "sort 250,000": np.sort,
     "matmul 480": np.matmul,
     "matmul 480 float64": np.matmul,
+    "stencil eager": stencil,
+    "stencil fused": stencil,
     "kron 30x30": np.kron,
     "fft2 480x512 float64": np.fft.fft2,
     "eigvalsh 96 float64": np.linalg.eigvalsh,

@@ -49,6 +49,12 @@ function compare(results, label, names) {
   ];
 }
 
+function compareFusion(results) {
+  const ms = (name) => results.find(({ row }) => row === name)?.cells[SUBJECT].ms;
+  const ratio = ms("stencil eager") / ms("stencil fused");
+  return Number.isNaN(ratio) ? [] : [`The fused stencil is ${times(ratio)} as fast as ndweb's eager one.`];
+}
+
 export function formatSummary(results) {
   const failures = results.flatMap(({ row, cells }) =>
     Object.entries(cells)
@@ -63,5 +69,6 @@ export function formatSummary(results) {
     ...compare(results, "the fastest peer", PEERS),
     ...compare(results, "the loop", [BASELINE]),
     ...compare(results, "native NumPy", ["NumPy"]),
+    ...compareFusion(results),
   ].join("\n");
 }

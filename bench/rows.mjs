@@ -92,6 +92,9 @@ export const ROWS = {
     inputs: (make) => ({ x: make.float64(480, 480), y: make.float64(480, 480) }),
     tolerance: 1e-13,
   },
+  // Zero padding and a five-point stencil on 2000 x 2000: call by call, and then under `jit`.
+  "stencil eager": { inputs: (make) => ({ x: make.float32(2000, 2000) }), tolerance: 1e-6 },
+  "stencil fused": { inputs: (make) => ({ x: make.float32(2000, 2000) }), tolerance: 1e-6 },
   "kron 30x30": { inputs: (make) => ({ x: make.float32(30, 30), y: make.float32(30, 30) }) },
   "fft2 480x512 float64": { inputs: (make) => ({ x: make.float64(480, 512) }), tolerance: 1e-12 },
   "eigvalsh 96 float64": { inputs: (make) => ({ x: make.symmetric(96) }), tolerance: 1e-10 },

@@ -70,7 +70,23 @@ function matmul({ x: { data: x, shape }, y: { data: y } }) {
   return out;
 }
 
+function stencil({ x: { data: x, shape } }) {
+  const [height, width] = shape;
+  const out = new Float32Array(x.length);
+  for (let row = 0, i = 0; row < height; row++) {
+    for (let column = 0; column < width; column++, i++) {
+      const vertical = (row > 0 ? x[i - width] : 0) + (row < height - 1 ? x[i + width] : 0);
+      const horizontal = (column > 0 ? x[i - 1] : 0) + (column < width - 1 ? x[i + 1] : 0);
+      out[i] = vertical + horizontal - 4 * x[i];
+    }
+  }
+  return out;
+}
+
 const operations = {
+  "stencil eager": stencil,
+  "stencil fused": stencil,
+
   "take random"({ x: { data: x }, indices: { data: indices } }) {
     const out = new Float32Array(indices.length);
     for (let i = 0; i < out.length; i++) out[i] = x[indices[i]];

@@ -1,8 +1,5 @@
-import * as exported from "ndweb";
+import * as nd from "ndweb";
 import { PAD_WIDTH } from "../rows.mjs";
-
-// A plain object, so that a bundler lets us ask for functions that may not exist.
-const nd = { ...exported };
 
 // On this device every call has finished its work when it returns, so there is nothing to force.
 await nd.init({ device: "cpu" });
@@ -14,7 +11,16 @@ function consume(temporary, fn) {
   return result;
 }
 
-const matmul = nd.matmul && (({ x, y }) => nd.matmul(x, y));
+const matmul = ({ x, y }) => nd.matmul(x, y);
+
+function stencil(x) {
+  const padded = nd.pad(x, 1);
+  const vertical = padded.get(":-2", "1:-1").add(padded.get("2:", "1:-1"));
+  const around = vertical.add(padded.get("1:-1", ":-2")).add(padded.get("1:-1", "2:"));
+  return around.subtract(x.multiply(4));
+}
+
+const fusedStencil = nd.jit(stencil);
 
 export default {
   name: "ndweb",
@@ -65,12 +71,14 @@ export default {
     "add 8 elements": ({ x, y }) => nd.add(x, y),
     sum: ({ x }) => nd.sum(x),
     "sum axis 0": ({ x }) => nd.sum(x, 0),
-    "exp float64": nd.exp && (({ x }) => nd.exp(x)),
-    "sort 250,000": nd.sort && (({ x }) => nd.sort(x)),
+    "exp float64": ({ x }) => nd.exp(x),
+    "sort 250,000": ({ x }) => nd.sort(x),
     "matmul 480": matmul,
     "matmul 480 float64": matmul,
-    "kron 30x30": nd.kron && (({ x, y }) => nd.kron(x, y)),
-    "fft2 480x512 float64": nd.fft?.fft2 && (({ x }) => nd.fft.fft2(x)),
-    "eigvalsh 96 float64": nd.linalg?.eigvalsh && (({ x }) => nd.linalg.eigvalsh(x)),
+    "stencil eager": ({ x }) => nd.scope(() => stencil(x)),
+    "stencil fused": ({ x }) => fusedStencil(x),
+    "kron 30x30": ({ x, y }) => nd.kron(x, y),
+    "fft2 480x512 float64": ({ x }) => nd.fft.fft2(x),
+    "eigvalsh 96 float64": ({ x }) => nd.linalg.eigvalsh(x),
   },
 };
