@@ -2,11 +2,13 @@
 //!
 //! - `functions.rs`, the table that `api` includes;
 //! - `exports.rs`, a wasm export for each function, which `bindings` includes;
-//! - `api.json`, from which `scripts/lib/api.mjs` makes the TypeScript and the reference.
+//! - `api.json`, from which `scripts/lib/api.mjs` makes the TypeScript and the reference;
+//! - the WGSL files, stripped, which `include_wgsl!` includes.
 
 mod describe;
 mod glue;
 mod scan;
+mod shaders;
 mod signature;
 
 use std::path::PathBuf;
@@ -15,6 +17,9 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=src/ops");
     println!("cargo::rerun-if-changed=src/scalar/table.rs");
+    // Cargo does not watch what the release build wraps around rustc.
+    println!("cargo::rerun-if-changed=scripts/rustc.mjs");
+    println!("cargo::rerun-if-changed=scripts/lib/cold.mjs");
     let api = scan::scan();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let files = [
@@ -25,4 +30,5 @@ fn main() {
     for (name, text) in files {
         fs::write(out.join(name), text).expect("OUT_DIR is writable");
     }
+    shaders::copy_stripped(&out).expect("the shaders are readable and OUT_DIR is writable");
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { Failure, output } from "./process.mjs";
-import { WASM_TARGET } from "./rust.mjs";
+import { WASM_TARGET, buildEnvironment } from "./rust.mjs";
 
 // These are properties of an NDArray, or have a first operand that is not the subject.
 const PROPERTIES = ["shape", "ndim", "size", "device"];
@@ -12,7 +12,8 @@ const SUBJECT_TYPES = ["Operand", "Target", "DataOrTarget", "Indices"];
 /** Asks cargo, which has built the crate already, where the build script wrote. */
 export function readApi({ dev }) {
   const args = ["build", "--lib", "--target", WASM_TARGET, "--message-format=json"];
-  const messages = output("cargo", dev ? args : [...args, "--release"]) ?? "";
+  const env = buildEnvironment(dev);
+  const messages = output("cargo", dev ? args : [...args, "--release"], { env }) ?? "";
   const script = messages
     .split("\n")
     .filter((line) => line.includes('"build-script-executed"'))

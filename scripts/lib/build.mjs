@@ -4,13 +4,14 @@ import path from "node:path";
 import { readApi } from "./api.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
 import { root, run, together } from "./process.mjs";
-import { ensureWasmTools } from "./rust.mjs";
+import { buildEnvironment, ensureWasmTools } from "./rust.mjs";
 import { shrinkScripts, shrinkWasm } from "./shrink.mjs";
 import { typescriptFiles } from "./typescript.mjs";
 
 async function compileCrate(dev) {
   const options = ["--target", "web", "--mode", "no-install", "--no-pack", "--out-dir", "pkg/wasm"];
-  await run("wasm-pack", ["--quiet", "build", dev ? "--dev" : "--release", ...options]);
+  const args = ["--quiet", "build", dev ? "--dev" : "--release", ...options];
+  await run("wasm-pack", args, { env: buildEnvironment(dev) });
   // npm would obey this file and leave the module out of the tarball.
   rmSync(path.join(root, "pkg/wasm/.gitignore"), { force: true });
 }

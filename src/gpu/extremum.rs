@@ -3,6 +3,7 @@
 use super::shader::{Scratch, Shader};
 use super::{Gpu, Operand};
 use crate::dtype::DType;
+use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
 use std::rc::Rc;
 
@@ -27,7 +28,7 @@ pub fn arg_extremum(gpu: &Rc<Gpu>, op: Op, input: &Operand, output: &Operand) {
             .parameter("parts", parts)
             .parameter("length", length)
             .parameter("inner", input.layout.shape[2])
-            .run(gpu, results * parts, include_str!("shaders/extremum.wgsl"));
+            .run(gpu, results * parts, include_wgsl!("shaders/extremum.wgsl"));
         let Some(winners) = winners else { return };
         (count, candidates) = (parts, winners);
     }

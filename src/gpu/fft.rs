@@ -4,6 +4,7 @@
 use super::shader::{Port, Scratch, Shader};
 use super::{Buffer, Candidate, Gpu, Operand};
 use crate::dtype::DType::Complex64;
+use crate::include_wgsl;
 use crate::kernel::fft::{convolution_length, radices, root_of_unity};
 use crate::layout::Layout;
 use std::rc::Rc;
@@ -56,7 +57,7 @@ pub fn fft(gpu: &Rc<Gpu>, inverse: bool, input: &Operand, output: &Operand) {
                 .parameter("factor", factor as usize)
                 .parameter("from_length", lengths[0])
                 .parameter("to_length", lengths[1])
-                .run(gpu, lines.count(lengths[1]), include_str!("shaders/fft_multiply.wgsl"));
+                .run(gpu, lines.count(lengths[1]), include_wgsl!("shaders/fft_multiply.wgsl"));
         };
     multiply(&line, Factor::ConjugateChirp, spectrum, false, signal, [padded; 2]);
     line.passes(&roots, &radices, signal, false, filter);
@@ -98,7 +99,7 @@ impl Lines<'_> {
             }
             shader.declare(format_args!(");")).parameter("radix", radix).parameter("span", span);
             let butterflies = self.count(roots.order / radix);
-            shader.run(self.gpu, butterflies, include_str!("shaders/fft_pass.wgsl"));
+            shader.run(self.gpu, butterflies, include_wgsl!("shaders/fft_pass.wgsl"));
             (source, span) = (target, span * radix);
         }
     }
@@ -143,7 +144,7 @@ impl Roots {
             .parameter("step", self.step)
             .parameter("inner", inner)
             .parameter("backwards", backwards.into())
-            .declare(format_args!("{}", include_str!("shaders/fft_points.wgsl")));
+            .declare(format_args!("{}", include_wgsl!("shaders/fft_points.wgsl")));
         shader
     }
 }

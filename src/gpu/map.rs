@@ -2,6 +2,7 @@
 
 use super::shader::{Binding, Shader};
 use super::{Gpu, Operand, lambda};
+use crate::include_wgsl;
 use crate::kernel::Lambda;
 
 pub fn map(gpu: &Gpu, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
@@ -29,7 +30,7 @@ pub fn shader<'a>(
         .declare(format_args!("const LANES = {lanes}u;"))
         .parameter("first", first)
         .parameter("size", layout.size());
-    (shader, end.div_ceil(lanes) - first / lanes, include_str!("shaders/map_words.wgsl"))
+    (shader, end.div_ceil(lanes) - first / lanes, include_wgsl!("shaders/map_words.wgsl"))
 }
 
 /// Copies `input`, broadcast and cast.

@@ -5,6 +5,7 @@ use super::reduce::reduce;
 use super::shader::Shader;
 use super::{Gpu, Operand, lambda};
 use crate::dtype::DType;
+use crate::include_wgsl;
 use crate::kernel::{Lambda, Products, Reduction, convolution_start};
 use crate::layout::Layout;
 use crate::scalar::{Op, Signature};
@@ -43,7 +44,7 @@ pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand, most: [usize;
         if is_tiled {
             run_tiles(gpu, shader, output.dtype, [sums / (rows * columns), rows, columns]);
         } else {
-            shader.run(gpu, sums, include_str!("shaders/matmul.wgsl"));
+            shader.run(gpu, sums, include_wgsl!("shaders/matmul.wgsl"));
         }
     });
 }
@@ -58,7 +59,7 @@ fn run_tiles(gpu: &Gpu, shader: &mut Shader, dtype: DType, [count, rows, columns
             "const PARTS = {parts}u; const IS_FLOAT = {is_float}; alias Lane = {lane};\n\
              fn element(z: vec2u) -> T {{ return {element}; }}"
         ))
-        .run_workgroups(gpu, workgroups, include_str!("shaders/matmul_tiles.wgsl"));
+        .run_workgroups(gpu, workgroups, include_wgsl!("shaders/matmul_tiles.wgsl"));
 }
 
 fn chunk_for(output: &Operand) -> usize {
@@ -76,7 +77,7 @@ pub fn convolve(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
             .parameter("b_start", taps.offset)
             .parameter("a_term", 1)
             .parameter("b_term", 1)
-            .run(gpu, sums, include_str!("shaders/convolve.wgsl"));
+            .run(gpu, sums, include_wgsl!("shaders/convolve.wgsl"));
     });
 }
 
@@ -109,7 +110,7 @@ fn sum_in_chunks(
             .parameter("depth", depth)
             .parameter("chunk", chunk)
             .parameter("first_chunk", pass * parts)
-            .declare(format_args!("{}", include_str!("shaders/sum_of_products.wgsl")));
+            .declare(format_args!("{}", include_wgsl!("shaders/sum_of_products.wgsl")));
         run(&mut shader, layout.size());
     }
     if let Some(partial) = partial {

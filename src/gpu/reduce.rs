@@ -3,13 +3,14 @@
 use super::shader::{Binding, Port, Shader};
 use super::{Gpu, Operand, lambda};
 use crate::dtype::Element;
+use crate::include_wgsl;
 use crate::kernel::{Lambda, Reduction};
 use crate::layout::{Layout, Space};
 use std::rc::Rc;
 
 /// The values that one invocation combines.
 const FAN_IN: usize = 32;
-const BODY: &str = include_str!("shaders/reduce.wgsl");
+const BODY: &str = include_wgsl!("shaders/reduce.wgsl");
 
 pub fn reduce(gpu: &Rc<Gpu>, reduction: &Reduction, inputs: &[Operand], output: &Operand) {
     let inputs: Vec<_> = inputs.iter().map(Operand::binding).collect();

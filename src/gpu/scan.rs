@@ -2,6 +2,7 @@
 
 use super::Gpu;
 use super::shader::{Port, Scratch, Shader};
+use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
 use std::rc::Rc;
 
@@ -24,7 +25,7 @@ pub fn scan(gpu: &Rc<Gpu>, op: Op, from: Port, to: Port, [outer, length, inner]:
             .parameter("chunks", chunks)
             .parameter("length", length)
             .parameter("inner", inner)
-            .run(gpu, count, include_str!("shaders/scan.wgsl"));
+            .run(gpu, count, include_wgsl!("shaders/scan.wgsl"));
     };
     let carries = Scratch::new(gpu, count, to.dtype);
     if chunks > 1 {

@@ -7,6 +7,7 @@ use super::shader::{Port, Scratch, Shader};
 use super::sort::{Sorted, sort_rows};
 use super::{Gpu, Operand};
 use crate::dtype::DType;
+use crate::include_wgsl;
 use crate::kernel::{IndexMode, Lambda};
 use crate::layout::Layout;
 use crate::scalar::{Op, Signature};
@@ -42,7 +43,7 @@ pub fn scatter(
             .read("order", sorted.order.port())
             .read("values", values.port())
             .write("output", target.storage())
-            .run(gpu, count, include_str!("shaders/scatter_last.wgsl")),
+            .run(gpu, count, include_wgsl!("shaders/scatter_last.wgsl")),
     }
 }
 
@@ -80,7 +81,7 @@ fn accumulate(
         .read("values", values)
         .write("totals", totals.port())
         .write("ranks", ranks.port())
-        .run(gpu, count, include_str!("shaders/scatter_rank.wgsl"));
+        .run(gpu, count, include_wgsl!("shaders/scatter_rank.wgsl"));
     let mut stride = 1;
     while stride == 1 || stride < count {
         Shader::default()
@@ -91,7 +92,7 @@ fn accumulate(
             .binary("combine", combine)
             .parameter("stride", stride)
             .parameter("fan_in", FAN_IN)
-            .run(gpu, count, include_str!("shaders/scatter_combine.wgsl"));
+            .run(gpu, count, include_wgsl!("shaders/scatter_combine.wgsl"));
         stride = stride.saturating_mul(FAN_IN);
     }
 }

@@ -4,6 +4,7 @@
 use super::shader::{Port, Scratch, Shader};
 use super::{Gpu, Operand};
 use crate::dtype::DType;
+use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
 use std::rc::Rc;
 
@@ -43,7 +44,7 @@ pub fn sort_rows(gpu: &Rc<Gpu>, keys: Port, rows: usize, length: usize) -> Sorte
             .parameter("run", run)
             .parameter("chunk", chunk)
             .parameter("chunks", length.div_ceil(chunk))
-            .run(gpu, rows * length.div_ceil(chunk), include_str!("shaders/merge.wgsl"));
+            .run(gpu, rows * length.div_ceil(chunk), include_wgsl!("shaders/merge.wgsl"));
         std::mem::swap(&mut sorted, &mut merged);
         run *= 2;
     }
@@ -70,5 +71,5 @@ pub fn search_sorted(gpu: &Gpu, inputs: &[Operand], output: &Operand, after_ties
         .binary("before", Signature::exact(Op::SortsBefore, inputs[0].dtype))
         .parameter("length", inputs[0].layout.size())
         .parameter("after_ties", after_ties.into())
-        .run(gpu, output.layout.size(), include_str!("shaders/search.wgsl"));
+        .run(gpu, output.layout.size(), include_wgsl!("shaders/search.wgsl"));
 }

@@ -6,27 +6,28 @@
 
 use super::{suffix, unsigned, value_type};
 use crate::dtype::DType::{self, *};
+use crate::include_wgsl;
 use std::sync::LazyLock;
 
 const FILES: &[(&str, &[DType])] = &[
-    (include_str!("library/words.wgsl"), &[]),
-    (include_str!("library/unsigned.wgsl"), &[Uint32, Uint64]),
-    (include_str!("library/signed.wgsl"), &[Int32, Int64]),
-    (include_str!("library/formats.wgsl"), &[]),
-    (include_str!("library/float_bits.wgsl"), &[Float16, Float32, Float64]),
-    (include_str!("library/wide.wgsl"), &[]),
-    (include_str!("library/arithmetic.wgsl"), &[]),
-    (include_str!("library/real.wgsl"), &[Float32, Float64]),
-    (include_str!("library/complex.wgsl"), &[Complex64, Complex128]),
-    (include_str!("library/series.wgsl"), &[]),
-    (include_str!("library/exponential.wgsl"), &[]),
-    (include_str!("library/trigonometric.wgsl"), &[]),
-    (include_str!("library/special.wgsl"), &[]),
-    (include_str!("library/complex_functions.wgsl"), &[]),
-    (include_str!("library/complex_inverses.wgsl"), &[]),
-    (include_str!("library/pairs.wgsl"), &[]),
-    (include_str!("library/complex_power.wgsl"), &[]),
-    (include_str!("library/complex_special.wgsl"), &[]),
+    (include_wgsl!("library/words.wgsl"), &[]),
+    (include_wgsl!("library/unsigned.wgsl"), &[Uint32, Uint64]),
+    (include_wgsl!("library/signed.wgsl"), &[Int32, Int64]),
+    (include_wgsl!("library/formats.wgsl"), &[]),
+    (include_wgsl!("library/float_bits.wgsl"), &[Float16, Float32, Float64]),
+    (include_wgsl!("library/wide.wgsl"), &[]),
+    (include_wgsl!("library/arithmetic.wgsl"), &[]),
+    (include_wgsl!("library/real.wgsl"), &[Float32, Float64]),
+    (include_wgsl!("library/complex.wgsl"), &[Complex64, Complex128]),
+    (include_wgsl!("library/series.wgsl"), &[]),
+    (include_wgsl!("library/exponential.wgsl"), &[]),
+    (include_wgsl!("library/trigonometric.wgsl"), &[]),
+    (include_wgsl!("library/special.wgsl"), &[]),
+    (include_wgsl!("library/complex_functions.wgsl"), &[]),
+    (include_wgsl!("library/complex_inverses.wgsl"), &[]),
+    (include_wgsl!("library/pairs.wgsl"), &[]),
+    (include_wgsl!("library/complex_power.wgsl"), &[]),
+    (include_wgsl!("library/complex_special.wgsl"), &[]),
 ];
 
 /// A top-level function, constant or struct.
@@ -61,19 +62,16 @@ fn instantiate(template: &str, dtype: DType) -> String {
     placeholders.iter().fold(template.into(), |text, (from, to)| text.replace(from, to))
 }
 
-/// Adds the items of one file, less their comments. Each starts on an unindented line.
+/// Adds the items of one file. Each starts on an unindented line.
 fn index(source: &str, items: &mut Vec<Item>) {
     let mut current = 0;
-    for line in source.lines() {
-        let code = line.split("//").next().unwrap_or_default();
+    for code in source.lines() {
         if let Some(("fn" | "const" | "struct", rest)) = code.split_once(' ') {
             let name = words(rest).next().unwrap_or_default();
             current = items.partition_point(|item| key(&item.name) < key(name));
             items.insert(current, Item { name: name.into(), text: String::new() });
         }
-        if !code.trim().is_empty() {
-            items[current].text.extend([code, "\n"]);
-        }
+        items[current].text.extend([code, "\n"]);
     }
 }
 

@@ -14,6 +14,14 @@ pub use operation::{apply, supports};
 
 use crate::dtype::DType;
 
+/// The text of `library/NAME.wgsl` or `shaders/NAME.wgsl`, less comments and indentation.
+#[macro_export]
+macro_rules! include_wgsl {
+    ($path:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $path))
+    };
+}
+
 /// The WGSL type that holds the bits of one element.
 pub fn value_type(dtype: DType) -> &'static str {
     match dtype.width() {

@@ -1,0 +1,46 @@
+// Decides which of the crate's functions are compiled for size.
+
+/** What is compiled for speed, with all that it uses of other crates. */
+const HOT_PATHS = [
+  // The loops over elements.
+  "cpu",
+  "dtype",
+  "layout",
+  "scalar::loops",
+  "scalar::math",
+  "value::nested",
+  // What every call passes through.
+  ...(process.env.EXTRA ?? "kernel").split(" "),
+];
+
+const HOT = new RegExp(`ndweb::(${HOT_PATHS.join("|")})\\b`);
+const SYMBOL = /@(?:"([^"]+)"|([\w.$]+))/g;
+
+/** The functions and constants in LLVM's text, by symbol. A function has its Rust path as `name`. */
+function definitions(listing) {
+  const found = new Map();
+  let [name, current] = ["", undefined];
+  for (const line of listing.split("\n")) {
+    if (/^; (?!Function Attrs)/.test(line)) name = line.slice(2);
+    if (line === "}") name = "";
+    const symbols = [...line.matchAll(SYMBOL)].map(([, quoted, plain]) => quoted ?? plain);
+    if (line.startsWith("define ")) found.set(symbols[0], (current = { name, uses: [] }));
+    else if (line.startsWith("@")) found.set(symbols[0], { uses: symbols.slice(1) });
+    else if (line.startsWith(" ")) current.uses.push(...symbols);
+  }
+  return found;
+}
+
+/** The symbols of the cold functions, given the crate as unoptimised LLVM text. */
+export function coldFunctions(listing) {
+  const all = definitions(listing);
+  const functions = [...all.keys()].filter((symbol) => all.get(symbol).name !== undefined);
+  const hot = new Set(functions.filter((symbol) => HOT.test(all.get(symbol).name)));
+  if (hot.size === 0) throw new Error("LLVM's text names no hot function: has its form changed?");
+  const isForeign = (symbol) => all.has(symbol) && !all.get(symbol).name?.includes("ndweb::");
+  // A loop over a set also visits what is added on the way.
+  for (const symbol of hot) {
+    for (const used of all.get(symbol).uses.filter(isForeign)) hot.add(used);
+  }
+  return functions.filter((symbol) => !hot.has(symbol));
+}

@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+// Cargo runs the release build's rustc through this. It compiles the hot modules for speed and all
+// else for size, for which stable Rust has no attribute: a first, quick run lists the functions,
+// and LLVM is told which of them are cold.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { coldFunctions } from "./lib/cold.mjs";
+
+const [rustc, ...args] = process.argv.slice(2);
+// This names file descriptors that Node does not pass on.
+const env = { ...process.env, CARGO_MAKEFLAGS: undefined };
+
+function compile(options, stdio = "inherit") {
+  return spawnSync(rustc, options, { env, stdio }).status ?? 1;
+}
+
+function compileColdForSize(folder) {
+  const [listing, table] = ["crate.ll", "cold.csv"].map((name) => path.join(folder, name));
+  const unoptimised = [`--emit=llvm-ir=${listing}`, "-Cno-prepopulate-passes"];
+  const others = args.filter((arg) => !arg.startsWith("--emit="));
+  // On failure, the usual command reports the errors.
+  if (compile([...others, ...unoptimised], "ignore") !== 0) return compile(args) || 1;
+  const cold = coldFunctions(readFileSync(listing, "utf8"));
+  writeFileSync(table, cold.map((symbol) => `${symbol},minsize\n`).join(""));
+  return compile([...args, `-Cllvm-args=-forceattrs-csv-path=${table}`]);
+}
+
+if (args.includes("cdylib") && args.includes("opt-level=3")) {
+  // rustc splits LLVM's arguments at spaces, which the checkout's own path may hold.
+  const folder = mkdtempSync(path.join(os.tmpdir(), "ndweb-"));
+  process.exitCode = compileColdForSize(folder);
+  rmSync(folder, { recursive: true });
+} else {
+  process.exitCode = compile(args);
+}
