@@ -3,9 +3,10 @@
 /** What is compiled for speed, with all that it uses of other crates. */
 const HOT_PATHS = [
   // The loops over elements.
+  "bindings::allocator",
   "cpu",
   "dtype",
-  "layout",
+  "layout::(space|strides)",
   "scalar::loops",
   "scalar::math",
   "value::nested",

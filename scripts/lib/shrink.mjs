@@ -1,7 +1,8 @@
-// Makes the built module and scripts smaller once compressed. None of it changes what they do.
+// Makes the built module and scripts smaller once compressed.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { runPackage } from "./packages.mjs";
+import { trapOnPanic } from "./panics.mjs";
 import { root } from "./process.mjs";
 import { bySimilarity } from "./similarity.mjs";
 import { WasmFile } from "./wasm.mjs";
@@ -22,7 +23,7 @@ const WASM_FEATURES = [
 ];
 
 // Inlining a function into its only caller renumbers its locals, after which gzip finds few repeats.
-const OPTIMISE = ["-O2", "--one-caller-inline-max-function-size=0", "--zero-filled-memory"];
+const OPTIMISE = ["-O2", "--one-caller-inline-max-function-size=0", "--skip-pass=memory-packing"];
 const ARRANGE = ["--reorder-functions-by-name", "--strip-producers", "--strip-target-features"];
 
 function wasmOpt(options) {
@@ -39,6 +40,9 @@ function shortenImports(module) {
 }
 
 export async function shrinkWasm() {
+  const linked = readFileSync(WASM_FILE);
+  trapOnPanic(new WasmFile(linked));
+  writeFileSync(WASM_FILE, linked);
   await wasmOpt(OPTIMISE);
   const module = new WasmFile(readFileSync(WASM_FILE));
   shortenImports(module);

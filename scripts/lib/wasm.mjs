@@ -1,7 +1,7 @@
 // Reads and writes the few parts of a wasm module that the build changes.
 
 const HEADER_BYTES = 8;
-const SECTION = { custom: 0, imports: 2, code: 10 };
+const SECTION = { custom: 0, imports: 2, code: 10, data: 11 };
 const FUNCTION_IMPORT = 0;
 const FUNCTION_NAMES = 1;
 
@@ -44,19 +44,44 @@ function readImport(reader) {
 const writeImport = ({ module, name, type }) =>
   join(sized(module), sized(name), [FUNCTION_IMPORT], number(type));
 
-/** A module that imports only functions and names none. Changes to `imports` are written back. */
+/** A segment at a constant address. */
+function readSegment(reader) {
+  const [kind, , address] = [reader.number(), reader.take(1), reader.number(), reader.take(1)];
+  if (kind !== 0) throw new Error("a data segment has no fixed address");
+  return { address, bytes: reader.sized() };
+}
+
+/** A module that imports only functions. Its bodies and segments are views of the given bytes. */
 export class WasmFile {
   constructor(bytes) {
     const reader = new Reader(bytes);
     this.header = reader.take(HEADER_BYTES);
     this.sections = [];
     while (reader.rest.length > 0) this.sections.push([reader.number(), reader.sized()]);
-    const section = (wanted) => new Reader(this.sections.find(([id]) => id === wanted)[1]);
-    this.imports = section(SECTION.imports).list(readImport);
-    this.bodies = section(SECTION.code).list((code) => code.sized());
+    this.imports = this.#read(SECTION.imports)[0].list(readImport);
+    this.bodies = this.#read(SECTION.code)[0].list((code) => code.sized());
   }
 
-  /** The module's bytes, with a name for each of `bodies`. */
+  #read(wanted) {
+    return this.sections.filter(([id]) => id === wanted).map(([, bytes]) => new Reader(bytes));
+  }
+
+  segments() {
+    return this.#read(SECTION.data)[0].list(readSegment);
+  }
+
+  /** The name of each of `bodies` that has one. */
+  names() {
+    const section = this.#read(SECTION.custom).find((reader) => String(reader.sized()) === "name");
+    while (section.number() !== FUNCTION_NAMES) section.sized();
+    const names = [];
+    for (const [index, name] of new Reader(section.sized()).list((r) => [r.number(), r.sized()])) {
+      if (index >= this.imports.length) names[index - this.imports.length] = String(name);
+    }
+    return names;
+  }
+
+  /** The bytes of a module that had no names, with `imports` as they are now and these names. */
   encode(names) {
     const imports = list(this.imports.map(writeImport));
     const named = list(names.map((name, at) => join(number(this.imports.length + at), sized(name))));

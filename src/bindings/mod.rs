@@ -1,5 +1,6 @@
 //! The wasm module's exports. Nothing else in the crate knows JavaScript.
 
+mod allocator;
 mod decode;
 mod encode;
 mod eviction;

@@ -7,7 +7,9 @@ use js_sys::Promise;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-/// A panic is a fault of this crate, and would otherwise show only as "unreachable".
+/// A panic is a fault of this crate, and would otherwise show only as "unreachable". The release
+/// build leaves the messages out of the download.
+#[cfg(debug_assertions)]
 #[wasm_bindgen(start)]
 fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
