@@ -8,15 +8,6 @@ import os from "node:os";
 import path from "node:path";
 import { coldFunctions } from "./lib/cold.mjs";
 
-// In hot code too, inline little that does not ask for it, and leave unrolling to the engine.
-const LLVM_OPTIONS = [
-  "-inline-threshold=5",
-  "-inlinehint-threshold=200",
-  "-unroll-runtime=false",
-  "-unroll-allow-partial=false",
-  "-enable-nontrivial-unswitch=false",
-];
-
 const [rustc, ...args] = process.argv.slice(2);
 // This names file descriptors that Node does not pass on.
 const env = { ...process.env, CARGO_MAKEFLAGS: undefined };
@@ -33,8 +24,7 @@ function compileColdForSize(folder) {
   if (compile([...others, ...unoptimised], "ignore") !== 0) return compile(args) || 1;
   const cold = coldFunctions(readFileSync(listing, "utf8"));
   writeFileSync(table, cold.map((symbol) => `${symbol},minsize\n`).join(""));
-  const options = [...LLVM_OPTIONS, `-forceattrs-csv-path=${table}`];
-  return compile([...args, ...options.map((option) => `-Cllvm-args=${option}`)]);
+  return compile([...args, `-Cllvm-args=-forceattrs-csv-path=${table}`]);
 }
 
 if (args.includes("cdylib") && args.includes("opt-level=3")) {

@@ -2,7 +2,6 @@
 
 /** What is compiled for speed, with all that it uses of other crates. */
 const HOT_PATHS = [
-  // The loops over elements.
   "bindings::allocator",
   "cpu",
   "dtype",
@@ -10,8 +9,6 @@ const HOT_PATHS = [
   "scalar::loops",
   "scalar::math",
   "value::nested",
-  // What every call passes through.
-  ...(process.env.EXTRA ?? "kernel").split(" "),
 ];
 
 const HOT = new RegExp(`ndweb::(${HOT_PATHS.join("|")})\\b`);

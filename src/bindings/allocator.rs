@@ -34,6 +34,7 @@ impl Shelf {
 
 impl Recycler {
     /// For a small layout, its shelf and the layout of that shelf's blocks, which is no less.
+    #[inline(always)]
     fn shelf(&self, layout: Layout) -> Option<(&Shelf, Layout)> {
         let grains = layout.size().div_ceil(GRAIN);
         let shelves = self.0.get(grains.wrapping_sub(1)).filter(|_| layout.align() <= GRAIN)?;
