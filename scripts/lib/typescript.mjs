@@ -107,11 +107,15 @@ function methodsFile(functions) {
 
 function rawFile(functions) {
   const names = new Set(functions.map((entry) => entry.export).filter(Boolean));
-  const constants = [...names].map((name) => `const ${name} = whenLoaded(wasm.${name});\n`);
-  const list = [...names].map((name) => `${name} as ${name.replace(/^nd_/, "")}`);
+  const declarations = [...names].map((exported) => {
+    const name = exported.replace(/^nd_/, "");
+    const constant = `const ${local(name)} = whenLoaded(wasm.${exported});\n`;
+    const alias = `${constant}export { ${local(name)} as ${name} };\n`;
+    return local(name) === name ? `export ${constant}` : alias;
+  });
   return (
     'import { whenLoaded } from "../module.js";\nimport * as wasm from "../wasm/ndweb.js";\n' +
-    `${constants.join("")}export { ${list.join(", ")} };\n`
+    declarations.join("")
   );
 }
 
