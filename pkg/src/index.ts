@@ -1,4 +1,5 @@
 import { evict } from "./cells.js";
+import { lost } from "./device-loss.js";
 import * as errors from "./errors.js";
 import { type InitOptions, start } from "./module.js";
 import { type NDArray, handles } from "./ndarray.js";
@@ -6,6 +7,7 @@ import { track } from "./scope.js";
 import { sizes } from "./size.js";
 import { connect } from "./wasm/ndweb.js";
 
+export { on_device_lost } from "./device-loss.js";
 export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";
 export * from "./errors.js";
 export * from "./generated/functions.js";
@@ -21,7 +23,7 @@ export type * from "./types.js";
 
 /**
  * Loads the wasm module and chooses the device. Calling it again is harmless, and changes the
- * device only if one is named.
+ * device only if one is named. It replaces a WebGPU device that has been lost.
  */
 export function init(options?: InitOptions): Promise<void> {
   return start(options, () =>
@@ -29,6 +31,7 @@ export function init(options?: InitOptions): Promise<void> {
       handleOf: handles.handleOf,
       wrap: (handle: number, ballast: number): NDArray => track(handles.wrap(handle, ballast)),
       evict,
+      lost,
       size: sizes.wrap,
       error: (name: keyof typeof errors, message: string): Error => new errors[name](message),
     }),

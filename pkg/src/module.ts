@@ -27,7 +27,7 @@ let loading: Promise<void> | undefined;
 let isLoaded = false;
 /** Settles after the last call of `init`, so that calls take effect in order. */
 let lastStart: Promise<unknown> = Promise.resolve();
-let hasDevice = false;
+let mode = "auto";
 
 /** Node's `fetch` reads no files. An import of `fs` here would trouble bundlers. */
 function readFile(file: string | URL): Promise<BufferSource> {
@@ -66,9 +66,9 @@ export async function start(options: InitOptions = {}, prepare?: () => void): Pr
   await (loading ??= load(source));
   prepare?.();
   const started = lastStart.then(async () => {
-    if (device === undefined && hasDevice) return;
-    await wasm.start(String(device ?? "auto"));
-    hasDevice = true;
+    const wanted = String(device ?? mode);
+    await wasm.start(wanted);
+    mode = wanted;
   });
   lastStart = started.catch(() => undefined);
   await started;

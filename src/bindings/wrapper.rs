@@ -5,6 +5,7 @@ use crate::array::Array;
 use crate::array::parcel::storage_of;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::gpu::ON_FAILURE;
 use crate::layout::Dim;
 use crate::runtime::{self, Device};
 use crate::value::Value;
@@ -29,6 +30,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn size(this: &Wrapper, number: usize) -> JsValue;
 
+    #[wasm_bindgen(method)]
+    fn lost(this: &Wrapper, reason: &str);
+
     #[wasm_bindgen(method, js_name = error)]
     fn make_error(this: &Wrapper, name: &str, message: &str) -> JsValue;
 }
@@ -40,6 +44,7 @@ thread_local! {
 #[wasm_bindgen]
 pub fn connect(wrapper: Wrapper) {
     WRAPPER.with(|slot| drop(slot.set(wrapper)));
+    ON_FAILURE.set(|reason| WRAPPER.with(|slot| _ = slot.get().inspect(|to| to.lost(reason))));
 }
 
 /// What a value stands for, if it is an `NDArray` or a `Size`.

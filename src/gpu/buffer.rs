@@ -65,6 +65,8 @@ impl Gpu {
         // Eight sizes for each doubling let similar arrays share buffers.
         let step = ((bytes as u64).next_power_of_two() / 16).max(256);
         let size = (bytes.max(1) as u64).next_multiple_of(step).min(self.max_buffer_bytes);
+        // WebGPU refuses a buffer that is too large, but silently clamps writes to a short one.
+        let size = size.max(bytes as u64);
         let pooled = self.pool.borrow_mut().take(size, allow_recent);
         let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
         self.count(|counters| counters.live_bytes += size);

@@ -51,6 +51,17 @@ impl ErrorScopes {
     }
 }
 
+thread_local! {
+    /// Hears, once for each device, why it failed.
+    pub static ON_FAILURE: Cell<fn(&str)> = const { Cell::new(|_| {}) };
+}
+
+fn record(failure: &OnceLock<String>, reason: String) {
+    if failure.get().is_none() {
+        ON_FAILURE.get()(failure.get_or_init(|| reason));
+    }
+}
+
 pub struct Gpu {
     scopes: RefCell<Option<ErrorScopes>>,
     verdict: RefCell<Option<Verdict>>,
@@ -108,7 +119,7 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let lost = Arc::clone(&failure);
         device.set_device_lost_callback(move |_, message| {
-            lost.get_or_init(|| format!("the WebGPU device was lost: {message}"));
+            record(&lost, format!("the WebGPU device was lost: {message}"));
         });
         let limits = device.limits();
         Self {
@@ -151,7 +162,7 @@ impl Gpu {
     }
 
     pub(super) fn fail(&self, reason: String) {
-        self.failure.get_or_init(|| reason);
+        record(&self.failure, reason);
     }
 
     pub fn counters(&self) -> Counters {
@@ -240,13 +251,14 @@ impl Gpu {
         self.scopes.replace(Some(ErrorScopes::push(&self.device)));
         let (earlier, failure) = (self.verdict.take(), Arc::clone(&self.failure));
         let verdict = async move {
-            if let Some(earlier) = earlier {
-                earlier.await;
-            }
             for scope in popped.into_iter().flatten() {
                 if let Some(error) = scope.await {
-                    failure.get_or_init(|| format!("WebGPU reported an error: {error}"));
+                    record(&failure, format!("WebGPU reported an error: {error}"));
                 }
+            }
+            // Awaited first, this would recurse through every read that is pending.
+            if let Some(earlier) = earlier {
+                earlier.await;
             }
         };
         self.verdict.borrow_mut().insert(verdict.boxed_local().shared()).clone()

@@ -17,7 +17,7 @@ mod shader;
 mod sort;
 
 pub use buffer::Buffer;
-pub use device::{Counters, Gpu};
+pub use device::{Counters, Gpu, ON_FAILURE};
 pub use preview::preview;
 
 use crate::kernel::{self, Kernel, Lambda, Routine, gather_lambda};
@@ -44,7 +44,12 @@ impl Gpu {
         let has_shader = match kernel {
             Kernel::Map(lambda) => prints(lambda),
             Kernel::Reduce(reduction) => {
-                prints(&reduction.lambda) && wgsl::supports(reduction.combine())
+                // Broadcast or fused values may be far more than their storage. The first pass
+                // leaves at most one in 16.
+                let values: u64 = reduction.shape.iter().map(|&length| length as u64).product();
+                prints(&reduction.lambda)
+                    && wgsl::supports(reduction.combine())
+                    && self.can_bind(values / 16 * outputs[0].dtype.width() as u64)
             }
             Kernel::Gather(mode) => prints(&gather_lambda(*mode, inputs)),
             Kernel::Pad(pad) => prints(&pad.lambda(inputs)),

@@ -30,11 +30,13 @@ pub fn require(view: &View, Requirement { range, complain }: Requirement) -> Res
         return outside.map_or_else(|| Ok(view.clone()), |value| Err(complain(value)));
     }
     if view.is_on_host() {
-        // They have an error already, which they pass on.
-        return Ok(view.clone());
+        // A snapshot keeps their error, which a read could clear while they are still unchecked.
+        return snapshot(view);
     }
     let (least, most) = (extreme(view, Op::Minimum)?, extreme(view, Op::Maximum)?);
-    let (extremes, function) = (join(read(&least), read(&most)), Context::current().function);
+    let context = Context { is_peeking: true, ..Context::current() };
+    let (extremes, function) =
+        (context.enter(|| join(read(&least), read(&most))), context.function);
     let check = async move {
         let (least, most) = extremes.await;
         let (least, most) = (least?, most?);

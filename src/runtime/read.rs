@@ -50,7 +50,7 @@ pub fn snapshot_after(view: &View, conditions: &[View]) -> Result<View> {
 fn share(view: &View, conditions: &[View], done: Option<oneshot::Sender<()>>) -> Result<View> {
     let storage = Storage::new(view.storage.size, view.pin());
     let shared = View { storage, ..view.clone() };
-    let work = Work::Share { _done: done };
+    let work = Work::Share { reader: done };
     submit(Step::new(
         work,
         [std::slice::from_ref(view), conditions].concat(),
@@ -70,7 +70,6 @@ pub fn read(view: &View) -> impl Future<Output = Result<HostArray>> + use<> {
         // Nothing is ever sent: the channel closes when the step has run.
         let _ = shared.await;
         if let Some(failure) = storage.state.borrow().fault() {
-            failure.reported.update(|reported| reported || !Context::current().is_peeking);
             return Err(failure.error.clone());
         }
         storage.bring_to_host().await?;

@@ -17,10 +17,10 @@ const MAX_OPEN_CHECKS: usize = 64;
 
 pub enum Work {
     Kernel(Kernel),
-    /// The output takes the first input's contents as they are now, and the errors of all. The sender is dropped with the
-    /// step, which tells a reader that it has run.
+    /// The output takes the first input's contents as they are now, and the errors of all. The
+    /// sender is dropped with the step, which tells a reader that it has run.
     Share {
-        _done: Option<oneshot::Sender<()>>,
+        reader: Option<oneshot::Sender<()>>,
     },
 }
 
@@ -175,6 +175,10 @@ impl Step {
     pub fn run(&self) -> Result<()> {
         let mut faults = self.inputs.iter().filter_map(|view| view.storage.state.borrow().fault());
         if let Some(fault) = faults.next() {
+            // Reporting here, and not when the reader wakes, keeps reports in the order of calls.
+            if matches!(self.work, Work::Share { reader: Some(_) }) && !self.context.is_peeking {
+                fault.reported.set(true);
+            }
             self.spoil_outputs(&fault);
             return Ok(());
         }
@@ -216,12 +220,11 @@ impl Step {
             let is_result = self.context.serial != 0 && output.storage.maker == self.context.serial;
             if !self.in_place || is_result {
                 state.failure = Some(Rc::clone(failure));
-            } else if state.skipped_write.as_ref().is_none_or(|earlier| earlier.reported.get()) {
-                // An old error that spoils a new write is news for this target.
-                let is_old = failure.reported.get();
-                let failure =
-                    if is_old { Failure::new(failure.error.clone()) } else { Rc::clone(failure) };
-                state.skipped_write = Some(failure);
+            } else {
+                // Each skipped write awaits a report of its own, which gives the first cause.
+                let earlier = state.skipped_write.take().filter(|earlier| !earlier.reported.get());
+                let cause = earlier.as_ref().unwrap_or(failure);
+                state.skipped_write = Some(Failure::new(cause.error.clone()));
             }
         }
     }

@@ -23,9 +23,11 @@ export function testOnCpu(name, scenario) {
   test(`cpu: ${name}`, async () => checkClaims((await play(scenario, "cpu")).claims));
 }
 
-export function testOnGpu(name, scenario) {
+/** `prepare`, if given, runs in the page first. */
+export function testOnGpu(name, scenario, prepare) {
   test(`webgpu: ${name}`, async () => {
     const { page } = await (opening ??= openPage({ webgpu: true }));
+    if (prepare) await page.evaluate(prepare);
     const { claims, dispatches } = await page.evaluate(
       `import("/tests/support/scenario.mjs").then(({ play }) => play(${scenario}, "webgpu"))`,
     );
