@@ -2,7 +2,7 @@
 
 use super::copy::copy_view;
 use super::evaluate::Evaluator;
-use super::regions::Specialised;
+use super::regions;
 use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Input, Output};
 use crate::error::Result;
@@ -10,13 +10,12 @@ use crate::kernel::{Lambda, Node};
 use crate::layout::Layout;
 use crate::scalar::Loop;
 
-/// Below this many elements, specialising costs more than it saves.
-const SMALLEST_CUT: usize = 1024;
-const MAX_CUTS: usize = 128;
-
 pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
     if lambda.is_general {
-        return by_regions(lambda, inputs, output);
+        let whole = output.layout;
+        return regions::for_each(lambda, inputs, whole, &mut |lambda, inputs, _, layout| {
+            map(lambda, inputs, &mut Output { memory: output.memory, layout, ..*output })
+        });
     }
     if let [(Node::Load { input, .. }, _)] = lambda.nodes() {
         copy_view(&inputs[*input], output.memory, output.layout);
@@ -43,32 +42,6 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
             return Ok(());
         }
     }
-}
-
-/// Specialises the lambda to each part of the output in which its conditionals are decided.
-fn by_regions(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
-    let mut regions = vec![(vec![0; output.layout.shape.len()], output.layout.clone())];
-    let mut cuts_left = MAX_CUTS;
-    while let Some((start, layout)) = regions.pop() {
-        let mut own = Specialised::new(lambda, inputs, &start, &layout.shape);
-        if let Some((axis, at)) =
-            own.cut.take().filter(|_| cuts_left > 0 && layout.size() > SMALLEST_CUT)
-        {
-            cuts_left -= 1;
-            for (first, length) in [(0, at), (at, layout.shape[axis] - at)] {
-                let mut start = start.clone();
-                start[axis] += first;
-                regions.push((start, layout.sliced(axis, first, 1, length)));
-            }
-            continue;
-        }
-        map(
-            &own.lambda,
-            &own.inputs(),
-            &mut Output { memory: output.memory, layout: &layout, ..*output },
-        )?;
-    }
-    Ok(())
 }
 
 /// Runs one operation on contiguous arrays of one size, which needs neither tiles nor scratch.

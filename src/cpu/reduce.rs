@@ -2,13 +2,13 @@
 
 use super::copy::{Strided, copy_box};
 use super::evaluate::Evaluator;
-use super::regions::Specialised;
+use super::map::map;
 use super::tile::{LARGE_TILE, TILE, Tile};
-use super::{Bytes, Input, Output, mask};
+use super::{Bytes, Input, Output, mask, regions};
 use crate::dtype::{DType, Element};
 use crate::error::Result;
-use crate::kernel::{Node, Reduction};
-use crate::layout::Space;
+use crate::kernel::{Lambda, Node, Reduction};
+use crate::layout::{Layout, Space};
 use crate::scalar::{Loop, Op, Signature};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use std::ops::Add;
@@ -18,13 +18,7 @@ type Fold<'a> = dyn Fn(&[u8], &mut [u8]) + 'a;
 
 pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
     if reduction.lambda.is_general {
-        let shape = &reduction.shape;
-        let own = Specialised::new(&reduction.lambda, inputs, &vec![0; shape.len()], shape);
-        return reduce(
-            &Reduction { lambda: own.lambda.clone(), ..reduction.clone() },
-            &own.inputs(),
-            output,
-        );
+        return by_regions(reduction, inputs, output);
     }
     if counts_one_mask(reduction, inputs, output) {
         output.elements_mut::<i64>()[0] = mask::count(inputs[0].elements()) as i64;
@@ -55,6 +49,37 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
             return Ok(());
         }
     }
+}
+
+/// Reduces each region of a general lambda, and combines those that share their results.
+fn by_regions(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
+    let (axes, dtype) = (&reduction.axes, output.dtype);
+    // The results in C order, repeated along the reduced axes.
+    let results = |shape: &[usize]| {
+        let mut shape = shape.to_vec();
+        axes.iter().for_each(|&axis| shape[axis] = 1);
+        Layout::contiguous(shape)
+    };
+    let strides = results(&reduction.shape).broadcast_strides(0, reduction.shape.len());
+    let whole = Layout { shape: reduction.shape.clone(), strides, offset: 0 };
+    regions::for_each(&reduction.lambda, inputs, &whole, &mut |lambda, inputs, start, part| {
+        let own =
+            Reduction { lambda: lambda.clone(), shape: part.shape.clone(), ..reduction.clone() };
+        if part.shape == whole.shape {
+            return reduce(&own, inputs, output);
+        }
+        let layout = &results(&part.shape);
+        let mut partial = Bytes::new(layout.size(), dtype.width())?;
+        reduce(&own, inputs, &mut Output { memory: &mut partial, layout, dtype })?;
+        let mut merge = Lambda::conversion(dtype, dtype);
+        if axes.iter().any(|&axis| start[axis] > 0) {
+            let earlier = merge.push(Node::Target, dtype);
+            merge.apply(reduction.combine(), &[earlier, 0]);
+        }
+        let target = Layout { shape: layout.shape.clone(), ..part.clone() };
+        let mut target = Output { memory: output.memory, layout: &target, dtype };
+        map(&merge, &[Input { memory: &partial, layout, dtype }], &mut target)
+    })
 }
 
 /// Every function that takes a mask counts it first, so that skips the cast to int64.

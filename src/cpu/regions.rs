@@ -6,9 +6,44 @@
 
 use super::Input;
 use crate::dtype::{DType, Element, Scalar};
+use crate::error::Result;
 use crate::kernel::{Lambda, Node, NodeId};
 use crate::layout::Layout;
 use crate::scalar::Op;
+
+/// Below this many elements, specialising costs more than it saves.
+const SMALLEST_CUT: usize = 1024;
+const MAX_CUTS: usize = 128;
+
+/// Takes a region's own lambda and inputs, its first position, and its part of the layout.
+type Visit<'a> = dyn FnMut(&Lambda, &[Input], &[usize], &Layout) -> Result<()> + 'a;
+
+/// Visits each part of `whole` in which the lambda's conditionals are decided. Of the two sides of
+/// a cut, the lower comes first.
+pub fn for_each(
+    lambda: &Lambda,
+    inputs: &[Input],
+    whole: &Layout,
+    visit: &mut Visit,
+) -> Result<()> {
+    let mut regions = vec![(vec![0; whole.shape.len()], whole.clone())];
+    let mut cuts_left = MAX_CUTS;
+    while let Some((start, layout)) = regions.pop() {
+        let own = Specialised::new(lambda, inputs, &start, &layout.shape);
+        let Some((axis, at)) = own.cut.filter(|_| cuts_left > 0 && layout.size() > SMALLEST_CUT)
+        else {
+            visit(&own.lambda, &own.inputs(), &start, &layout)?;
+            continue;
+        };
+        cuts_left -= 1;
+        for (first, length) in [(at, layout.shape[axis] - at), (0, at)] {
+            let mut start = start.clone();
+            start[axis] += first;
+            regions.push((start, layout.sliced(axis, first, 1, length)));
+        }
+    }
+    Ok(())
+}
 
 /// `first` at the box's first position, changing by `steps` along its axes. It fits an int32.
 #[derive(Clone)]
@@ -20,7 +55,7 @@ struct Affine {
 }
 
 /// An axis, and the first position along it at which some node behaves differently.
-pub type Cut = (usize, usize);
+type Cut = (usize, usize);
 
 enum Outcome {
     Affine(Affine),
@@ -29,10 +64,10 @@ enum Outcome {
     Unknown(Option<Cut>),
 }
 
-pub struct Specialised<'a> {
-    pub lambda: Lambda,
+struct Specialised<'a> {
+    lambda: Lambda,
     /// A cut that would decide more.
-    pub cut: Option<Cut>,
+    cut: Option<Cut>,
     originals: &'a [Input<'a>],
     /// The further inputs of `lambda`, each as the original that it reads and how.
     reads: Vec<(usize, Layout)>,
@@ -40,12 +75,7 @@ pub struct Specialised<'a> {
 
 impl<'a> Specialised<'a> {
     /// The lambda over the box of `shape` at `start`, with positions counted from there.
-    pub fn new(
-        general: &Lambda,
-        inputs: &'a [Input<'a>],
-        start: &[usize],
-        shape: &[usize],
-    ) -> Self {
+    fn new(general: &Lambda, inputs: &'a [Input<'a>], start: &[usize], shape: &[usize]) -> Self {
         let (region, mut lambda, mut reads) = (Region { shape }, Lambda::default(), Vec::new());
         let (mut ids, mut forms, mut cuts) = (Vec::new(), Vec::<Option<Affine>>::new(), Vec::new());
         for &(ref node, dtype) in general.nodes() {
@@ -101,7 +131,7 @@ impl<'a> Specialised<'a> {
         Self { lambda: lambda.reduced_to(result, None), cut, originals: inputs, reads }
     }
 
-    pub fn inputs(&self) -> Vec<Input<'_>> {
+    fn inputs(&self) -> Vec<Input<'_>> {
         let read = |(input, layout)| Input { layout, ..self.originals[input] };
         let reads = self.reads.iter().map(|(input, layout)| read((*input, layout)));
         self.originals.iter().copied().chain(reads).collect()

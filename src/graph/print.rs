@@ -26,7 +26,8 @@ impl fmt::Display for Program {
                 (Some(lambda), _) => step.print_kernel(f, lambda, &inputs)?,
                 (_, Source::Input(Some(name))) => writeln!(f, "placeholder {name}")?,
                 (_, Source::Apply(_)) => {
-                    writeln!(f, "{}({})", step.node.function, inputs.join(", "))?
+                    let name = step.node.movement().map_or(step.node.function, |_| "view");
+                    writeln!(f, "{name}({})", inputs.join(", "))?
                 }
                 (_, Source::Constant(_)) => writeln!(f, "constant")?,
                 _ => writeln!(f, "argument")?,

@@ -85,6 +85,7 @@ const ENDINGS = [
   [0, (nd, a, b) => nd.concatenate([a, b, a], 1).T],
   [0, (nd, a, b) => a.multiply(b).sum()],
   [0, (nd, a) => nd.pad(a, [[0, 3], [2, 1]]).get("::2", "1::3")],
+  [0, (nd, a, b) => nd.pad(nd.concatenate([a, b], 1), 1, { constant_values: 2 }).sum({ axis: 0 })],
   [1, (nd, a) => nd.diagonal(a)],
   [1, (nd, a) => nd.pad(a, 2, { mode: "edge" }).min({ axis: 1 })],
 ];

@@ -7,13 +7,13 @@ function mapArrays(nd, value, change) {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapArrays(nd, item, change)]));
 }
 
-/** Whether a case's call gives its result at once, and any target is an array that it is passed. */
+/** Whether a case's call gives arrays or numbers at once, and any target is an array that it is passed. */
 export function isTraceable(nd, [name, args]) {
   const path = name.replace(/^\./, "").split(".");
   const owner = name.startsWith(".") ? nd.NDArray.prototype : path.length > 1 ? nd[path[0]] : nd;
   const isAsync = name === "where" ? args.length === 1 : `${path.at(-1)}Sync` in owner;
   const writesElsewhere = /![htr]*[tr]|"call".*!/.test(JSON.stringify(args));
-  return !isAsync && !writesElsewhere && name !== ".toString";
+  return !isAsync && !writesElsewhere && ![".toString", "random.default_rng"].includes(name);
 }
 
 /** Operands that must stay on the host may decide a shape, so the function captures those. */
