@@ -10,6 +10,7 @@ pub mod dtype;
 pub mod error;
 pub mod gpu;
 pub mod graph;
+pub mod io;
 pub mod kernel;
 pub mod layout;
 pub mod ops;
