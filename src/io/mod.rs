@@ -1,6 +1,8 @@
 //! NumPy's file formats, between bytes and arrays.
 
+mod deflate;
 pub mod npy;
+pub mod npz;
 
 use crate::error::Result;
 use crate::{ensure, error};
