@@ -54,6 +54,20 @@ export interface ArrayRecord {
 export type Item = number | bigint | boolean | Complex;
 export type Nested = Item | Nested[];
 export type Bytes = Uint8Array<ArrayBuffer>;
+/** The array in a `.npy` file, or the names and arrays in a `.npz` file. */
+export type Loaded = NDArray | [string, NDArray][];
+/** RGBA bytes, whose shape is `[height, width, 4]`. */
+export type Pixels = ArrayRecord & { data: Bytes };
+/** A sparse matrix as the crate takes it. `rows` has the row of each entry. */
+export type SparseParts = [
+  format: "csr",
+  data: NDArray,
+  indices: NDArray,
+  indptr: NDArray,
+  rows: NDArray,
+  shape: readonly [number, number],
+];
+export type Matrix = SparseParts | Operand;
 
 /** Anything that stands for an array. */
 export type Operand = NDArray | TypedArray | ArrayRecord | Item | Size | readonly Operand[];

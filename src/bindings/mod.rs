@@ -4,6 +4,7 @@ mod allocator;
 mod decode;
 mod encode;
 mod eviction;
+mod hand_off;
 mod handles;
 mod setup;
 mod transform;

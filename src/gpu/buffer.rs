@@ -89,6 +89,20 @@ impl Buffer {
         Operand { memory: self, layout, dtype }
     }
 
+    /// A copy of the first `bytes` in a buffer that is never pooled or destroyed here. Fails as
+    /// [`Self::download`] does.
+    pub async fn export(&self, bytes: usize) -> Result<wgpu::Buffer> {
+        let (gpu, size) = (&self.gpu, bytes.next_multiple_of(4) as u64);
+        let drawing = Usage::VERTEX | Usage::INDEX | Usage::UNIFORM | Usage::INDIRECT;
+        let copy = gpu.create(size, drawing | Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        gpu.submit(|encoder| encoder.copy_buffer_to_buffer(&self.raw, 0, &copy, 0, size));
+        gpu.collect_errors().await;
+        match gpu.failure() {
+            Some(reason) => fail!(Device, "{reason}"),
+            None => Ok(copy),
+        }
+    }
+
     /// Fills `out`, a whole number of words, from the start of the buffer. Fails if any work
     /// before it did, so that zeros or stale data never pass for a result.
     pub async fn download(&self, out: &mut [u8]) -> Result<()> {

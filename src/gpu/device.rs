@@ -145,6 +145,10 @@ impl Gpu {
         }
     }
 
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
     pub fn is_software(&self) -> bool {
         self.is_software
     }

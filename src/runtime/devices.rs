@@ -92,6 +92,11 @@ pub(super) fn gpu() -> Option<Rc<Gpu>> {
     DEVICES.with(|devices| devices.borrow().usable_gpu().ok().cloned())
 }
 
+/// The GPU that new work may use, or the reason why there is none.
+pub fn required_gpu() -> Result<Rc<Gpu>> {
+    gpu().ok_or_else(|| error!(Device, "webgpu is not in use: {}", stats().reason))
+}
+
 pub struct Stats {
     pub device: Device,
     pub reason: String,

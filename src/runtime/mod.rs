@@ -14,9 +14,9 @@ mod view;
 
 pub use check::{Requirement, require};
 pub use context::Context;
-pub use devices::{Device, Mode, Stats, init, stats};
+pub use devices::{Device, Mode, Stats, init, required_gpu, stats};
 pub use placement::{common_pin, placements};
-pub use read::{HostArray, read, snapshot, snapshot_after, to_device};
+pub use read::{HostArray, export, read, snapshot, snapshot_after, to_device};
 pub use step::{compute, copy, update};
 #[cfg(not(target_arch = "wasm32"))]
 pub use task::block_on;

@@ -1,6 +1,6 @@
 //! Snapshots, reads and moves between devices.
 
-use super::devices::{gpu, stats};
+use super::devices::required_gpu;
 use super::queue::submit;
 use super::step::{Step, Work, copy};
 use super::storage::{Contents, Storage};
@@ -77,6 +77,30 @@ pub fn read(view: &View) -> impl Future<Output = Result<HostArray>> + use<> {
     }
 }
 
+/// A GPU buffer of the caller's own, with the view's values as they are at this call, in C order.
+pub fn export(view: &View) -> impl Future<Output = Result<wgpu::Buffer>> + use<> {
+    let (sender, shared) = oneshot::channel();
+    let snapshot = required_gpu().and_then(|gpu| {
+        let whole = if view.is_whole() { view.clone() } else { copy(view)? };
+        Ok((gpu, share(&whole, &[], Some(sender))?.storage))
+    });
+    async move {
+        let (gpu, storage) = snapshot?;
+        let _ = shared.await;
+        let checks = storage.state.borrow().checks.clone();
+        for check in checks {
+            check.await?;
+        }
+        if let Some(failure) = storage.state.borrow().fault() {
+            failure.reported.set(true);
+            return Err(failure.error.clone());
+        }
+        let size = storage.size;
+        ensure!(gpu.can_bind(size as u64), Memory, "{size} bytes exceed the GPU's limit");
+        storage.contents().upload(&gpu)?.export(size).await
+    }
+}
+
 /// The same values in C order, with no more to download than they are.
 fn packed(view: &View) -> Result<View> {
     if view.is_on_host() {
@@ -91,8 +115,9 @@ fn packed(view: &View) -> Result<View> {
 
 /// A copy that is pinned to a device.
 pub fn to_device(view: &View, device: Device) -> Result<View> {
-    let is_available = device == Device::Cpu || gpu().is_some();
-    ensure!(is_available, Device, "webgpu is not in use: {}", stats().reason);
+    if device == Device::WebGpu {
+        required_gpu()?;
+    }
     let pinned = View::unwritten(view.layout.shape.clone(), view.dtype, Some(device))?;
     let kernel = Kernel::Map(Lambda::conversion(view.dtype, view.dtype));
     submit(Step::kernel(kernel, vec![view.clone()], vec![pinned.clone()], Some(device)))?;

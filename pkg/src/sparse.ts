@@ -1,0 +1,209 @@
+// A sparse matrix holds its parts, and leaves every algorithm to the crate.
+import { call, dispatched } from "./dispatch.js";
+import { TypeError } from "./errors.js";
+import { sparse as crate } from "./generated/functions.js";
+import { NDArray } from "./ndarray.js";
+import { isPlain, register_backend } from "./registry.js";
+import type { Axes, DType, Integers, Matrix, Operand, Shape, SparseParts } from "./types.js";
+
+type Either = CsrArray | Operand;
+type Untyped<Result> = (...values: unknown[]) => Result;
+
+const PERMIT = Symbol();
+
+const isSparse = (value: unknown): value is CsrArray => value instanceof CsrArray;
+const make = (parts: SparseParts): CsrArray => new CsrArray(PERMIT, parts);
+
+function parts(a: Either): Matrix {
+  return isSparse(a) ? ["csr", a.data, a.indices, a.indptr, a.rows, a.shape] : a;
+}
+
+function refuse(name: string, what: string): never {
+  throw new TypeError(`${name}: ${what} is not supported for a csr_array; see toarray()`);
+}
+
+/** The options of a call that takes them by position or by name, refusing any but `names`. */
+function optionsOf(name: string, values: unknown[], ...names: string[]): Record<string, unknown> {
+  const last = values.at(-1);
+  const named = last instanceof Object && isPlain(last) ? (values.pop() as object) : {};
+  const options = { ...Object.fromEntries(values.map((value, at) => [names[at] ?? at, value])), ...named };
+  for (const key in options) if (!names.includes(key)) refuse(name, `the option '${key}'`);
+  return options;
+}
+
+function change(name: "multiply" | "divide" | "conj" | "negative", a: Either, other: Either, rest: unknown[]): CsrArray {
+  optionsOf(name, rest);
+  if (!isSparse(a) || isSparse(other)) refuse(name, "a sparse second operand");
+  return make(crate.map(parts(a), name, other));
+}
+
+function combine(name: "add" | "subtract", a: Either, b: Either, rest: unknown[]): CsrArray {
+  optionsOf(name, rest);
+  if (!isSparse(a) || !isSparse(b)) refuse(name, "a dense operand, which gives a dense result,");
+  return make(crate.add(parts(a), parts(b), name === "subtract"));
+}
+
+/** A matrix in compressed sparse row form, with sorted indices and no repeats. */
+export class CsrArray {
+  /** The stored values, which may be written to. */
+  readonly data: NDArray;
+  /** The column of each value. */
+  readonly indices: NDArray;
+  /** Where each row starts in `data`, and then where the last ends. */
+  readonly indptr: NDArray;
+  /** The row of each value, kept so that a product need not work it out again. */
+  readonly rows: NDArray;
+  readonly shape: readonly [number, number];
+  readonly ndim = 2;
+  readonly format = "csr";
+
+  /** Make one with `sparse.csr_array`. */
+  constructor(permit: symbol, own: SparseParts) {
+    if (permit !== PERMIT) throw new TypeError("CsrArray has no constructor; use csr_array()");
+    [, this.data, this.indices, this.indptr, this.rows, this.shape] = own;
+    Object.freeze(this.shape);
+    Object.freeze(this);
+  }
+
+  get dtype(): DType {
+    return this.data.dtype;
+  }
+
+  /** The number of stored values, zeros among them. */
+  get nnz(): number {
+    return this.data.size;
+  }
+
+  get T(): CsrArray {
+    return this.transpose();
+  }
+
+  /** The dense matrix. Nothing else makes one. */
+  toarray(): NDArray {
+    return crate.toarray(parts(this));
+  }
+
+  declare transpose: () => CsrArray;
+  declare conj: () => CsrArray;
+  declare negative: () => CsrArray;
+  declare copy: () => CsrArray;
+  declare astype: (dtype: DType) => CsrArray;
+  /** By a scalar, or by a dense array that broadcasts to the matrix. */
+  declare multiply: (other: Operand) => CsrArray;
+  declare divide: (other: Operand) => CsrArray;
+  declare add: (other: CsrArray) => CsrArray;
+  declare subtract: (other: CsrArray) => CsrArray;
+  declare kron: (other: Either) => CsrArray;
+  /** The product with a dense vector or matrix. */
+  declare matmul: (x: Operand) => NDArray;
+  declare dot: (x: Operand) => NDArray;
+  declare diagonal: (k?: number | { k?: number }) => NDArray;
+  declare sum: (axis?: Axes | { axis?: Axes; dtype?: DType }) => NDArray;
+
+  /** Frees the parts now. Other matrices that share them stay valid. */
+  dispose(): void {
+    for (const part of Object.values(this)) if (part instanceof NDArray) part.dispose();
+  }
+
+  declare [Symbol.dispose]: () => void;
+
+  toString(): string {
+    return `csr_array(shape=(${this.shape.join(", ")}), dtype=${this.dtype}, nnz=${this.nnz})`;
+  }
+
+  /** Refuses, so that `a + 1` cannot pass unnoticed. */
+  valueOf(): never {
+    refuse("valueOf", "JavaScript's arithmetic");
+  }
+}
+
+/**
+ * A sparse matrix from a dense or sparse one, from `[data, [row, col]]`, from
+ * `[data, indices, indptr]` or, with no entries, from `[rows, columns]`. Repeats are summed.
+ */
+function csr_array(arg1: Either, options?: Shape | { shape?: Shape; dtype?: DType }): CsrArray;
+function csr_array(arg1: Either, ...rest: unknown[]): CsrArray {
+  return make((crate.csr_array as Untyped<SparseParts>)(parts(arg1), ...rest));
+}
+
+/** The Kronecker product. Either factor may be dense. */
+function kron(a: Either, b: Either): CsrArray;
+function kron(a: Either, b: Either, ...rest: unknown[]): CsrArray {
+  optionsOf("kron", rest);
+  return make(crate.kron(parts(a), parts(b)));
+}
+
+/** The matrices, sparse or dense, along the diagonal. They may come in one list. */
+function block_diag(...mats: Either[] | [readonly Either[]]): CsrArray {
+  const blocks = mats.length === 1 && Array.isArray(mats[0]) ? mats[0] : mats;
+  return make(crate.block_diag(blocks.map(parts)));
+}
+
+function product(name: string): (a: Either, b: Either) => NDArray {
+  return (a, b, ...rest: unknown[]) => {
+    optionsOf(name, rest);
+    if (isSparse(a) && isSparse(b)) refuse(name, "a sparse second operand");
+    return isSparse(a) ? crate.matmul(parts(a), b as Operand) : crate.matmul(parts(b), a, true);
+  };
+}
+
+const methods = {
+  transpose(a: CsrArray, ...rest: unknown[]): CsrArray {
+    const { axes } = optionsOf("transpose", rest, "axes") as { axes?: Integers };
+    if (String(axes ?? "1,0") !== "1,0") refuse("transpose", `the order of axes ${axes}`);
+    return make(crate.transpose(parts(a)));
+  },
+  conj: (a: CsrArray, ...rest: unknown[]) => change("conj", a, 1, rest),
+  negative: (a: CsrArray, ...rest: unknown[]) => change("negative", a, 1, rest),
+  copy: (a: CsrArray, ...rest: unknown[]) => csr_array(a, optionsOf("copy", rest)),
+  astype: (a: CsrArray, ...rest: unknown[]) => csr_array(a, optionsOf("astype", rest, "dtype")),
+  multiply: (a: Either, b: Either, ...rest: unknown[]) =>
+    isSparse(a) ? change("multiply", a, b, rest) : change("multiply", b, a, rest),
+  divide: (a: Either, b: Either, ...rest: unknown[]) => change("divide", a, b, rest),
+  add: (a: Either, b: Either, ...rest: unknown[]) => combine("add", a, b, rest),
+  subtract: (a: Either, b: Either, ...rest: unknown[]) => combine("subtract", a, b, rest),
+  kron,
+  matmul: product("matmul"),
+  dot: product("dot"),
+  diagonal(a: CsrArray, ...rest: unknown[]): NDArray {
+    // NumPy and SciPy name it differently.
+    const { offset, k = offset } = optionsOf("diagonal", rest, "offset", "k");
+    if (rest.length > 1) refuse("diagonal", "a choice of axes");
+    return crate.diagonal(parts(a), k as number);
+  },
+  sum: (a: CsrArray, ...rest: unknown[]) => (crate.sum as Untyped<NDArray>)(parts(a), ...rest),
+};
+
+for (const name of Object.keys(methods)) {
+  const value = function (this: CsrArray, ...values: unknown[]): unknown {
+    return call(name, this, ...values);
+  };
+  Object.defineProperty(CsrArray.prototype, name, { value });
+}
+Object.defineProperty(CsrArray.prototype, Symbol.dispose ?? Symbol.for("Symbol.dispose"), {
+  value: CsrArray.prototype.dispose,
+});
+
+register_backend({
+  name: "sparse",
+  is: isSparse,
+  to_ndarray() {
+    throw new TypeError("a csr_array is made dense only by toarray()");
+  },
+  module: {
+    ...methods,
+    block_diag,
+    conjugate: methods.conj,
+    shape: (a: CsrArray) => [...a.shape],
+    ndim: () => 2,
+    get_dtype_name: (a: CsrArray) => a.dtype,
+    sparse: { csr_array, kron, block_diag },
+  },
+});
+
+export const sparse = {
+  // With the prototype, `instanceof sparse.csr_array` holds.
+  csr_array: Object.assign(dispatched("sparse.csr_array", csr_array), { prototype: CsrArray.prototype }),
+  kron: dispatched("sparse.kron", kron),
+  block_diag: dispatched("sparse.block_diag", block_diag),
+};
