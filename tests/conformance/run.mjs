@@ -37,9 +37,12 @@ const totals = { cases: 0, failures: 0, failingUnits: 0 };
 const table = [];
 try {
   for (const unit of chosen) {
+    if (options.table) {
+      if (isListed(unit)) table.push({ ...unit, placements: await device.placements(unit) });
+      continue;
+    }
     const start = Date.now();
     const failures = await device.run(unit);
-    if (options.table && isListed(unit)) table.push({ ...unit, placements: await device.placements(unit) });
     if (options.times) console.log(`${unit.group}/${unit.name}: ${Date.now() - start} ms`);
     totals.cases += unit.cases.length;
     if (failures.length === 0) continue;
@@ -51,5 +54,5 @@ try {
   await device.close();
 }
 if (options.table) writeTable(table);
-console.log(`${totals.failures} of ${totals.cases} cases fail, in ${totals.failingUnits} of ${chosen.length} functions.`);
+else console.log(`${totals.failures} of ${totals.cases} cases fail, in ${totals.failingUnits} of ${chosen.length} functions.`);
 process.exitCode = totals.failures > 0 ? 1 : 0;

@@ -7,13 +7,12 @@ import { DTYPES } from "./runner/codec.mjs";
 const PAGE = new URL("../../docs/functions.md", import.meta.url);
 const START = "\n## ";
 
-const cellsOf = (placements) => Object.values(DTYPES).map(({ name }) => (placements[name] ?? "-") || "v");
 const row = (cells) => `| ${cells.join(" | ")} |`;
 
 /** Known faults and text have cases, but are no functions. */
 export const isListed = ({ group, cases }) => group !== "text" && !cases[0][3]?.id;
 
-export const formatCells = (placements) => row(cellsOf(placements));
+export const formatCells = row;
 
 /** What the page says of a function, in the form of `formatCells`. */
 export function documentedCells(name) {

@@ -4,33 +4,53 @@ import { DTYPES } from "./codec.mjs";
 import { isOperand } from "./recipes.mjs";
 import { Workspace } from "./workspace.mjs";
 
-const CASES_PER_DTYPE = 3;
+const CASES_PER_DTYPE = 2;
 
-/** The dtype of a case's array operands: the one inexact dtype, or else the first operand's. */
-function dtypeOf(args) {
+/** The code of a case's array operands: the one inexact dtype, or else the first operand's. */
+function codeOf([, args]) {
   if (JSON.stringify(args).includes('"dtype"')) return undefined;
   const codes = args.flat(2).filter(isOperand).map((text) => text.split("[")[0]);
   const inexact = [...new Set(codes.filter((code) => /^[fc]/.test(code)))];
-  return inexact.length > 1 ? undefined : DTYPES[inexact[0] ?? codes[0]]?.name;
+  return inexact.length > 1 ? undefined : (inexact[0] ?? codes[0]);
 }
 
-/** Resolves to an object with "G", "C", "GC" or "" for each dtype that some case has. */
-export async function observePlacements(nd, placements, cases, pools) {
-  const seen = {};
-  for (const [name, args, expected] of cases) {
-    const dtype = dtypeOf(args);
-    if (dtype === undefined || /Error$/.test(expected) || seen[dtype]?.cases === CASES_PER_DTYPE) continue;
-    const workspace = new Workspace(nd, pools, true);
+/** The case with zeros and ones of another dtype in place of its own values. */
+function retyped(testCase, code) {
+  const operand = new RegExp(`"${codeOf(testCase)}(\\[[\\d,]*\\][A-Z]?[h!]*)[ltr]?[^"]*"`, "g");
+  return JSON.parse(JSON.stringify(testCase).replace(operand, `"${code}$1:0..1#1"`));
+}
+
+/** The devices that were given kernels, as letters, or undefined if the call is refused. */
+async function lettersOf(nd, placements, [name, args], pools) {
+  const workspace = new Workspace(nd, pools, true);
+  try {
     const values = workspace.build(args);
     const before = placements();
     workspace.own(await workspace.invoke(name, values));
     const after = placements();
+    return (after.webgpu > before.webgpu ? "G" : "") + (after.cpu > before.cpu ? "C" : "");
+  } catch (error) {
+    if (["TypeError", "IndexError", "ValueError"].some((kind) => error instanceof nd[kind])) return undefined;
+    throw error;
+  } finally {
     workspace.dispose();
-    const entry = (seen[dtype] ??= { cases: 0, cpu: 0, webgpu: 0 });
-    entry.cases += 1;
-    entry.cpu += after.cpu - before.cpu;
-    entry.webgpu += after.webgpu - before.webgpu;
   }
-  const letters = ({ cpu, webgpu }) => (webgpu > 0 ? "G" : "") + (cpu > 0 ? "C" : "");
-  return Object.fromEntries(Object.entries(seen).map(([dtype, entry]) => [dtype, letters(entry)]));
+}
+
+/** Resolves to a cell of docs/functions.md for each dtype. */
+export async function observePlacements(nd, placements, cases, pools) {
+  const valid = cases.filter((testCase) => !/Error$/.test(testCase[2]));
+  const model = valid.find(codeOf);
+  const cells = [];
+  for (const code of Object.keys(DTYPES)) {
+    const own = valid.filter((testCase) => codeOf(testCase) === code).slice(0, CASES_PER_DTYPE);
+    const seen = [];
+    for (const testCase of own.length > 0 ? own : [model ? retyped(model, code) : valid[0]]) {
+      seen.push(await lettersOf(nd, placements, testCase, pools));
+    }
+    const letters = [..."GC"].filter((letter) => seen.join("").includes(letter)).join("");
+    cells.push(seen.includes(undefined) ? "-" : letters || "v");
+  }
+  // Whether a function such as reshape must copy depends on the layout, not on the dtype.
+  return cells.includes("G") ? cells.map((cell) => (cell === "v" ? "G" : cell)) : cells;
 }
