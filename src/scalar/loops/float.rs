@@ -1,6 +1,6 @@
 //! Routines for floats. What has no routine at one width is computed at the next.
 
-use super::routine::{Inputs, Routine, binary, elements, map1, unary};
+use super::routine::{Inputs, Routine, binary, elements, map1, map2_unrolled, unary};
 use crate::dtype::DType;
 use crate::scalar::Op;
 use crate::scalar::math::{Real, gamma, half, real, vector};
@@ -15,9 +15,9 @@ pub fn routine(op: Op, dtype: DType) -> Option<Routine> {
 
 pub fn either_width<T: Real>(op: Op) -> Option<Routine> {
     Some(match op {
-        Op::Add => binary!(|a: T, b: T| a + b),
-        Op::Subtract => binary!(|a: T, b: T| a - b),
-        Op::Multiply => binary!(|a: T, b: T| a * b),
+        Op::Add => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a + b),
+        Op::Subtract => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a - b),
+        Op::Multiply => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a * b),
         Op::Divide => binary!(|a: T, b: T| a / b),
         Op::Negative => unary!(|x: T| -x),
         Op::Equal => binary!(|a: T, b: T| a == b),

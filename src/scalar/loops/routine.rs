@@ -33,6 +33,18 @@ pub fn map2<A: Pod, B: Pod, R: NoUninit>(out: &mut [u8], inputs: &Inputs, f: imp
     store(out, elements(inputs[0]).zip(elements(inputs[1])).map(|(a, b)| f(a, b)));
 }
 
+/// Eight vectors to a round, for operations so cheap that the loop itself would take a third of
+/// the time.
+#[inline(always)]
+pub fn map2_unrolled<T: Pod>(out: &mut [u8], inputs: &Inputs, f: impl Fn(T, T) -> T + Copy) {
+    let (blocks, rest) = out.as_chunks_mut::<128>();
+    let [(a, a_rest), (b, b_rest)] = [inputs[0].as_chunks::<128>(), inputs[1].as_chunks()];
+    for ((out, a), b) in blocks.iter_mut().zip(a).zip(b) {
+        map2(out, &[a, b, &[]], f);
+    }
+    map2(rest, &[a_rest, b_rest, &[]], f);
+}
+
 #[inline(always)]
 pub fn map3<A: Pod, B: Pod>(out: &mut [u8], inputs: &Inputs, f: impl Fn(A, B, B) -> B) {
     let operands = elements(inputs[0]).zip(elements(inputs[1])).zip(elements(inputs[2]));

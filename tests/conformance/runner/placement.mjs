@@ -16,7 +16,7 @@ function codeOf([, args]) {
 
 /** The case with zeros and ones of another dtype in place of its own values. */
 function retyped(testCase, code) {
-  const operand = new RegExp(`"${codeOf(testCase)}(\\[[\\d,]*\\][A-Z]?[h!]*)[ltr]?[^"]*"`, "g");
+  const operand = new RegExp(`"${codeOf(testCase)}(\\[[\\d,]*\\][A-Z]?[htr!]*)[^"]*"`, "g");
   return JSON.parse(JSON.stringify(testCase).replace(operand, `"${code}$1:0..1#1"`));
 }
 
