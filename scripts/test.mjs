@@ -40,7 +40,7 @@ function nodeTests(prefix) {
   if (files.length === 0) throw new Failure(`there is no *.test.mjs file at ${prefix}`);
   return {
     needs: [ensurePackages, ensureChromium],
-    perform: () => runNode(["--test", "--test-reporter=spec", ...files]),
+    perform: () => runNode(["--test", "--test-reporter=spec", "--test-concurrency=2", ...files]),
   };
 }
 
@@ -76,11 +76,16 @@ await main(async () => {
   if (needs.includes(ensureLinters)) await ensureLinters();
 
   const times = [];
-  for (const { name, perform } of steps) {
-    console.log(`\n== ${name}`);
-    const start = performance.now();
-    await perform();
-    times.push(`${name} ${Math.round((performance.now() - start) / 1000)} s`);
+  async function performAll(lane) {
+    for (const { name, perform } of lane) {
+      console.log(`\n== ${name}`);
+      const start = performance.now();
+      await perform();
+      times.push(`${name} ${Math.round((performance.now() - start) / 1000)} s`);
+    }
   }
+  // A whole run checks the source and the built package side by side, as most steps use one core.
+  const split = process.argv.length > 2 ? 0 : names.indexOf("build");
+  await together(performAll(steps.slice(0, split)), performAll(steps.slice(split)));
   console.log(`\nEvery step passed: ${times.join(", ")}`);
 });
