@@ -1,6 +1,5 @@
 //! Describes the functions as JSON, with TypeScript's types.
 
-use crate::glue::export_name;
 use crate::scan::{Api, Body, split_type};
 use crate::signature::{Kind, Parameter};
 use serde_json::{Value as Json, json};
@@ -11,7 +10,6 @@ pub fn describe(api: &Api) -> Json {
         let parameters = function.parameters.iter().filter(|p| p.kind != Kind::Unknown);
         json!({
             "name": function.name,
-            "export": export_name(function),
             "signature": function.signature,
             "doc": function.doc,
             "family": function.family,

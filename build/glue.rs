@@ -2,7 +2,7 @@
 
 use crate::scan::{Body, Function, split_type};
 use crate::signature::{Kind, Parameter};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use serde_json::Value as Json;
 use syn::Type;
 
@@ -79,25 +79,4 @@ fn parameter(parameter: &Parameter) -> impl ToTokens {
     };
     let name = &parameter.name;
     quote!(Parameter { name: #name, default: &Fallback::#default, role: Role::#role })
-}
-
-/// The name under which the wasm module exports a function. Methods have none.
-pub fn export_name(function: &Function) -> Option<String> {
-    let is_method = function.name.starts_with(char::is_uppercase);
-    (!is_method).then(|| format!("nd_{}", function.name.replace('.', "_")))
-}
-
-pub fn exports(functions: &[Function]) -> impl ToString {
-    let export = |(id, function): (usize, &Function)| {
-        if id > 0 && functions[id - 1].name == function.name {
-            return None;
-        }
-        let name = format_ident!("{}", export_name(function)?);
-        Some(quote! {
-            #[wasm_bindgen(variadic)]
-            pub fn #name(values: JsValue) -> Promise { run_typed(#id, values) }
-        })
-    };
-    let exports = functions.iter().enumerate().filter_map(export);
-    quote!(#(#exports)*)
 }

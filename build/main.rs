@@ -1,7 +1,6 @@
 //! Reads the public functions from their doc comments, and writes to `OUT_DIR`:
 //!
 //! - `functions.rs`, the table that `api` includes;
-//! - `exports.rs`, a wasm export for each function, which `bindings` includes;
 //! - `api.json`, from which `scripts/lib/api.mjs` makes the TypeScript and the reference;
 //! - the WGSL files, stripped, which `include_wgsl!` includes.
 
@@ -24,7 +23,6 @@ fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let files = [
         ("functions.rs", glue::table(&api.functions).to_string()),
-        ("exports.rs", glue::exports(&api.functions).to_string()),
         ("api.json", describe::describe(&api).to_string()),
     ];
     for (name, text) in files {

@@ -8,7 +8,12 @@ import os from "node:os";
 import path from "node:path";
 import { coldFunctions } from "./lib/cold.mjs";
 
-const [rustc, ...args] = process.argv.slice(2);
+// Browsers unroll small loops themselves.
+const LLVM_OPTIONS = ["-unroll-runtime=false"];
+
+const [rustc, ...given] = process.argv.slice(2);
+// Only native tests need the rlib, and rustc cannot optimise across crates while it makes one.
+const args = given.filter((arg, at) => arg !== "rlib" && given[at + 1] !== "rlib");
 // This names file descriptors that Node does not pass on.
 const env = { ...process.env, CARGO_MAKEFLAGS: undefined };
 
@@ -24,7 +29,10 @@ function compileColdForSize(folder) {
   if (compile([...others, ...unoptimised], "ignore") !== 0) return compile(args) || 1;
   const cold = coldFunctions(readFileSync(listing, "utf8"));
   writeFileSync(table, cold.map((symbol) => `${symbol},minsize\n`).join(""));
-  return compile([...args, `-Cllvm-args=-forceattrs-csv-path=${table}`]);
+  const llvm = [`-forceattrs-csv-path=${table}`, ...LLVM_OPTIONS];
+  // Cargo counts a build as stale while one of its outputs is missing.
+  writeFileSync(path.join(given[given.indexOf("--out-dir") + 1], "libndweb.rlib"), "");
+  return compile([...args, "-Clto", `-Cllvm-args=${llvm.join(" ")}`]);
 }
 
 if (args.includes("cdylib") && args.includes("opt-level=3")) {
@@ -33,5 +41,5 @@ if (args.includes("cdylib") && args.includes("opt-level=3")) {
   process.exitCode = compileColdForSize(folder);
   rmSync(folder, { recursive: true });
 } else {
-  process.exitCode = compile(args);
+  process.exitCode = compile(given);
 }

@@ -86,6 +86,12 @@ export function whenLoaded<Export extends (...values: never[]) => unknown>(call:
   }) as Export;
 }
 
+/** The function with this number, as `ndweb/wasm` exports it. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- the result depends on the function
+export function typed(id: number): (...values: unknown[]) => Promise<any> {
+  return whenLoaded((...values) => wasm.callTyped(id, values));
+}
+
 /** The device in use and why, the memory that is held, and what the GPU has done. */
 export function stats(): Stats {
   checkLoaded();

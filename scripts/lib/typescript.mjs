@@ -106,17 +106,14 @@ function methodsFile(functions) {
 }
 
 function rawFile(functions) {
-  const names = new Set(functions.map((entry) => entry.export).filter(Boolean));
-  const declarations = [...names].map((exported) => {
-    const name = exported.replace(/^nd_/, "");
-    const constant = `const ${local(name)} = whenLoaded(wasm.${exported});\n`;
+  const isExported = (entry, at) => entry.id === at && !isMethod(entry);
+  const declarations = functions.filter(isExported).map((entry) => {
+    const name = entry.name.replaceAll(".", "_");
+    const constant = `const ${local(name)} = typed(${entry.id});\n`;
     const alias = `${constant}export { ${local(name)} as ${name} };\n`;
     return local(name) === name ? `export ${constant}` : alias;
   });
-  return (
-    'import { whenLoaded } from "../module.js";\nimport * as wasm from "../wasm/ndweb.js";\n' +
-    declarations.join("")
-  );
+  return `import { typed } from "../module.js";\n${declarations.join("")}`;
 }
 
 /** The text of each file in pkg/src/generated. */

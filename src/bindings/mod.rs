@@ -24,8 +24,6 @@ use wasm_bindgen_futures::future_to_promise;
 
 pub use setup::{start, stats};
 
-include!(concat!(env!("OUT_DIR"), "/exports.rs"));
-
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         wrapper::error(&error)
@@ -116,8 +114,9 @@ fn read_arrays(value: Value) -> Pending {
     }
 }
 
-/// The body of each exported function: typed arrays in, a promise of records out.
-fn run_typed(id: usize, values: JsValue) -> Promise {
+/// Calls a function for `ndweb/wasm`: typed arrays in, a promise of records out.
+#[wasm_bindgen(js_name = callTyped)]
+pub fn call_typed(id: usize, values: JsValue) -> Promise {
     let pending = Call::new(id, &values).map(|mut call| call.later(&values));
     promise(Box::pin(async move { encode(read_arrays(pending?.await?).await?) }))
 }
