@@ -6,12 +6,32 @@ use quote::{ToTokens, quote};
 use serde_json::Value as Json;
 use syn::Type;
 
-pub fn table(functions: &[Function]) -> impl ToString {
-    let (count, entries) = (functions.len(), functions.iter().map(entry));
-    quote! { pub static FUNCTIONS: [Function; #count] = [#(#entries),*]; }
+/// The distinct pieces of code that parameters refer to by number.
+#[derive(Default)]
+struct Pool(Vec<String>);
+
+impl Pool {
+    fn number(&mut self, item: impl ToTokens) -> usize {
+        let item = item.to_token_stream().to_string();
+        self.0.iter().position(|known| *known == item).unwrap_or_else(|| {
+            self.0.push(item);
+            self.0.len() - 1
+        })
+    }
 }
 
-fn entry(function: &Function) -> impl ToTokens {
+pub fn table(functions: &[Function]) -> String {
+    let (mut names, mut defaults) = (Pool::default(), Pool::default());
+    let entries = functions.iter().map(|function| entry(function, &mut names, &mut defaults));
+    let count = functions.len();
+    let table = quote! { pub static FUNCTIONS: [Function; #count] = [#(#entries),*]; };
+    let (names, defaults) = (names.0.join(","), defaults.0.join(","));
+    format!(
+        "{table} static NAMES: &[&str] = &[{names}]; static DEFAULTS: &[Fallback] = &[{defaults}];"
+    )
+}
+
+fn entry(function: &Function, names: &mut Pool, defaults: &mut Pool) -> impl ToTokens + use<> {
     let Function { name, parameters, .. } = function;
     let positional = parameters.iter().filter(|p| p.kind == Kind::Positional).count() as u8;
     let body = match &function.body {
@@ -28,7 +48,7 @@ fn entry(function: &Function) -> impl ToTokens {
             }
         }
     };
-    let parameters = parameters.iter().map(parameter);
+    let parameters = parameters.iter().map(|p| parameter(p, names, defaults));
     quote! {
         Function { name: #name, parameters: &[#(#parameters),*], positional: #positional, body: #body }
     }
@@ -51,7 +71,11 @@ fn argument(position: usize, rust_type: &Type) -> impl ToTokens + use<> {
     }
 }
 
-fn parameter(parameter: &Parameter) -> impl ToTokens {
+fn parameter(
+    parameter: &Parameter,
+    names: &mut Pool,
+    defaults: &mut Pool,
+) -> impl ToTokens + use<> {
     let role = match (parameter.kind, &parameter.rust_type) {
         (Kind::Rest, _) => quote!(Rest),
         (Kind::Unknown, _) => quote!(Unknown),
@@ -77,6 +101,8 @@ fn parameter(parameter: &Parameter) -> impl ToTokens {
             _ => panic!("{text} cannot be the default of {}", parameter.name),
         },
     };
-    let name = &parameter.name;
-    quote!(Parameter { name: #name, default: &Fallback::#default, role: Role::#role })
+    let name = u16::try_from(names.number(&parameter.name)).expect("names are few");
+    let default =
+        u8::try_from(defaults.number(quote!(Fallback::#default))).expect("defaults are few");
+    quote!(Parameter { name: #name, default: #default, role: Role::#role })
 }

@@ -22,7 +22,7 @@ fn main() {
     let api = scan::scan();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let files = [
-        ("functions.rs", glue::table(&api.functions).to_string()),
+        ("functions.rs", glue::table(&api.functions)),
         ("api.json", describe::describe(&api).to_string()),
     ];
     for (name, text) in files {

@@ -2,6 +2,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { readApi } from "./api.mjs";
+import { mergeScripts } from "./merge.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
 import { root, run, together } from "./process.mjs";
 import { buildEnvironment, ensureWasmTools } from "./rust.mjs";
@@ -45,5 +46,7 @@ export async function build({ dev = false } = {}) {
   if (!dev) await shrinkWasm();
   generateWrapper(dev);
   await compileWrapper();
-  if (!dev) await shrinkScripts();
+  if (dev) return;
+  await mergeScripts();
+  await shrinkScripts();
 }

@@ -4,7 +4,7 @@
 const HOT_PATHS = [
   "bindings::allocator",
   "cpu",
-  "dtype",
+  "dtype(?!::decimal)",
   "layout::(space|strides)",
   "scalar::loops",
   "scalar::math",

@@ -9,6 +9,8 @@ const PANICKING = [
   /^alloc::(alloc::handle_alloc_error|raw_vec::(handle_error|capacity_overflow))/,
   /^alloc::.*::assert_failed/,
   /^std::(panicking::begin_panic|thread::local::panic_access_error)/,
+  // Only the messages of panics show these.
+  /^<(char|str|core::ops::range::.*|wgpu_types::texture::.*) as core::fmt::Debug>::fmt/,
   /^bytemuck::internal::something_went_wrong/,
 ];
 

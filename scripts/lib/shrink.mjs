@@ -22,9 +22,24 @@ const WASM_FEATURES = [
   "simd",
 ];
 
-// Inlining a function into its only caller renumbers its locals, after which gzip finds few repeats.
-const OPTIMISE = ["-O2", "--one-caller-inline-max-function-size=0", "--skip-pass=memory-packing"];
-const ARRANGE = ["--reorder-functions-by-name", "--strip-producers", "--strip-target-features"];
+const OPTIMISE = [
+  "-O2",
+  "--shrink-level=2",
+  // Inlining a function into its only caller renumbers its locals, and gzip then finds few repeats.
+  "--one-caller-inline-max-function-size=0",
+  "--skip-pass=memory-packing",
+  // The first kilobyte is the far end of the stack.
+  "--low-memory-unused",
+];
+const ARRANGE = [
+  "--reorder-functions-by-name",
+  // Alignments are only hints, which today's processors do not need.
+  "--dealign",
+  "--shrink-level=2",
+  "--optimize-level=2",
+  "--strip-producers",
+  "--strip-target-features",
+];
 
 function wasmOpt(options) {
   const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);

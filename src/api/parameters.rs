@@ -1,15 +1,17 @@
 //! Matches the arguments of a call to a function's parameters.
 
-use super::Function;
+use super::{DEFAULTS, Function, NAMES};
 use crate::array::Array;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::value::{FromValue, Target, Value};
 use crate::{ensure, fail};
 use std::mem::take;
 
 pub(super) struct Parameter {
-    pub name: &'static str,
-    pub default: &'static Fallback,
+    /// A position in `NAMES`. Pointers would make the table a larger download.
+    pub name: u16,
+    /// A position in `DEFAULTS`.
+    pub default: u8,
     pub role: Role,
 }
 
@@ -66,7 +68,7 @@ impl Arguments {
         let mut unknown = Vec::new();
         for (name, value) in options {
             let is_named =
-                |p: &Parameter| p.name == name && !matches!(p.role, Role::Rest | Role::Unknown);
+                |p: &Parameter| p.name() == name && !matches!(p.role, Role::Rest | Role::Unknown);
             match parameters.iter().position(is_named).map(|at| &mut values[at]) {
                 Some(slot @ Value::Undefined) => *slot = value,
                 Some(_) if matches!(value, Value::Undefined) => {}
@@ -90,8 +92,17 @@ impl Arguments {
     /// Converts one argument, which can be done once.
     #[inline(never)]
     pub(super) fn take<T: FromValue>(&mut self, position: usize) -> Result<T> {
-        let name = self.function.parameters[position].name;
-        T::from_value(take(&mut self.values[position])).map_err(|error| error.in_parameter(name))
+        T::from_value(self.remove(position)).map_err(|error| self.blame(position, error))
+    }
+
+    #[inline(never)]
+    fn remove(&mut self, position: usize) -> Value {
+        take(&mut self.values[position])
+    }
+
+    #[inline(never)]
+    fn blame(&self, position: usize, error: Error) -> Error {
+        error.in_parameter(self.function.parameters[position].name())
     }
 
     pub(super) fn take_out(&mut self) -> Result<Option<Target>> {
@@ -151,9 +162,13 @@ fn take_options(values: &mut Vec<Value>) -> Vec<(String, Value)> {
 }
 
 impl Parameter {
+    fn name(&self) -> &'static str {
+        NAMES[usize::from(self.name)]
+    }
+
     fn default_value(&self) -> Result<Value> {
-        Ok(match *self.default {
-            Fallback::Required => fail!(Type, "the argument '{}' is missing", self.name),
+        Ok(match DEFAULTS[usize::from(self.default)] {
+            Fallback::Required => fail!(Type, "the argument '{}' is missing", self.name()),
             Fallback::Undefined => Value::Undefined,
             Fallback::Null => Value::Null,
             Fallback::Bool(value) => value.into(),

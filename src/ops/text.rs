@@ -3,7 +3,7 @@
 use super::grids::along_axis;
 use crate::array::Array;
 use crate::dims;
-use crate::dtype::{DType, Scalar};
+use crate::dtype::{DType, Decimal, Scalar};
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple};
@@ -209,17 +209,11 @@ struct Digits {
 
 impl Digits {
     fn new(size: f64, decimals: usize, is_scientific: bool) -> Self {
-        Self::parse(&match is_scientific {
-            true => format!("{size:.decimals$e}"),
-            false => format!("{size:.decimals$}"),
-        })
-    }
-
-    fn parse(text: &str) -> Self {
-        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let exponent = exponent.parse::<i64>().unwrap_or_default() as i32;
-        Self { mantissa: format!("{whole}.{fraction}"), decimals: fraction.len(), exponent }
+        let exact = Decimal::exact(size);
+        let before_point = if is_scientific { 1 } else { exact.exponent + 1 };
+        let rounded = exact.rounded(before_point + decimals as i32);
+        let exponent = if is_scientific { rounded.exponent } else { 0 };
+        Self { mantissa: rounded.mantissa(exponent, decimals), decimals, exponent }
     }
 }
 
@@ -241,8 +235,9 @@ fn digits(size: f64, dtype: DType, is_scientific: bool) -> Option<Digits> {
 
 /// The shortest decimal that rounds to `size` in `dtype`, and its number of digits after the first.
 fn shortest(size: f64, dtype: DType) -> (f64, usize) {
-    let Digits { decimals: most, exponent, .. } = Digits::parse(&format!("{size:e}"));
-    // Rust's own text is the shortest for float64, which is also ample to try out narrower ones.
+    let widest = Decimal::shortest(size);
+    let (most, exponent) = (widest.decimals(), widest.exponent);
+    // float64 is ample to try out the digits of narrower dtypes.
     for decimals in (0..most).filter(|_| dtype != DType::Float64) {
         let places = decimals as i32 - exponent;
         let (up, down) = (10f64.powi(places.max(0)), 10f64.powi((-places).max(0)));

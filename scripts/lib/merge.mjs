@@ -1,0 +1,37 @@
+// Merges the wrapper's scripts into index.js, since one file compresses better than many.
+import { readdirSync, renameSync, rmSync } from "node:fs";
+import path from "node:path";
+import { root } from "./process.mjs";
+
+const pkg = path.join(root, "pkg");
+const MERGED = "merged.js";
+
+/** What `ndweb/wasm` imports too. These stay files, so that both entries share their state. */
+const SHARED = ["errors.js", "module.js", "wasm/ndweb.js"];
+const KEPT = [...SHARED, "raw.js", "generated/raw.js", MERGED].map(path.normalize);
+
+async function sharedFile({ context, request }) {
+  const file = path.resolve(context, request);
+  const name = SHARED.find((shared) => path.join(pkg, shared) === file);
+  return name && `./${name}`;
+}
+
+export async function mergeScripts() {
+  // webpack may only just have been installed.
+  const { bundle } = await import("./bundle.mjs");
+  await bundle({
+    mode: "production",
+    target: "es2022",
+    entry: path.join(pkg, "index.js"),
+    output: { path: pkg, filename: MERGED, module: true, library: { type: "module" } },
+    experiments: { outputModule: true },
+    externals: sharedFile,
+    externalsType: "module",
+    optimization: { minimize: false },
+    performance: false,
+  });
+  for (const name of readdirSync(pkg, { recursive: true })) {
+    if (name.endsWith(".js") && !KEPT.includes(name)) rmSync(path.join(pkg, name));
+  }
+  renameSync(path.join(pkg, MERGED), path.join(pkg, "index.js"));
+}
