@@ -6,10 +6,15 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { coldFunctions } from "./lib/cold.mjs";
+import { functionAttributes } from "./lib/cold.mjs";
 
-// Browsers unroll small loops themselves.
-const LLVM_OPTIONS = ["-unroll-runtime=false"];
+const LLVM_OPTIONS = [
+  // Browsers unroll small loops themselves.
+  "-unroll-runtime=false",
+  // Hot code inlines what is short or marked `#[inline]`, and cold code only what is tiny.
+  "-inline-threshold=5",
+  "-inlinehint-threshold=200",
+];
 
 const [rustc, ...given] = process.argv.slice(2);
 // Only native tests need the rlib, and rustc cannot optimise across crates while it makes one.
@@ -24,15 +29,17 @@ function compile(options, stdio = "inherit") {
 function compileColdForSize(folder) {
   const [listing, table] = ["crate.ll", "cold.csv"].map((name) => path.join(folder, name));
   const unoptimised = [`--emit=llvm-ir=${listing}`, "-Cno-prepopulate-passes"];
-  const others = args.filter((arg) => !arg.startsWith("--emit="));
+  // Nothing is cached: this is stable Rust's only switch for its own inliner, which ignores size.
+  const common = [...args, `-Cincremental=${path.join(folder, "incremental")}`];
+  const others = common.filter((arg) => !arg.startsWith("--emit="));
   // On failure, the usual command reports the errors.
   if (compile([...others, ...unoptimised], "ignore") !== 0) return compile(args) || 1;
-  const cold = coldFunctions(readFileSync(listing, "utf8"));
-  writeFileSync(table, cold.map((symbol) => `${symbol},minsize\n`).join(""));
+  const attributes = functionAttributes(readFileSync(listing, "utf8"));
+  writeFileSync(table, attributes.map((pair) => `${pair.join(",")}\n`).join(""));
   const llvm = [`-forceattrs-csv-path=${table}`, ...LLVM_OPTIONS];
   // Cargo counts a build as stale while one of its outputs is missing.
   writeFileSync(path.join(given[given.indexOf("--out-dir") + 1], "libndweb.rlib"), "");
-  return compile([...args, "-Clto", `-Cllvm-args=${llvm.join(" ")}`]);
+  return compile([...common, "-Clto", `-Cllvm-args=${llvm.join(" ")}`]);
 }
 
 if (args.includes("cdylib") && args.includes("opt-level=3")) {

@@ -9,7 +9,9 @@ import { connect } from "./wasm/ndweb.js";
 
 export { on_device_lost } from "./device-loss.js";
 export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";
-export * from "./errors.js";
+// By name, since webpack cannot merge a file whose exports it does not know.
+export { AxisError, DeviceError, IndexError, LinAlgError } from "./errors.js";
+export { MemoryError, TypeError, ValueError } from "./errors.js";
 export * from "./generated/functions.js";
 export * from "./hand-off.js";
 export { type LoadOptions, load, loadSync } from "./files.js";

@@ -1,4 +1,4 @@
-// Decides which of the crate's functions are compiled for size.
+// Decides which of the crate's functions are compiled for size, and which are worth inlining.
 
 /** What is compiled for speed, with all that it uses of other crates. */
 const HOT_PATHS = [
@@ -11,6 +11,9 @@ const HOT_PATHS = [
   "value::nested",
 ];
 
+/** A function of up to so many lines of unoptimised LLVM text counts as `#[inline]`. */
+const SHORT_LINES = 60;
+
 const HOT = new RegExp(`ndweb::(${HOT_PATHS.join("|")})\\b`);
 const SYMBOL = /@(?:"([^"]+)"|([\w.$]+))/g;
 
@@ -22,15 +25,18 @@ function definitions(listing) {
     if (/^; (?!Function Attrs)/.test(line)) name = line.slice(2);
     if (line === "}") name = "";
     const symbols = [...line.matchAll(SYMBOL)].map(([, quoted, plain]) => quoted ?? plain);
-    if (line.startsWith("define ")) found.set(symbols[0], (current = { name, uses: [] }));
+    if (line.startsWith("define ")) found.set(symbols[0], (current = { name, uses: [], lines: 0 }));
     else if (line.startsWith("@")) found.set(symbols[0], { uses: symbols.slice(1) });
-    else if (line.startsWith(" ")) current.uses.push(...symbols);
+    else if (line.startsWith(" ")) {
+      current.uses.push(...symbols);
+      current.lines++;
+    }
   }
   return found;
 }
 
-/** The symbols of the cold functions, given the crate as unoptimised LLVM text. */
-export function coldFunctions(listing) {
+/** Pairs of a symbol and an attribute for it, given the crate as unoptimised LLVM text. */
+export function functionAttributes(listing) {
   const all = definitions(listing);
   const functions = [...all.keys()].filter((symbol) => all.get(symbol).name !== undefined);
   const hot = new Set(functions.filter((symbol) => HOT.test(all.get(symbol).name)));
@@ -40,5 +46,7 @@ export function coldFunctions(listing) {
   for (const symbol of hot) {
     for (const used of all.get(symbol).uses.filter(isForeign)) hot.add(used);
   }
-  return functions.filter((symbol) => !hot.has(symbol));
+  const cold = functions.filter((symbol) => !hot.has(symbol));
+  const short = functions.filter((symbol) => all.get(symbol).lines <= SHORT_LINES);
+  return [...cold.map((symbol) => [symbol, "minsize"]), ...short.map((symbol) => [symbol, "inlinehint"])];
 }

@@ -4,7 +4,7 @@ mod decimal;
 mod promotion;
 mod value;
 
-pub use decimal::{Decimal, Shown};
+pub use decimal::Decimal;
 pub use promotion::{OperandType, result_type};
 pub use value::{Element, Scalar, round_to_odd};
 

@@ -1,6 +1,6 @@
 //! Single values: a scalar with no dtype yet, and the bytes of one element.
 
-use super::Shown;
+use super::decimal::Shown;
 use super::{DType, Kind, OperandType};
 use crate::error::Result;
 use crate::{ensure, fail};

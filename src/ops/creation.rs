@@ -199,7 +199,8 @@ fn progression(bounds: [Scalar; 3]) -> Result<(i64, Scalar)> {
     }
     let [start, stop, step] = bounds.map(Scalar::real);
     let steps = (stop - start) / step;
-    ensure!(!steps.is_nan(), Value, "the length from {start} to {stop} is not a number");
+    let [from, to] = [start, stop].map(Scalar::from_number);
+    ensure!(!steps.is_nan(), Value, "the length from {from} to {to} is not a number");
     let underflowed = steps == 0.0 && stop != start && steps.is_sign_positive();
     Ok((if underflowed { 1 } else { steps.ceil().max(0.0) as i64 }, Scalar::Float(start + step)))
 }

@@ -5,6 +5,7 @@ use super::householder::{clear_column, product, reflector};
 use super::iteration::Band;
 use super::lines::{add_multiple, dot, largest, scale};
 use super::{Matrix, Source};
+use crate::dtype::Scalar;
 use crate::ensure;
 use crate::error::Result;
 use num_complex::Complex64 as Z;
@@ -24,7 +25,12 @@ fn normalise(a: &mut Matrix, size: f64) -> f64 {
 pub fn eigh(source: Source, values: &mut [f64], vectors: &mut [f64]) -> Result<()> {
     let (n, parts, size) = (source.rows, source.parts, largest(source.values));
     if !size.is_finite() {
-        ensure!(n <= 2, LinAlg, "the eigenvalues of a matrix with {size} in it do not converge");
+        ensure!(
+            n <= 2,
+            LinAlg,
+            "the eigenvalues of a matrix with {} in it do not converge",
+            Scalar::Float(size)
+        );
         values.fill(if n == 1 { source.values[0] } else { f64::NAN });
         vectors.fill(f64::NAN);
         if n == 1 && !vectors.is_empty() {

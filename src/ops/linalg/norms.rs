@@ -2,7 +2,7 @@
 
 use super::factors::svdvals;
 use crate::array::Array;
-use crate::dtype::DType;
+use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::fail;
 use crate::layout::Tuple;
@@ -66,7 +66,7 @@ fn matrix_norm(x: &Array, order: NormOrder) -> Result<Array> {
         2.0 => svdvals(x),
         1.0 => vector_norm(x, 1.0, rows),
         f64::INFINITY => vector_norm(x, 1.0, rows + 1),
-        _ => fail!(Value, "{order} is not the order of a matrix norm"),
+        _ => fail!(Value, "{} is not the order of a matrix norm", Scalar::from_number(order)),
     };
     extreme(&sizes?, rows, order)
 }
