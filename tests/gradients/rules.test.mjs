@@ -1,0 +1,57 @@
+// First and second derivatives of every differentiable function, against central differences.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import * as nd from "ndweb";
+import { CASES } from "./cases.mjs";
+import { assertClose } from "./close.mjs";
+import { difference, inputsOf, joined, lossOf, numericGradient, slopeOf } from "./differences.mjs";
+
+await nd.init({ device: "cpu" });
+
+const GROUPS = "core indexing elementwise special reduction shape product fft".split(" ");
+const NOT_DIFFERENTIABLE = {
+  "takes no array of floats": `frombuffer zeros ones empty arange eye identity indices tri
+    tril_indices triu_indices diag_indices ravel_multi_index unravel_index fft.fftfreq fft.rfftfreq
+    bitwise_and bitwise_or bitwise_xor invert left_shift right_shift`,
+  "looks only at shapes and dtypes": `zeros_like ones_like empty_like ndim shape size
+    get_dtype_name result_type promote_types can_cast`,
+  "gives booleans or integers": `equal not_equal less less_equal greater greater_equal nonzero
+    flatnonzero argwhere count_nonzero signbit isnan isinf isfinite isclose allclose array_equal
+    logical_and logical_or logical_xor logical_not argmin argmax all any`,
+};
+
+function check(own, dtype) {
+  const [inputs, loss] = [inputsOf(own, dtype), lossOf(own)];
+  const gradient = (point) => joined(nd.grad(loss)(point));
+  const specs = (arrays) => arrays.map((array) => [array.dtype, array.shape]);
+  assert.deepEqual(specs(nd.grad(loss)(inputs)), specs(inputs));
+  assertClose(gradient(inputs).tolistSync(), numericGradient(loss, inputs), 1e-6, "first");
+
+  const { slope, direction } = slopeOf(loss, inputs);
+  const expected = difference(gradient, inputs, direction).tolistSync();
+  assertClose(joined(nd.grad(slope)(inputs)).tolistSync(), expected, 1e-5, "second");
+}
+
+for (const [name, cases] of Object.entries(CASES)) {
+  test(`${name} matches finite differences`, () => {
+    const faults = cases.flatMap((own, number) =>
+      own.dtypes.flatMap((dtype) => {
+        try {
+          nd.scope(() => check(own, dtype));
+          return [];
+        } catch (error) {
+          return [`${name}, case ${number}, ${dtype}: ${error.message}`];
+        }
+      }),
+    );
+    assert.ok(faults.length === 0, faults.join("\n"));
+  });
+}
+
+test("each function of the covered groups has cases, or a reason to have none", () => {
+  const groups = JSON.parse(readFileSync(new URL("../conformance/functions.json", import.meta.url)));
+  const excused = Object.values(NOT_DIFFERENTIABLE).flatMap((names) => names.split(/\s+/));
+  const isAmiss = (name) => name in CASES === excused.includes(name);
+  assert.deepEqual(GROUPS.flatMap((group) => groups[group]).filter(isAmiss), []);
+});
