@@ -1,6 +1,7 @@
 //! Elementwise functions that are composed of several ufuncs.
 
 use super::dtypes::common_dtype;
+use super::lazy::stop_gradient;
 use super::reduction::all;
 use super::reduction::moments::inexact;
 use crate::array::{Array, Operand, map, select};
@@ -18,6 +19,14 @@ pub type DataOrTarget = Data;
 pub fn by_parts(a: &Array, function: &dyn Fn(&Array) -> Result<Array>) -> Result<Array> {
     let real = function(&a.real()?)?;
     if a.dtype().is_complex() { real.binary(Op::Complex, function(&a.imag()?)?) } else { Ok(real) }
+}
+
+/// `function(x)`, with a gradient of 0 where `x` is 0 and the function's own is infinite.
+pub fn flat_at_zero(x: &Array, function: &dyn Fn(&Array) -> Result<Array>) -> Result<Array> {
+    if !x.is_lazy() {
+        return function(x);
+    }
+    select(x, function(&select(x, x, 1)?)?, function(&stop_gradient(x)?)?)
 }
 
 /// `real(val)`
@@ -48,9 +57,17 @@ pub fn angle(z: &Array, deg: bool) -> Result<Array> {
 /// `sin(πx) / (πx)`, which is 1 at 0.
 pub fn sinc(x: &Array) -> Result<Array> {
     let angle = x.mul(PI)?;
-    let at_zero = angle.eq(0)?;
-    let angle = select(&at_zero, 1, angle)?;
-    select(&at_zero, 1, angle.unary(Op::Sin)?.div(angle)?)
+    let (mut is_small, mut series) = (angle.eq(0)?, Operand::from(1));
+    // The quotient's derivatives cancel near 0, where those of the series do not.
+    if angle.is_lazy() {
+        is_small = angle.unary(Op::Abs)?.lt(0.25)?;
+        let square = select(&is_small, &angle, 0)?.unary(Op::Square)?;
+        for divisor in [-110, -72, -42, -20, -6] {
+            series = square.mul(series)?.div(divisor)?.add(1)?.into();
+        }
+    }
+    let angle = select(&is_small, 1, angle)?;
+    select(&is_small, series, angle.unary(Op::Sin)?.div(angle)?)
 }
 
 /// `clip(a, a_min=null, a_max=null, out=null, *, min=null, max=null)`

@@ -76,5 +76,10 @@ fn between(x: &Array, xp: &Array, fp: &Array, at_nan: &Array) -> Result<Array> {
         let line = slope.mul(x.sub(from)?)?.add(height)?;
         result = select(&line.unary(Op::Isnan)?, result, line)?;
     }
-    select(&x.unary(Op::Isnan)?, at_nan, select(&x.eq(&x0)?, y0, result)?)
+    let mut takes_height = x.eq(&x0)?;
+    if x.is_lazy() {
+        // Where the line meets its point exactly, it stays, and gives the gradient its slope.
+        takes_height = takes_height.and(result.ne(&y0)?)?;
+    }
+    select(&x.unary(Op::Isnan)?, at_nan, select(&takes_height, y0, result)?)
 }

@@ -1,6 +1,8 @@
 //! SciPy's special functions that reduce along axes.
 
 use super::dtypes::common_dtype;
+use super::elementwise::flat_at_zero;
+use super::lazy::stop_gradient;
 use super::reduction::moments::inexact;
 use super::reduction::{fold, keep_axes, total};
 use super::reshaping::restore_axes;
@@ -33,16 +35,20 @@ pub fn logsumexp(
     let dtype = inexact(common_dtype(&[a.clone(), b.as_ref().unwrap_or(&a).clone()]));
     let working = dtype.promote(DType::Float32);
     let prepare = |operand: &Operand| operand.array_or(dtype)?.cast(working)?.with_rank(1);
-    let (mut a, b) = (prepare(&a)?, b.as_ref().map(prepare).transpose()?);
-    if let Some(b) = &b {
-        // A term without weight is left out, even if it is infinite or NaN.
-        a = select(&b.eq(0)?, f64::NEG_INFINITY, a)?;
-    }
+    let (given, b) = (prepare(&a)?, b.as_ref().map(prepare).transpose()?);
+    // A term without weight is left out, even if it is infinite or NaN.
+    let a = b.as_ref().map_or(Ok(given.clone()), |b| select(b, &given, f64::NEG_INFINITY))?;
     let axes = axis.of(a.rank())?;
     let lowest = Some(f64::NEG_INFINITY.into());
     let peak = fold(Op::Maximum, &a.real()?, &axes, working.real(), false, lowest)?;
     let shift = select(&peak.unary(Op::Isfinite)?, peak, 0)?;
-    let exponents = a.sub(restore_axes(&shift, &axes)?)?;
+    let shift = if shift.is_lazy() { stop_gradient(&shift)? } else { shift };
+    let mut exponents = given.sub(restore_axes(&shift, &axes)?)?;
+    if let Some(b) = &b {
+        // Where it is finite, such a term is still the gradient of its weight.
+        let counts = b.or(exponents.unary(Op::Exp)?.unary(Op::Isfinite)?)?;
+        exponents = select(&counts, exponents, f64::NEG_INFINITY)?;
+    }
     let mut terms = exponents.unary(Op::Exp)?;
     if let Some(b) = b {
         terms = terms.mul(b)?;
@@ -52,12 +58,14 @@ pub fn logsumexp(
     let largest = total(&select(&is_largest, &terms, 0)?, &axes, working, false)?;
     let others = total(&select(&is_largest, 0, terms)?, &axes, working, false)?;
     let (sum, excess) = (largest.add(&others)?, largest.sub(1)?.add(others)?);
-    let (mut magnitude, mut near_one) = (sum.clone(), excess.unary(Op::Log1p)?);
+    let is_near_one = excess.unary(Op::Abs)?.lt(0.5)?;
+    let mut near_one = select(&is_near_one, excess, 0)?.unary(Op::Log1p)?;
+    let mut magnitude = sum.clone();
     if return_sign {
         (magnitude, near_one) = (sum.unary(Op::Abs)?, near_one.real()?);
     }
-    let is_near_one = excess.unary(Op::Abs)?.lt(0.5)?;
-    let logarithm = select(&is_near_one, near_one, magnitude.unary(Op::Log)?)?.add(shift)?;
+    let far_from_one = flat_at_zero(&magnitude, &|magnitude| magnitude.unary(Op::Log))?;
+    let logarithm = select(&is_near_one, near_one, far_from_one)?.add(shift)?;
     let finish = |result: Array, dtype| keep_axes(result.cast(dtype)?, &axes, keepdims);
     if !return_sign {
         return Ok(OneOrMany(vec![finish(logarithm, dtype)?]));

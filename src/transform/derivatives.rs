@@ -3,6 +3,7 @@
 use crate::array::{Array, map, select};
 use crate::dtype::Scalar;
 use crate::error::Result;
+use crate::fail;
 use crate::scalar::Op;
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10, PI};
 
@@ -36,11 +37,11 @@ pub fn cotangent(
         (Square, _) => g.mul(x.mul(2)?),
         (Sqrt, _) => g.div(y.mul(2)?),
         (Cbrt, _) => g.div(y.unary(Square)?.mul(3)?),
-        (Power, 0) => g.mul(b.mul(a.binary(Power, select(&b.eq(0)?, 1, b.sub(1)?)?)?)?),
+        (Power, 0) => g.mul(b.mul(a.binary(Power, select(&a.or(b)?, b.sub(1)?, 0)?)?)?),
         (Power, _) => g.mul(y.mul(nonzero(a)?.unary(Log)?)?),
         // A tie shares the cotangent.
         (Maximum | Minimum | Fmax | Fmin, _) => {
-            select(&x.eq(y)?, select(&other.eq(y)?, g.mul(0.5)?, g)?, 0)
+            select(&is_chosen(x, y)?, select(&is_chosen(other, y)?, g.mul(0.5)?, g)?, 0)
         }
         (Exp, _) => g.mul(y),
         (Exp2, _) => g.mul(y.mul(LN_2)?),
@@ -48,7 +49,10 @@ pub fn cotangent(
         (Log, _) => g.div(x),
         (Log2 | Log10, _) => g.div(x.mul(if op == Log2 { LN_2 } else { LN_10 })?),
         (Log1p, _) => g.div(x.add(1)?),
-        (Logaddexp, _) => g.mul(x.sub(y)?.unary(Exp)?),
+        (Logaddexp, _) => {
+            let is_tied_at_infinity = a.eq(b)?.and(a.unary(Isinf)?)?;
+            g.mul(select(&is_tied_at_infinity, 0, x.sub(other)?)?.unary(Expit)?)
+        }
         (Hypot, _) => g.mul(x.div(nonzero(y)?)?),
         (Copysign, 0) => g.mul(a.unary(Sign)?.mul(y.unary(Sign)?)?),
         (Sin, _) => g.mul(x.unary(Cos)?),
@@ -77,16 +81,20 @@ pub fn cotangent(
             g.mul(bell.mul(if op == Erf { FRAC_2_SQRT_PI } else { -FRAC_2_SQRT_PI })?)
         }
         (Expit, _) => g.mul(y.mul(x.unary(Negative)?.unary(Expit)?)?),
-        (Xlogy, 0) => g.mul(b.unary(Log)?),
-        (Xlogy, _) => g.mul(a.div(select(&a.or(b)?, b, 1)?)?),
-        (Entr, _) => negated(g.mul(x.unary(Log)?.add(1)?)),
+        // A probability of 0 adds nothing to an entropy, nor to its gradient.
+        (Xlogy, 0) => g.mul(divisor(a, b)?.unary(Log)?),
+        (Xlogy, _) => g.mul(a.div(divisor(a, b)?)?),
+        (Entr, _) => negated(g.mul(nonzero(x)?.unary(Log)?.add(x.ne(0)?)?)),
         (Select, 1) => select(a, g, 0),
         (Select, 2) => select(a, 0, g),
         (Complex, 0) => g.real(),
         (Complex, _) => negated(g.imag()),
         (Imag, _) => g.mul(Scalar::Complex(0.0, -1.0)),
-        // All others are constant between their jumps.
-        _ => return Ok(None),
+        // These are constant between their jumps.
+        (Sign | Floor | Ceil | Trunc | Rint | FloorDivide | Copysign | Nextafter | Select, _) => {
+            return Ok(None);
+        }
+        _ => fail!(Type, "{} has no gradient", op.name()),
     };
     cotangent.map(Some)
 }
@@ -94,6 +102,16 @@ pub fn cotangent(
 /// 1 in place of 0, where a derivative is taken to vanish.
 pub fn nonzero(x: &Array) -> Result<Array> {
     select(&x.eq(0)?, 1, x)
+}
+
+/// `b`, changed so that `a / b` is 0 where both are.
+pub fn divisor(a: &Array, b: &Array) -> Result<Array> {
+    select(&a.or(b)?, b, 1)
+}
+
+/// Where `x` is what a maximum or minimum gave, which may be NaN.
+pub fn is_chosen(x: &Array, extreme: &Array) -> Result<Array> {
+    x.eq(extreme)?.or(x.ne(x)?.and(extreme.ne(extreme)?)?)
 }
 
 /// The derivative of digamma: reflection, then the recurrence up to where the series converges.

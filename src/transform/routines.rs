@@ -1,10 +1,12 @@
 //! The cotangents of the routines.
 
 use super::backward::Call;
+use super::derivatives::{divisor, nonzero};
 use super::transposes::{summed_at, unsorted, zeros_like};
 use crate::array::{Array, Primitive, Spec, apply, routine, select};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
+use crate::graph::Mark;
 use crate::kernel::{Factorisation, IndexMode, PadMode, Routine};
 use crate::ops::creation::eye;
 use crate::scalar::Op;
@@ -49,7 +51,7 @@ pub fn cotangent(own: &Routine, call: &Call, k: usize) -> Result<Array> {
                 solution.matmul(&transposed(y)?)?.unary(Op::Negative)
             }
         }
-        (Routine::Factor(Factorisation::Det), ..) => scaled_inverse(x, &g.mul(y)?),
+        (Routine::Factor(Factorisation::Det), ..) => cofactors(x, y)?.mul(as_matrices(g)?),
         (Routine::Factor(Factorisation::Slogdet), ..) if x.dtype().is_complex() => {
             scaled_inverse(x, &g.mul(y)?.imag()?.mul(Scalar::Complex(0.0, 1.0))?.add(given(1)?)?)
         }
@@ -71,6 +73,14 @@ pub fn cotangent(own: &Routine, call: &Call, k: usize) -> Result<Array> {
                 vec![y.spec().clone(), side(rank - 1), side(rank - 2)],
             )?;
             parts[1].mul(as_row(g)?)?.matmul(&parts[2])?.unary(Op::Conj)
+        }
+        (Routine::Factor(Factorisation::Svd), _, "linalg.norm") => {
+            let (left, right) = (&call.outputs[1], &call.outputs[2]);
+            let (columns, g_columns) = (transposed(right)?, transposed(&given(2)?)?);
+            let own = left.unary(Op::Conj)?;
+            let turned = singular_vectors(y, left, &given(1)?)?.add(own.mul(as_row(g)?)?)?;
+            let other = transposed(&singular_vectors(y, &columns, &g_columns)?)?;
+            turned.matmul(&right.unary(Op::Conj)?)?.add(own.matmul(&other)?)
         }
         (.., function) => {
             fail!(Type, "{function} has no gradient; pass its operands through stop_gradient")
@@ -99,10 +109,49 @@ fn identity_like(matrices: &Array) -> Result<Array> {
     eye(matrices.dim(matrices.rank() - 1), None, 0, Some(matrices.dtype()))
 }
 
-/// The transposed inverse of each matrix, times its factor.
+fn as_matrices(numbers: &Array) -> Result<Array> {
+    numbers.insert_axes(numbers.rank(), 2)
+}
+
+/// The transposed inverse of each matrix, times its factor. It eliminates in the order of `det`,
+/// so that the rounding error of a tiny pivot cancels.
 fn scaled_inverse(matrices: &Array, factors: &Array) -> Result<Array> {
-    let scaled = identity_like(matrices)?.mul(factors.insert_axes(factors.rank(), 2)?)?;
-    like(Routine::Factor(Factorisation::Solve), &[&transposed(matrices)?, &scaled], matrices)
+    let scaled = identity_like(matrices)?.mul(as_matrices(factors)?)?;
+    transposed(&like(Routine::Factor(Factorisation::Solve), &[matrices, &scaled], matrices)?)
+}
+
+/// Cofactors are linear along a change of rank one. So those of a singular matrix are the mean of
+/// those of two neighbours, which have inverses unless all the cofactors are 0.
+fn cofactors(matrices: &Array, determinants: &Array) -> Result<Array> {
+    let rank = matrices.rank();
+    let length = matrices.dim(rank - 1);
+    let wave = Array::iota(length, DType::Float64)?.add(1)?.unary(Op::Sin)?;
+    let sizes = matrices.marked(Mark::StopGradient, &[])?.unary(Op::Abs)?;
+    // The change follows the scale of each row and column, lest it drown the small ones.
+    let scale = |sizes: &Array, axis: usize| {
+        nonzero(&sizes.reduce(Op::Add, &[axis], DType::Float64)?.div(length)?)?.insert_axes(axis, 1)
+    };
+    let rows = scale(&sizes, rank - 1)?;
+    let columns = scale(&sizes.div(&rows)?, rank - 2)?;
+    let step = rows.mul(wave.insert_axes(1, 1)?)?.mul(columns.mul(wave)?)?;
+    let step = select(&as_matrices(determinants)?, 0, step)?;
+    let half = |neighbours: Array| {
+        let own = like(Routine::Factor(Factorisation::Det), &[&neighbours], determinants)?;
+        let regular = select(&as_matrices(&own)?, neighbours, identity_like(matrices)?)?;
+        scaled_inverse(&regular, &own.mul(0.5)?)
+    };
+    half(matrices.add(&step)?)?.add(half(matrices.sub(&step)?)?)
+}
+
+/// What one side's singular vectors give the matrix, short of the product with the other side's.
+fn singular_vectors(values: &Array, vectors: &Array, g: &Array) -> Result<Array> {
+    let (own, others) = (as_row(values)?, values.insert_axes(values.rank(), 1)?);
+    let overlaps = transposed(vectors)?.matmul(g)?;
+    let skew = overlaps.sub(transposed(&overlaps)?.unary(Op::Conj)?)?;
+    let gaps = own.sub(others.mul(others.div(&own)?)?)?;
+    let gaps = select(&identity_like(vectors)?, own.mul(4)?, gaps)?;
+    let within = skew.div(gaps)?.sub(overlaps.div(&own)?)?;
+    vectors.unary(Op::Conj)?.matmul(&within)?.add(g.div(own)?)
 }
 
 /// Perturbation theory: a vector turns towards each other one, inversely to their values' gap.
@@ -114,7 +163,8 @@ fn eigenvectors(
 ) -> Result<Array> {
     let (identity, rows) = (identity_like(vectors)?, transposed(vectors)?);
     let gaps = as_row(values)?.sub(values.insert_axes(values.rank(), 1)?)?.add(&identity)?;
-    let middle = select(&identity, as_row(g_values)?, rows.matmul(g_vectors)?.div(gaps)?)?;
+    let overlaps = rows.matmul(g_vectors)?;
+    let middle = select(&identity, as_row(g_values)?, overlaps.div(divisor(&overlaps, &gaps)?)?)?;
     vectors.unary(Op::Conj)?.matmul(&middle)?.matmul(&rows)
 }
 

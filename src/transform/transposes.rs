@@ -1,7 +1,7 @@
 //! The cotangents of the primitives that move, gather and reduce.
 
 use super::backward::Call;
-use super::derivatives::{self, nonzero};
+use super::derivatives::{self, is_chosen, nonzero};
 use super::routines;
 use crate::array::{Array, Movement, Primitive, select};
 use crate::dtype::{DType, Scalar};
@@ -99,7 +99,7 @@ fn reduced(op: Op, axes: &[usize], x: &Array, y: &Array, g: &Array) -> Result<Ar
             g.mul(x.replacing(&Movement::Permute(order), &others)?)
         }
         _ => {
-            let is_extreme = x.eq(restore_axes(y, axes)?)?;
+            let is_extreme = is_chosen(x, &restore_axes(y, axes)?)?;
             let ties = restore_axes(&is_extreme.reduce(Op::Add, axes, DType::Int32)?, axes)?;
             select(&is_extreme, g.div(ties.cast(g.dtype())?)?, 0)
         }
@@ -133,12 +133,16 @@ fn scattered(mode: IndexMode, op: Option<Op>, call: &Call, k: usize, g: &Array) 
                 mode,
                 Some(Signature::exact(Op::Multiply, values.dtype())),
             )?;
-            let is_free = at(&count(target.eq(0)?, values.eq(0)?)?)?.eq(x.eq(0)?)?;
-            select(&is_free, at(&g.mul(product)?)?.div(nonzero(x)?)?, 0)
+            let other_zeros = at(&count(target.eq(0)?, values.eq(0)?)?)?.sub(x.eq(0)?)?;
+            // A lone zero among the others stays a factor, for the sake of the second derivative.
+            let zeros = |factors: &Array| select(factors, 0, factors);
+            let lone = at(&summed_at(zeros(target)?, indices, mode, &zeros(values)?)?)?;
+            let lone = select(&other_zeros.eq(1)?, lone.sub(zeros(x)?)?, other_zeros.eq(0)?)?;
+            at(&g.mul(product)?)?.div(nonzero(x)?)?.mul(lone)
         }
         Some(_) => {
-            let ties = count(target.eq(y)?, values.eq(y.gather(indices, mode)?)?)?;
-            select(&x.eq(at(y)?)?, at(&g.div(ties.cast(g.dtype())?)?)?, 0)
+            let ties = count(is_chosen(target, y)?, is_chosen(values, &y.gather(indices, mode)?)?)?;
+            select(&is_chosen(x, &at(y)?)?, at(&g.div(ties.cast(g.dtype())?)?)?, 0)
         }
     }
 }

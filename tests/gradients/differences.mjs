@@ -38,14 +38,16 @@ export function lossOf({ fn }) {
   };
 }
 
-/** The slope of `loss` along a seeded direction. Its gradient is the Hessian times that direction. */
-export function slopeOf(loss, inputs) {
-  const direction = inputs.map((input, position) =>
-    seeded(input.shape, position + 21, isComplex(input)).astype(input.dtype),
+/** A seeded change of every input. An error in any element of a gradient shows along it. */
+export function directionOf(inputs, seed) {
+  return inputs.map((input, position) =>
+    seeded(input.shape, seed + position, isComplex(input)).astype(input.dtype),
   );
-  const slope = (point) =>
-    total(nd.grad(loss)(point).map((gradient, at) => nd.real(gradient.multiply(direction[at]))));
-  return { slope, direction };
+}
+
+/** The slope that gradients predict along a direction. By the convention, nothing is conjugated. */
+export function slope(gradients, direction) {
+  return total(gradients.map((gradient, at) => nd.real(gradient.multiply(direction[at]))));
 }
 
 /** The real and imaginary parts of some arrays, in one vector. */
@@ -56,20 +58,7 @@ export function joined(arrays) {
 /** The central difference of `fn`, which gives an array, along a direction. */
 export function difference(fn, inputs, direction) {
   const at = (step) => fn(inputs.map((input, k) => input.add(direction[k].multiply(step))));
-  return at(STEP).subtract(at(-STEP)).divide(2 * STEP);
-}
-
-/** The gradient, laid out as by `joined`. Stepping along `-i` gives the convention's `-dL/dy`. */
-export function numericGradient(loss, inputs) {
-  return inputs.flatMap((input, position) =>
-    (isComplex(input) ? [1, { re: 0, im: -1 }] : [1]).flatMap((unit) =>
-      Array.from({ length: input.size }, (_, element) =>
-        nd.scope(() => {
-          const direction = inputs.map((other) => nd.zeros_like(other));
-          nd.put(direction[position], [element], unit);
-          return difference(loss, inputs, direction).itemSync();
-        }),
-      ),
-    ),
-  );
+  return at(STEP)
+    .subtract(at(-STEP))
+    .divide(2 * STEP);
 }

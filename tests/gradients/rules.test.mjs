@@ -5,7 +5,7 @@ import { test } from "node:test";
 import * as nd from "ndweb";
 import { CASES } from "./cases.mjs";
 import { assertClose } from "./close.mjs";
-import { difference, inputsOf, joined, lossOf, numericGradient, slopeOf } from "./differences.mjs";
+import { difference, directionOf, inputsOf, joined, lossOf, slope } from "./differences.mjs";
 
 await nd.init({ device: "cpu" });
 
@@ -23,14 +23,18 @@ const NOT_DIFFERENTIABLE = {
 
 function check(own, dtype) {
   const [inputs, loss] = [inputsOf(own, dtype), lossOf(own)];
-  const gradient = (point) => joined(nd.grad(loss)(point));
+  const gradient = nd.jit(nd.grad(loss));
+  const [first, second] = [21, 31].map((seed) => directionOf(inputs, seed));
   const specs = (arrays) => arrays.map((array) => [array.dtype, array.shape]);
-  assert.deepEqual(specs(nd.grad(loss)(inputs)), specs(inputs));
-  assertClose(gradient(inputs).tolistSync(), numericGradient(loss, inputs), 1e-6, "first");
+  assert.deepEqual(specs(gradient(inputs)), specs(inputs));
+  for (const direction of [first, second]) {
+    const expected = difference(loss, inputs, direction).itemSync();
+    assertClose(slope(gradient(inputs), direction).itemSync(), expected, 1e-7, "first");
+  }
 
-  const { slope, direction } = slopeOf(loss, inputs);
-  const expected = difference(gradient, inputs, direction).tolistSync();
-  assertClose(joined(nd.grad(slope)(inputs)).tolistSync(), expected, 1e-5, "second");
+  const curvature = nd.grad((point) => slope(nd.grad(loss)(point), first))(inputs);
+  const expected = difference((point) => joined(gradient(point)), inputs, first).tolistSync();
+  assertClose(joined(curvature).tolistSync(), expected, 1e-6, "second");
 }
 
 for (const [name, cases] of Object.entries(CASES)) {
@@ -50,7 +54,9 @@ for (const [name, cases] of Object.entries(CASES)) {
 }
 
 test("each function of the covered groups has cases, or a reason to have none", () => {
-  const groups = JSON.parse(readFileSync(new URL("../conformance/functions.json", import.meta.url)));
+  const groups = JSON.parse(
+    readFileSync(new URL("../conformance/functions.json", import.meta.url)),
+  );
   const excused = Object.values(NOT_DIFFERENTIABLE).flatMap((names) => names.split(/\s+/));
   const isAmiss = (name) => name in CASES === excused.includes(name);
   assert.deepEqual(GROUPS.flatMap((group) => groups[group]).filter(isAmiss), []);

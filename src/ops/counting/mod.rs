@@ -21,7 +21,10 @@ use std::rc::Rc;
 /// How many of the slots, or what weight of them, name each of `length` places.
 fn tally(slots: Array, weights: Option<Array>, length: Dim) -> Result<Array> {
     let weights = weights.map_or_else(|| Array::scalar(1.into(), DType::Int64), Ok)?;
-    let totals = Array::zeros(&[length], weights.dtype())?;
+    let mut totals = Array::zeros(&[length], weights.dtype())?;
+    if weights.is_lazy() {
+        totals = totals.traced()?.into();
+    }
     let add = Signature::exact(Op::Add, weights.dtype());
     totals.scatter(&[slots], &weights, IndexMode::Clip, Some(add))?;
     Ok(totals)

@@ -6,6 +6,7 @@ use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::fail;
 use crate::layout::Tuple;
+use crate::ops::elementwise::flat_at_zero;
 use crate::ops::reduction::keep_axes;
 use crate::scalar::Op;
 use crate::value::{Axes, FromValue, Value, unknown_choice};
@@ -54,7 +55,8 @@ fn vector_norm(x: &Array, order: f64, axis: usize) -> Result<Array> {
     } else if order == 1.0 {
         total(&sizes, &[axis])
     } else {
-        total(&sizes.binary(Op::Power, order)?, &[axis])?.binary(Op::Power, 1.0 / order)
+        let sum = total(&sizes.binary(Op::Power, order)?, &[axis])?;
+        flat_at_zero(&sum, &|sum| sum.binary(Op::Power, 1.0 / order))
     }
 }
 
@@ -78,16 +80,17 @@ fn matrix_norm(x: &Array, order: NormOrder) -> Result<Array> {
 pub fn norm(x: &Array, ord: Option<NormOrder>, axis: Axes, keepdims: bool) -> Result<Array> {
     let x = &x.cast(if x.dtype().is_inexact() { x.dtype() } else { DType::Float64 })?;
     let axes = axis.of(x.rank())?;
+    let root = |sum: Array| flat_at_zero(&sum, &|sum| sum.unary(Op::Sqrt));
     let reduced = match (ord, &axes[..]) {
         // NumPy takes these as a dot product, which does not round the squares to float16.
         (None, _) | (Some(NormOrder::Power(2.0)), [_]) | (Some(NormOrder::Frobenius), [_, _])
             if axis.0.is_none() =>
         {
             let squares = squared_magnitude(&x.cast(x.dtype().promote(DType::Float32))?)?;
-            total(&squares, &axes)?.cast(x.dtype().real())?.unary(Op::Sqrt)
+            root(total(&squares, &axes)?.cast(x.dtype().real())?)
         }
         (None | Some(NormOrder::Power(2.0)), [_]) | (None | Some(NormOrder::Frobenius), [_, _]) => {
-            total(&squared_magnitude(x)?, &axes)?.unary(Op::Sqrt)
+            root(total(&squared_magnitude(x)?, &axes)?)
         }
         (Some(NormOrder::Power(order)), &[axis]) => vector_norm(x, order, axis),
         (Some(order), [_, _]) => matrix_norm(&x.axes_last(&axes)?, order),

@@ -51,7 +51,7 @@ pub fn linear_ramp(array: &Array, widths: &Widths, end_values: Option<Data>) -> 
 fn ramp(end: &Array, edge: &Array, axis: usize, width: Dim) -> Result<Array> {
     let counts = Array::iota(width, DType::Float64)?.insert_axes(1, edge.rank() - axis - 1)?;
     let rise = edge.sub(end)?;
-    let step = rise.div(width)?;
+    let step = rise.div(if width == 0 { 1.into() } else { width })?;
     // Where any step is zero, NumPy divides first, which rounds differently.
     let any_flat = step.eq(0)?.count_nonzero()?;
     let values = select(&any_flat, counts.div(width)?.mul(&rise)?, counts.mul(&step)?)?.add(end)?;

@@ -5,6 +5,7 @@ use crate::array::{Array, Operand, select};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::layout::{Dim, Tuple};
+use crate::ops::elementwise::flat_at_zero;
 use crate::ops::reshaping::restore_axes;
 use crate::scalar::Op;
 use crate::value::{Axes, OneOrMany};
@@ -114,7 +115,7 @@ fn root(variance: Array) -> Result<Array> {
     let dtype = variance.dtype();
     // NumPy truncates a lone result, and refuses to do that to an array.
     ensure!(dtype.is_inexact() || variance.rank() == 0, Type, "{dtype} cannot hold a square root");
-    variance.unary(Op::Sqrt)?.cast(dtype)
+    flat_at_zero(&variance, &|variance| variance.unary(Op::Sqrt))?.cast(dtype)
 }
 
 /// `mean(a, axis=null, dtype=null, out=null, keepdims=false)`
