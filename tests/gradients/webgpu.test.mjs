@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import * as nd from "ndweb";
 import { openPage } from "../support/browser.mjs";
-import { CASES } from "./cases.mjs";
+import { CASES } from "./cases/index.mjs";
 import { assertClose } from "./close.mjs";
 import { inputsOf, joined, lossOf } from "./differences.mjs";
 
@@ -32,7 +32,7 @@ const SAMPLE = [
 async function gradientInPage([name, number, dtype]) {
   const nd = await import("ndweb");
   await nd.init({ device: "webgpu" });
-  const { CASES } = await import("/tests/gradients/cases.mjs");
+  const { CASES } = await import("/tests/gradients/cases/index.mjs");
   const { inputsOf, joined, lossOf } = await import("/tests/gradients/differences.mjs");
   const own = CASES[name][number];
   const inputs = inputsOf(own, dtype).map((input) => input.to_device("webgpu"));

@@ -1,0 +1,17 @@
+// For each differentiable function, the calls whose gradients are checked.
+import { core, indexing } from "./indexing.mjs";
+import { elementwise, special, reduction } from "./numeric.mjs";
+import { shape, product, fft, linalg, transform } from "./algebra.mjs";
+
+export const CASES = {
+  ...core,
+  ...indexing,
+  ...elementwise,
+  ...special,
+  ...reduction,
+  ...shape,
+  ...product,
+  ...fft,
+  ...linalg,
+  ...transform,
+};
