@@ -23,12 +23,17 @@ export type Gradient<Args extends unknown[], Argnums> = Argnums extends number
   : { [At in keyof Argnums]: Gradient<Args, Argnums[At]> };
 
 /** A list that holds only scalars is one array, as it is for every other function. */
-function isOperand(value: unknown, depth = 0): boolean {
-  const isNumbers = (list: unknown): boolean =>
-    Array.isArray(list) && list.length > 0 && depth < 64 && list.every(isEntry);
-  const isEntry = (entry: unknown): boolean =>
-    isScalar(entry) || (Array.isArray(entry) && isOperand(entry, depth + 1));
-  return isArray(value) || isScalar(value) || isNumbers(value);
+function isOperand(value: unknown): boolean {
+  // The crate refuses a list with more entries, so the search can stop there.
+  let count = 0;
+  // Unlike `every`, `findIndex` stops at the first hole of a sparse list.
+  const isNumbers = (list: unknown, depth: number): boolean =>
+    isScalar(list) ||
+    (Array.isArray(list) &&
+      list.length > 0 &&
+      depth < 64 &&
+      ((count += list.length) > 2 ** 25 || list.findIndex((entry) => !isNumbers(entry, depth + 1)) < 0));
+  return isArray(value) || isNumbers(value, 0);
 }
 
 /** Traces `fn` with the arguments at `positions` watched. */
@@ -64,7 +69,7 @@ function readArgnums(transform: string, options: GradOptions | GradOptions["argn
   for (const name of Object.keys(others)) {
     throw new TypeError(`${transform}: unknown option '${name}'`);
   }
-  if (![argnums].flat().every(Number.isInteger)) {
+  if ((Array.isArray(argnums) ? argnums : [argnums]).findIndex((at) => !Number.isInteger(at)) >= 0) {
     throw new TypeError(`${transform}: argnums must be an integer or a list of integers`);
   }
   return argnums;

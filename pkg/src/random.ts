@@ -52,7 +52,7 @@ function default_rng(given?: unknown, ...others: unknown[]): Generator {
   const isOptions = given?.constructor === Object && Object.keys(given).every((key) => key === "seed");
   const seed = (isOptions ? (given as { seed?: unknown }).seed : given) ?? crypto.getRandomValues(new Uint32Array(4));
   if (seed instanceof Generator) return seed;
-  const words = Array.isArray(seed) ? seed.map(asWords) : asWords(seed);
+  const words = Array.isArray(seed) && !seed.includes(undefined) ? seed.map(asWords) : asWords(seed);
   return create((crate.default_rng as Method)(words, ...others) as TypedArray);
 }
 

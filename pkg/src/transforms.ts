@@ -110,6 +110,7 @@ export function cond<Args extends unknown[], Result>(
   checkFunction("cond", false_fn);
   const operands = args instanceof NDArray || Array.isArray(args) ? args : args?.args;
   if (!Array.isArray(operands)) throw new TypeError("cond: args must be a list");
+  if (operands.length > 2 ** 15) throw new TypeError("cond: too many args for one call");
   if (typeof pred === "boolean") return (pred ? true_fn : false_fn)(...(operands as Args));
   return scope(() => {
     const [first, second] = [true_fn, false_fn].map((fn) => {

@@ -1,8 +1,10 @@
 // Takes nested lists and objects apart into their arrays, and puts them together again.
-import { ValueError } from "./errors.js";
+import { MemoryError, ValueError } from "./errors.js";
 import { NDArray } from "./ndarray.js";
 
 const MAX_DEPTH = 64;
+/** Sparse lists, and lists that share their entries, stand for far more than they hold. */
+const MAX_ENTRIES = 2 ** 20;
 
 export interface Tree {
   leaves: unknown[];
@@ -62,8 +64,10 @@ function constantBuilder(value: unknown): Builder {
 
 export function flatten(root: unknown, isLeaf: (value: unknown) => boolean = isArray): Tree {
   const leaves: unknown[] = [];
+  let count = 0;
   function visit(value: unknown, depth: number): [string, Builder] {
     if (depth > MAX_DEPTH) throw new ValueError("a list or object is nested too deeply");
+    if (count++ > MAX_ENTRIES) throw new MemoryError("the lists hold too many entries; use a typed array");
     if (isLeaf(value)) return ["*", leafBuilder(leaves.push(value) - 1)];
     if (Array.isArray(value)) {
       const items = Array.from(value, (item) => visit(item, depth + 1));

@@ -15,6 +15,8 @@ use wasm_bindgen::prelude::*;
 
 /// Lists that share their entries can stand for far more values than they hold.
 const MAX_ENTRIES: usize = 1 << 25;
+/// What an array or an object counts for, as making too many would trap. A string counts by bytes.
+const ENTRIES_PER_OBJECT: usize = 32;
 /// Room for a list of the highest rank inside a list inside the options.
 const MAX_DEPTH: usize = MAX_RANK + 3;
 
@@ -69,15 +71,20 @@ impl Decoder {
         Ok(())
     }
 
-    fn list(&mut self, list: &JsValue, depth: usize) -> Result<Vec<Value>> {
-        let (length, mut items) = (length(list), Vec::new());
-        self.entries = self.entries.saturating_add(length);
-        let fits = self.entries <= MAX_ENTRIES && items.try_reserve_exact(length).is_ok();
+    fn count(&mut self, entries: usize) -> Result<()> {
+        self.entries = self.entries.saturating_add(entries);
         ensure!(
-            fits,
+            self.entries <= MAX_ENTRIES,
             Memory,
             "the lists hold too many entries (at most {MAX_ENTRIES}); use a typed array"
         );
+        Ok(())
+    }
+
+    fn list(&mut self, list: &JsValue, depth: usize) -> Result<Vec<Value>> {
+        let (length, mut items) = (length(list), Vec::new());
+        self.count(length)?;
+        items.try_reserve_exact(length).map_err(|_| error!(Memory, "unable to allocate a list"))?;
         for index in 0..length as u32 {
             let item =
                 Reflect::get_u32(list, index).map_err(|_| error!(Type, "a list cannot be read"))?;
@@ -93,6 +100,7 @@ impl Decoder {
         }
         if let Some(own) = wrapper::unwrap(&value).transpose()? {
             if let Value::Array(array) = &own {
+                self.count(ENTRIES_PER_OBJECT)?;
                 self.objects.push((array.clone(), value));
             }
             return Ok(own);
@@ -100,8 +108,11 @@ impl Decoder {
         Ok(if js_sys::Array::is_array(&value) {
             Value::List(self.list(&value, depth)?)
         } else if value.is_object() {
-            self.object(&value, depth)?
+            let object = self.object(&value, depth)?;
+            self.count(if object.scalar().is_some() { 0 } else { ENTRIES_PER_OBJECT })?;
+            object
         } else if let Some(text) = value.as_string() {
+            self.count(text.len())?;
             Value::Text(text)
         } else if let Some(truth) = value.as_bool() {
             Value::Bool(truth)
@@ -132,9 +143,8 @@ impl Decoder {
         }
         let mut entries = Vec::new();
         for key in Object::keys(object.unchecked_ref::<Object>()).iter() {
-            self.entries += 1;
-            ensure!(self.entries <= MAX_ENTRIES, Memory, "the objects hold too many entries");
             let name = key.as_string().unwrap_or_default();
+            self.count(1 + name.len() / 16)?;
             let value = Reflect::get(object, &key)
                 .map_err(|_| error!(Type, "'{name:.60}' cannot be read"))?;
             entries.push((name, self.value(value, depth + 1)?));

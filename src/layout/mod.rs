@@ -8,7 +8,7 @@ mod symbols;
 
 pub use dim::Dim;
 pub use shape::{
-    MAX_ELEMENTS, MAX_RANK, Tuple, broadcast_shapes, broadcasts_to, checked_lengths,
+    MAX_ELEMENTS, MAX_RANK, Tuple, broadcast_shapes, broadcasts_to, check_rank, checked_lengths,
     normalize_axes, normalize_axis, other_axes,
 };
 pub use space::{Space, Walk};

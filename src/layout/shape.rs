@@ -22,11 +22,15 @@ impl<T: fmt::Display> fmt::Display for Tuple<'_, T> {
     }
 }
 
+pub fn check_rank(rank: usize) -> Result<()> {
+    ensure!(rank <= MAX_RANK, Value, "{rank} dimensions are more than the limit of {MAX_RANK}");
+    Ok(())
+}
+
 /// The lengths of a shape that an array may have. No product of them overflows.
 pub fn checked_lengths(shape: &[Dim]) -> Result<Vec<usize>> {
-    let rank = shape.len();
-    ensure!(rank <= MAX_RANK, Value, "{rank} dimensions are more than the limit of {MAX_RANK}");
-    let mut lengths = Vec::with_capacity(rank);
+    check_rank(shape.len())?;
+    let mut lengths = Vec::with_capacity(shape.len());
     let mut elements = 1i64;
     for dim in shape {
         let length = dim.known()?;
@@ -72,6 +76,7 @@ pub fn normalize_axis(axis: i64, rank: usize) -> Result<usize> {
 
 /// Normalizes axes that must be distinct, keeping their order.
 pub fn normalize_axes(axes: &[i64], rank: usize) -> Result<Vec<usize>> {
+    check_rank(rank)?;
     let normal: Vec<_> =
         axes.iter().map(|&axis| normalize_axis(axis, rank)).collect::<Result<_>>()?;
     let repeats = (0..normal.len()).any(|at| normal[..at].contains(&normal[at]));

@@ -4,7 +4,7 @@ use super::Value;
 use crate::array::{Array, Operand};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
-use crate::layout::{Dim, MAX_RANK, normalize_axes};
+use crate::layout::{Dim, check_rank, normalize_axes};
 use crate::runtime::Device;
 use crate::{ensure, error};
 
@@ -53,18 +53,18 @@ impl<T: FromValue> FromValue for Vec<T> {
 }
 
 /// Each subarray is an object of its own, so there is a limit to how many are made.
-const MAX_ENTRIES: i64 = 1 << 20;
+pub(super) fn check_subarrays(count: i64) -> Result<()> {
+    const MOST: i64 = 1 << 20;
+    ensure!(count <= MOST, Memory, "{count} subarrays exceed the limit of {MOST}");
+    Ok(())
+}
 
 fn entries(value: Value) -> Result<Vec<Value>> {
     match value {
-        Value::List(items) => Ok(items),
+        Value::List(items) => check_subarrays(items.len() as i64).map(|()| items),
         Value::Array(array) | Value::Typed(array, _) if array.rank() > 0 => {
             let count = array.dim(0).known()?;
-            ensure!(
-                count <= MAX_ENTRIES,
-                Memory,
-                "{count} subarrays exceed the limit of {MAX_ENTRIES}"
-            );
+            check_subarrays(count)?;
             (0..count).map(|row| array.pick(0, row).map(Value::Array)).collect()
         }
         other => Err(other.expected("a list")),
@@ -229,8 +229,7 @@ pub struct Shape(pub Vec<Dim>);
 impl FromValue for Shape {
     fn from_value(value: Value) -> Result<Self> {
         let shape = one_or_more(value)?;
-        let rank = shape.len();
-        ensure!(rank <= MAX_RANK, Value, "{rank} dimensions are more than the limit of {MAX_RANK}");
+        check_rank(shape.len())?;
         Ok(Self(shape))
     }
 }

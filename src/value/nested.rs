@@ -1,6 +1,7 @@
 //! Arrays from scalars, typed arrays and nested lists.
 
 use super::Value;
+use super::arguments::check_subarrays;
 use crate::array::{Array, concatenate};
 use crate::dtype::{DType, OperandType, Scalar, result_type};
 use crate::error::Result;
@@ -44,6 +45,7 @@ impl Value {
         let dtype = dtype.unwrap_or_else(|| survey.dtype(whole_numbers));
         match self {
             Self::List(items) if survey.has_arrays => {
+                check_subarrays(items.len() as i64)?;
                 let row = |item: &Self| item.to_array(Some(dtype))?.insert_axes(0, 1);
                 concatenate(&items.iter().map(row).collect::<Result<Vec<_>>>()?, 0)
             }

@@ -110,6 +110,10 @@ pub fn diff(
     if Dim::product(&shape) == 0 {
         return Array::zeros(&shape, a.dtype());
     }
+    // Each order adds an assumption about a symbolic length, which bounds none of them.
+    if n > 1024 {
+        a.dim(at).known()?;
+    }
     let op = if a.dtype() == DType::Bool { Op::NotEqual } else { Op::Subtract };
     for _ in 0..n {
         let length = a.dim(at) - 1;
