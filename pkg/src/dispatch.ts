@@ -158,5 +158,7 @@ export function to_numpy(x: unknown): NDArray {
 publish(functions, "");
 routing.route = (fn, values, method) => {
   const name = names.get(fn);
-  return name ? route(name, values) : compute(method as string, fn, values, false);
+  // Where the wrapper has taken over a name, routing the crate's function would lead back to it.
+  if (name && ndweb.found.get(name) === fn) return route(name, values);
+  return compute((name ?? method) as string, fn, values, false);
 };

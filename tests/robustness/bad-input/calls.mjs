@@ -6,7 +6,6 @@ import { valueMakers } from "./values.mjs";
 
 /** These change the library's state for all later calls. */
 const STATEFUL = /^(init|register_\w+)$/;
-const SUBJECTS = { Size: "n", Generator: "nd.random.default_rng(1)" };
 const TRACED = ["x=>x", "x=>nd.sum(x)", "(x,y)=>nd.multiply(x,y).sum()", "()=>1"];
 /** Calls that get past the first checks of the functions that take functions. */
 const TEMPLATES = {
@@ -46,7 +45,7 @@ export function publicNames(nd) {
           .filter(([name, { value }]) => name !== "constructor" && typeof value === "function")
           .map(([name]) => name)
           .concat(methods(Object.getPrototypeOf(prototype)));
-  const classes = { NDArray: nd.NDArray, Size: nd.Size, Generator: nd.random.Generator };
+  const classes = { NDArray: nd.NDArray, Size: nd.Size, Generator: nd.random.Generator, CsrArray: nd.sparse.csr_array };
   const ofClasses = Object.entries(classes).flatMap(([owner, { prototype }]) => methods(prototype).map((name) => `${owner}#${name}`));
   return [...new Set([...functions(nd, ""), ...ofClasses])];
 }
@@ -89,11 +88,12 @@ export function callMaker(units) {
       return TEMPLATES[name](value, () => (below(4) ? pick(TRACED) : `()=>${value()}`));
     }
 
-    const names = (parameters.get(plain) ?? []).slice(owner && owner !== "NDArray" ? 1 : 0);
+    const names = (parameters.get(plain) ?? []).slice(owner === "Size" || owner === "Generator" ? 1 : 0);
     const known = examples.get(owner === "Generator" ? name : plain);
     const args = known && owner !== "Size" ? pick(known) : names.slice(0, 1 + below(2)).map(() => FREE);
     // About one or two parts of a call are spoiled, so that the rest get it past the first checks.
     const theme = below(2) === 0 && make.theme();
+    const isDifferentiated = theme && below(3) === 0;
     const odds = (theme ? 3 : 1) * (1 + args.length) + below(3);
     const isSpoiled = () => below(odds) === 0;
     function source(json) {
@@ -105,7 +105,8 @@ export function callMaker(units) {
       }
       if (theme && isOperand(json) && below(5)) {
         const [, code, shape] = json.match(/^(\w+)\[(.*?)\]/);
-        return theme(parseShape(shape), JSON.stringify(DTYPES[code].name));
+        const array = theme(parseShape(shape), JSON.stringify(DTYPES[code].name));
+        return isDifferentiated && /^[fc]/.test(code) ? `${array}.multiply(scale)` : array;
       }
       if (Array.isArray(json)) return `[${json.map(source)}]`;
       if (isOptions(json)) return `{${Object.entries(json).map(([key, value]) => `${JSON.stringify(key)}:${source(value)}`)}}`;
@@ -118,7 +119,9 @@ export function callMaker(units) {
       sources.push(`{${isOptions(args.at(-1)) ? `...${sources.pop()},` : ""}${key}:${value}}`);
     }
     if (below(12) === 0) sources.splice(below(sources.length + 1), below(2), ...(below(2) ? [make.any()] : []));
-    if (!owner) return `nd.${name}(${sources})`;
-    return `${SUBJECTS[owner] ?? `nd.asarray(${sources.shift() ?? make.array()})`}.${method}(${sources})`;
+    const first = owner === "NDArray" || owner === "CsrArray" ? (sources.shift() ?? make.array()) : "";
+    const subjects = { NDArray: `nd.asarray(${first})`, CsrArray: make.sparse(), Size: "n", Generator: "nd.random.default_rng(1)" };
+    const call = `${subjects[owner] ?? "nd"}.${method ?? name}(${sources})`;
+    return isDifferentiated ? `gradient(scale=>${call})` : call;
   };
 }

@@ -48,7 +48,8 @@ export function valueMakers({ pick, below }) {
   const filled = () => `filled(${pick(SHAPES)},${pick(FILLS)},${dtype()})`;
   const counting = () => `counting(${pick(SHAPES)},${dtype()})`;
   const lazy = () => `lazy(${pick(pick([SHAPES, SYMBOLIC_SHAPES]))},${dtype()})`;
-  const array = () => pick([filled, filled, counting, counting, lazy])();
+  const sparse = () => `nd.sparse.csr_array(counting([${below(4)},${below(4)}],${dtype()}))`;
+  const array = () => (below(20) ? pick([filled, filled, counting, counting, lazy]) : sparse)();
   const numbers = () => pick([number, number, () => some(number), () => some(() => some(number))])();
   const junk = () => pick(JUNK);
   const any = () => pick([numbers, numbers, array, array, junk, junk, text, () => some(any)])();
@@ -69,7 +70,7 @@ export function valueMakers({ pick, below }) {
       (shape, own) => `lazy(${replaced(shape, pick(HUGE))},${own})`,
     ]);
   }
-  return { number, numbers, text, array, any, theme };
+  return { number, numbers, text, array, sparse, any, theme };
 }
 
 /** What the source text may name, besides `nd`. Each placeholder is added to the list. */
@@ -82,6 +83,15 @@ export function helpers(nd, placeholders) {
     counting: (shape, dtype) => nd.arange(shape.reduce((size, length) => size * length, 1)).astype(dtype).reshape(shape),
     // A narrow integer would saturate to a count that is long to work through.
     filled: (shape, value, dtype) => nd.full(shape, /int(16|32)/.test(dtype) && !(Math.abs(Number(value)) < 3) ? 3 : value).astype(dtype),
+    /** The gradient of a call whose operands are scaled by the argument of `call`. */
+    gradient(call) {
+      function loss(scale) {
+        const result = call(scale);
+        if (result instanceof Promise) result.catch(() => undefined);
+        return nd.sum(nd.real([result].flat()[0]));
+      }
+      return nd.grad(loss)(1.5);
+    },
     nested: (depth) => ones(depth).reduce((inner) => [inner], 1),
     disposed() {
       const array = nd.ones([2]);
