@@ -21,7 +21,7 @@ function publish(members: object, prefix: string): void {
 }
 
 /** The same lists and objects, with `change` applied to all that `isLeaf` accepts. */
-function replace(value: unknown, isLeaf: (value: unknown) => boolean, change: (leaf: never) => unknown): unknown {
+export function replace(value: unknown, isLeaf: (value: unknown) => boolean, change: (leaf: never) => unknown): unknown {
   if (isLeaf(value)) return change(value as never);
   const visit = (member: unknown): unknown => replace(member, isLeaf, change);
   if (Array.isArray(value)) return value.map(visit);

@@ -1,6 +1,8 @@
+import { compute } from "./dispatch.js";
 import { TypeError, ValueError } from "./errors.js";
 import { checkLoaded } from "./module.js";
 import type { NDArray } from "./ndarray.js";
+import { type Implementation, ownersIn } from "./registry.js";
 import { scope } from "./scope.js";
 import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
 import { type Tree, flatten, isArray, isScalar } from "./tree.js";
@@ -84,7 +86,7 @@ function differentiate(
 ): (...args: unknown[]) => [unknown, unknown] {
   checkFunction(transform, fn);
   const argnums = readArgnums(transform, options);
-  return (...args: unknown[]): [unknown, unknown] =>
+  const both = (...args: unknown[]): [unknown, unknown] =>
     scope(() => {
       const positions = [argnums].flat().map((at) => (at < 0 ? at + args.length : at));
       const isValid = (at: number): boolean => at >= 0 && at < args.length;
@@ -103,6 +105,8 @@ function differentiate(
         tape.free();
       }
     });
+  const isForeign = (args: unknown[]): unknown => ownersIn([argnums].flat().map((at) => args.at(at)));
+  return (...args) => (isForeign(args) ? (compute(transform, both, args) as [unknown, unknown]) : both(...args));
 }
 
 /**
@@ -138,6 +142,7 @@ export function vjp<Args extends unknown[], Result>(
   ...args: Args
 ): [Result, (cotangent: Result | Operand) => { [At in keyof Args]: Arrays<Args[At]> }] {
   checkFunction("vjp", fn);
+  if (ownersIn(args)) return compute("vjp", vjp as Implementation, [fn, ...args], false) as never;
   return scope(() => {
     const { tape, inputs, outputs } = record("vjp", fn, args, [...args.keys()]);
     const { structure } = outputs;

@@ -1,6 +1,8 @@
+import { call, compute, dispatched, infer_backend, to_ndarray } from "./dispatch.js";
 import { TypeError } from "./errors.js";
 import { checkLoaded } from "./module.js";
 import { NDArray } from "./ndarray.js";
+import { type Implementation, ownersIn } from "./registry.js";
 import { scope } from "./scope.js";
 import { Size } from "./size.js";
 import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
@@ -46,8 +48,12 @@ export function jit<Args extends unknown[], Result>(
 ): (...args: Args) => Result {
   checkFunction("jit", fn);
   const cache = new Map<string, Traced>();
-  return (...args: Args): Result => {
+  return function jitted(...args: Args): Result {
     checkLoaded();
+    if (ownersIn(args)) {
+      // Another backend's work is not ndweb's to fuse.
+      return infer_backend(args) === "ndweb" ? (compute("jit", jitted as Implementation, args) as Result) : fn(...args);
+    }
     const inputs = flatten(args, isJitLeaf);
     const specs = wasm.signature(inputs.leaves);
     if (specs === undefined) return trace("jit", fn, () => detached(args)).result as Result;
@@ -87,7 +93,8 @@ export function compile<Outputs>(outputs: Outputs): Program<Outputs> {
       if (Object(bindings) !== bindings || isArray(bindings) || Array.isArray(bindings)) {
         throw new TypeError("run: expected an object with a value for each placeholder");
       }
-      return build(program.run(Object.entries(bindings).flat())) as Outputs;
+      const own = Object.entries(bindings).flatMap(([name, x]) => [name, ownersIn([x]) ? to_ndarray(x) : x]);
+      return build(program.run(own)) as Outputs;
     },
     get wgsl(): string {
       return program.wgsl();
@@ -112,6 +119,7 @@ export function cond<Args extends unknown[], Result>(
   if (!Array.isArray(operands)) throw new TypeError("cond: args must be a list");
   if (operands.length > 2 ** 15) throw new TypeError("cond: too many args for one call");
   if (typeof pred === "boolean") return (pred ? true_fn : false_fn)(...(operands as Args));
+  if (ownersIn([pred, operands])) return call("cond", pred, true_fn, false_fn, operands) as Result;
   return scope(() => {
     const [first, second] = [true_fn, false_fn].map((fn) => {
       const { result, start } = trace("cond", fn, () => detached(operands));
@@ -124,6 +132,8 @@ export function cond<Args extends unknown[], Result>(
     return first.build(results) as Result;
   });
 }
+
+dispatched("cond", cond);
 
 /**
  * The lazy array whose element at each position is `expression` of that position's indices, which

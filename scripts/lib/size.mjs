@@ -1,5 +1,5 @@
 // Holds the download to its budget.
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { Failure, root } from "./process.mjs";
@@ -9,17 +9,25 @@ const LIMIT_BYTES = 450_000;
 const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
 
 /** Each file is compressed alone, as a page without a bundler fetches it. */
-function gzipBytes(folder, extension) {
-  return readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith(extension))
-    .reduce((total, file) => total + gzipSync(readFileSync(path.join(folder, file))).length, 0);
+function gzipBytes(files) {
+  return files.reduce((total, file) => total + gzipSync(readFileSync(file)).length, 0);
+}
+
+/** A script and all that it imports. The other entry points cost only the pages that use them. */
+function loadedBy(entry) {
+  const files = new Set([entry]);
+  for (const file of files) {
+    const imports = readFileSync(file, "utf8").matchAll(/\b(?:from|import) ?"(\.[^"]+)"/g);
+    for (const [, name] of imports) files.add(path.resolve(path.dirname(file), name));
+  }
+  return [...files];
 }
 
 export function checkSize() {
   const pkg = path.join(root, "pkg");
   if (!existsSync(path.join(pkg, "index.js"))) throw new Failure("run `npm run build` first");
-  const script = gzipBytes(pkg, ".js");
-  const wasm = gzipBytes(pkg, ".wasm");
+  const script = gzipBytes(loadedBy(path.join(pkg, "index.js")));
+  const wasm = gzipBytes([path.join(pkg, "wasm/ndweb_bg.wasm")]);
   const total = script + wasm;
   console.log(
     `${kilobytes(total)} gzip of ${kilobytes(LIMIT_BYTES)} allowed: ` +

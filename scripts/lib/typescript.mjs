@@ -116,11 +116,22 @@ function rawFile(functions) {
   return `import { typed } from "../module.js";\n${declarations.join("")}`;
 }
 
+/** The names of the parameters that go by position, for the adapters. `*` marks the rest. */
+function parametersFile(functions) {
+  const names = ({ parameters }) =>
+    parameters.filter((p) => p.isRest || !p.isNamed).map((p) => (p.isRest ? `*${p.name}` : p.name));
+  // Of two overloads the first, which is the longer, is kept.
+  const entries = functions.filter((entry) => !isMethod(entry)).toReversed();
+  const table = Object.fromEntries(entries.map((entry) => [entry.name, names(entry)]));
+  return `export const PARAMETERS: Record<string, string[]> = ${JSON.stringify(table)};\n`;
+}
+
 /** The text of each file in pkg/src/generated. */
 export function typescriptFiles(functions) {
   return {
     "functions.ts": functionsFile(functions),
     "methods.ts": methodsFile(functions),
+    "parameters.ts": parametersFile(functions),
     "raw.ts": rawFile(functions),
   };
 }

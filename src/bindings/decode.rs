@@ -152,6 +152,10 @@ impl Decoder {
         let field = |name: &str| entries.iter().find(|entry| entry.0 == name).map(|entry| &entry.1);
         Ok(match (field("re"), field("im"), field("data"), field("shape")) {
             (Some(&Value::Number(re)), Some(&Value::Number(im)), ..) => Value::Complex(re, im),
+            // The wrapper reads such an array. As a record, its elements would be out of order.
+            (.., Some(_), Some(_)) if field("stride").is_some() => {
+                fail!(Type, "a record has no strides; convert the array with to_ndarray")
+            }
             (.., Some(data), Some(shape)) => self.record(data, shape, field("dtype"))?,
             _ => Value::Object(entries),
         })

@@ -13,7 +13,7 @@ use crate::layout::Dim;
 use crate::value::Data;
 use crate::{choices, ensure, fail};
 
-choices!(Mode {
+choices!(BorderMode {
     Constant = "constant",
     Edge = "edge",
     Reflect = "reflect",
@@ -39,7 +39,7 @@ choices!(ReflectType { Even = "even", Odd = "odd" });
 pub fn pad(
     array: &Array,
     pad_width: PadWidth,
-    mode: Mode,
+    mode: BorderMode,
     constant_values: Option<Data>,
     end_values: Option<Data>,
     reflect_type: Option<ReflectType>,
@@ -47,21 +47,24 @@ pub fn pad(
     unknown: &[String],
 ) -> Result<Array> {
     let widths = pad_width.for_rank(array.rank())?;
-    let is_statistic = matches!(mode, Mode::Maximum | Mode::Minimum | Mode::Mean | Mode::Median);
+    let is_statistic = matches!(
+        mode,
+        BorderMode::Maximum | BorderMode::Minimum | BorderMode::Mean | BorderMode::Median
+    );
     let options = [
         ("stat_length", stat_length.is_some() && !is_statistic),
-        ("constant_values", constant_values.is_some() && mode != Mode::Constant),
-        ("end_values", end_values.is_some() && mode != Mode::LinearRamp),
+        ("constant_values", constant_values.is_some() && mode != BorderMode::Constant),
+        ("end_values", end_values.is_some() && mode != BorderMode::LinearRamp),
         (
             "reflect_type",
-            reflect_type.is_some() && !matches!(mode, Mode::Reflect | Mode::Symmetric),
+            reflect_type.is_some() && !matches!(mode, BorderMode::Reflect | BorderMode::Symmetric),
         ),
     ];
     let unused = options.into_iter().filter(|option| option.1).map(|option| option.0);
     if let Some(name) = unused.chain(unknown.iter().map(String::as_str)).next() {
         fail!(Value, "mode '{}' has no option '{name:.60}'", mode.name());
     }
-    if matches!(mode, Mode::Constant | Mode::Empty) {
+    if matches!(mode, BorderMode::Constant | BorderMode::Empty) {
         let constants = constant_values.map(|values| values.to_array(array.dtype())).transpose()?;
         let constants =
             constants.map(|values| pairs::per_side(&values, array.rank())).transpose()?;
@@ -70,17 +73,17 @@ pub fn pad(
     check_extendable(array, &widths, mode)?;
     let is_odd = reflect_type == Some(ReflectType::Odd);
     match mode {
-        Mode::LinearRamp => computed::linear_ramp(array, &widths, end_values),
+        BorderMode::LinearRamp => computed::linear_ramp(array, &widths, end_values),
         _ if is_statistic => statistics::with_statistic(array, &widths, mode, stat_length),
-        _ if is_odd => computed::odd_reflection(array, &widths, mode == Mode::Symmetric),
-        Mode::Reflect => array.pad(&widths, PadMode::Reflect, None),
-        Mode::Symmetric => array.pad(&widths, PadMode::Symmetric, None),
-        Mode::Wrap => array.pad(&widths, PadMode::Wrap, None),
+        _ if is_odd => computed::odd_reflection(array, &widths, mode == BorderMode::Symmetric),
+        BorderMode::Reflect => array.pad(&widths, PadMode::Reflect, None),
+        BorderMode::Symmetric => array.pad(&widths, PadMode::Symmetric, None),
+        BorderMode::Wrap => array.pad(&widths, PadMode::Wrap, None),
         _ => array.pad(&widths, PadMode::Edge, None),
     }
 }
 
-fn check_extendable(array: &Array, widths: &[[Dim; 2]], mode: Mode) -> Result<()> {
+fn check_extendable(array: &Array, widths: &[[Dim; 2]], mode: BorderMode) -> Result<()> {
     for (axis, &[before, after]) in widths.iter().enumerate() {
         let has_source = array.dim(axis) != 0 || before + after == 0;
         ensure!(

@@ -1,6 +1,6 @@
 //! The modes whose borders hold a statistic of the values beside them.
 
-use super::Mode;
+use super::BorderMode;
 use super::computed::by_axis;
 use super::pairs::lengths_per_side;
 use crate::array::{Array, concatenate};
@@ -16,12 +16,12 @@ use crate::value::{Axes, Data};
 pub fn with_statistic(
     array: &Array,
     widths: &[[Dim; 2]],
-    mode: Mode,
+    mode: BorderMode,
     stat_length: Option<Data>,
 ) -> Result<Array> {
     let lengths = stat_length.map(|given| lengths_per_side(&given.0, array.rank())).transpose()?;
     let has_none = lengths.iter().flatten().flatten().any(|&length| length == 0);
-    let needs_some = matches!(mode, Mode::Maximum | Mode::Minimum) && !array.is_empty();
+    let needs_some = matches!(mode, BorderMode::Maximum | BorderMode::Minimum) && !array.is_empty();
     ensure!(!(has_none && needs_some), Value, "a stat_length of 0 has no {}", mode.name());
     by_axis(array, widths, &|array, axis, [before, after]| {
         let whole = array.dim(axis);
@@ -41,12 +41,12 @@ pub fn with_statistic(
 }
 
 /// In the dtype of the values, to which integers are rounded.
-fn statistic(values: &Array, axis: usize, mode: Mode) -> Result<Array> {
+fn statistic(values: &Array, axis: usize, mode: BorderMode) -> Result<Array> {
     let (axis, dtype) = (Axes(Some(vec![axis as i64])), values.dtype());
     let result = match mode {
-        Mode::Maximum => return max(values, axis, true, None),
-        Mode::Minimum => return min(values, axis, true, None),
-        Mode::Mean => mean(values, axis, None, true),
+        BorderMode::Maximum => return max(values, axis, true, None),
+        BorderMode::Minimum => return min(values, axis, true, None),
+        BorderMode::Mean => mean(values, axis, None, true),
         _ => median(values, axis, false, true),
     }?;
     if dtype.is_integer() { result.unary(Op::Rint)? } else { result }.cast(dtype)

@@ -1,0 +1,144 @@
+// One function, written once, under each library's own transforms.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as nd from "ndweb";
+import { LIBRARIES, jax, tf } from "./libraries.mjs";
+
+const VALUES = [[0.5, -0.25, 0.75], [0.125, 0.875, -0.625], [-0.375, 0.3, 0.9]];
+const matrix = () => nd.array(VALUES, "float32");
+
+function assertClose(actual, expected, message, tolerance = 2e-4) {
+  const [got, want] = [actual, expected].map(nd.to_ndarray);
+  assert.deepEqual(got.shape, want.shape, message);
+  assert.ok(nd.allcloseSync(got, want, tolerance, tolerance), `${message}: ${got} is not ${want}`);
+}
+
+/** Unequal weights, so that a gradient in the wrong place shows. */
+function weighted(result) {
+  const flat = nd.flatten(result);
+  return nd.sum(nd.multiply(flat, Float32Array.from({ length: nd.size(flat) }, (_, at) => Math.cos(at))));
+}
+
+function energy(x) {
+  const state = nd.divide(x, nd.sqrt(nd.sum(nd.multiply(x, x))));
+  const density = nd.tensordot(state, state, [[1], [1]]);
+  const border = nd.pad(nd.take(x, [2, 0, 2], { axis: 1 }), 1, { mode: "reflect" });
+  return nd.add(nd.entr(nd.linalg.eigvalsh(density)), weighted(nd.kron(nd.sinc(border), [[1, 2]])));
+}
+
+const FUNCTIONS = {
+  moves: (x) => nd.hstack([...nd.unstack(nd.moveaxis(nd.expand_dims(x, 0), 0, -1), { axis: 1 }), nd.transpose(x)]),
+  coerce: (x) => nd.coerce([nd.atleast_1d(nd.reshape(x, -1)), 1])[0],
+  asarray: (x) => nd.asarray([nd.sum(x), 2, nd.take(x, 4)]),
+  gather: (x) => nd.gather(x, [[2, 2], [-3, 1]]),
+  scatter: (x) => nd.scatter([3, 0, 3], x, [4, 3]),
+  scatter_element_add: (x) => nd.scatter_element_add(x, [[0, 0, 2], [1, 1, 0]], nd.diagonal(x)),
+  diag: (x) => nd.block_diag(nd.diag(nd.diag(x), 1), x),
+  pad: (x) => nd.pad(nd.pad(x, [1, 2], "median"), 1, { constant_values: nd.sum(x) }),
+  where: (x) => nd.where(nd.isclose(x, 0.5), nd.round(x), nd.where(nd.greater(x, 0), x, nd.subtract(1, x))),
+  angles: (x) => nd.add(nd.multiply(nd.arcsin(x), nd.arccos(x)), nd.arctan2(nd.arctan(x), nd.transpose(x))),
+  conj: (x) => nd.multiply(nd.conj(x), nd.angle(x)),
+  sinc: (x) => nd.sinc(nd.subtract(x, 0.5)),
+  sort: (x) => nd.sort(x, 0),
+  products: (x) => nd.outer(nd.vander(nd.diagonal(x), 4), nd.matmul(x, [1, 2, 3])),
+  gamma: (x) => nd.gamma(nd.multiply(x, 1.9)),
+  eigvalsh: (x) => nd.linalg.eigvalsh(x, "U"),
+  cond: (x) => nd.cond(nd.all(nd.equal(x, 0)), nd.sqrt, (y) => nd.multiply(y, y), [x]),
+};
+
+test("one function gives the same value on lists, typed arrays and NDArrays", () => {
+  const expected = energy(nd.array(VALUES));
+  assertClose(energy(VALUES), expected, "a list", 0);
+  assertClose(energy({ data: Float64Array.from(VALUES.flat()), shape: [3, 3] }), expected, "a record", 0);
+  assertClose(energy(nd.reshape(Float32Array.from(VALUES.flat()), [3, 3])), expected, "a typed array");
+});
+
+for (const library of LIBRARIES) {
+  test(`${library.name}: one function gives the same value and gradient`, async () => {
+    await library.select();
+    const x = library.from(matrix());
+    assert.ok(library.is(energy(x)));
+    assertClose(energy(x), energy(matrix()), "the value");
+    assertClose(library.grad(energy)(x), nd.grad(energy)(matrix()), "the gradient");
+  });
+
+  test(`${library.name}: its grad works through every function`, async () => {
+    await library.select();
+    const x = library.from(matrix());
+    for (const [name, fn] of Object.entries(FUNCTIONS)) {
+      const loss = (y) => weighted(fn(y));
+      assertClose(library.grad(loss)(x), nd.grad(loss)(matrix()), name, 1e-3);
+    }
+  });
+
+  test(`${library.name}: ndweb stands in, unless it would cut a gradient or narrow a value`, async () => {
+    await library.select();
+    const x = library.from(matrix());
+    const backend = nd.infer_backend(x);
+    assert.ok(library.is(nd.cumsum(x)));
+    assertClose(nd.cumsum(x), nd.cumsum(matrix()), "cumsum", 0);
+    assert.equal(nd.argmax(x).dtype, "int32");
+    assert.ok((await nd.where(nd.less(x, 0))).every(library.is));
+
+    const refusal = (name, reason) => ({ name: "TypeError", message: new RegExp(`^${name}: .*${backend}.*${reason}`) });
+    assert.throws(() => library.grad((y) => nd.sum(nd.cumsum(y)))(x), refusal("cumsum", "gradient"));
+    assert.throws(() => library.grad((y) => nd.sum(nd.to_ndarray(y)))(x), refusal("to_ndarray", "traced"));
+    assert.throws(() => nd.cumsum(library.from(nd.full(2, 2 ** 31 - 1, "int32"))), refusal("cumsum", "narrow"));
+    assert.throws(() => nd.add(nd.argmax(x), 2n ** 40n), { name: "ValueError" });
+    assert.throws(() => nd.add(nd.argmax(x), [2n ** 40n]), refusal("add", "narrow"));
+    assert.throws(() => nd.fill_diagonal(x, 0), refusal("fill_diagonal", "write"));
+    if (!library.dtypes.includes("complex64")) assert.throws(() => nd.fft.fft(x), refusal("fft.fft", "complex"));
+
+    // An index carries no gradient.
+    const largest = (y) => nd.take(y, nd.argmax(y));
+    assertClose(library.grad(largest)(x), nd.grad(largest)(matrix()), "argmax", 0);
+  });
+}
+
+test("tfjs: the gradient passes through complex tensors", async () => {
+  await LIBRARIES[0].select();
+  const loss = (x) => {
+    const spectrum = nd.multiply(nd.fft.fft2(x, [4, 3]), { re: 1, im: 2 });
+    return nd.add(weighted(nd.abs(spectrum)), weighted(nd.real(nd.fft.ifft(nd.conj(spectrum)))));
+  };
+  assertClose(tf.grad(loss)(tf.tensor(VALUES)), nd.grad(loss)(matrix()), "fft");
+});
+
+test("eigvalsh has a second derivative", async () => {
+  const loss = (x) => weighted(nd.linalg.eigvalsh(x));
+  const second = (grad) => grad((x) => weighted(grad(loss)(x)));
+  await LIBRARIES[2].select();
+  assertClose(second(jax.grad)(jax.numpy.array(VALUES)), second(nd.grad)(matrix()), "jax-js", 1e-3);
+});
+
+test("jax-js: functions run under its jit, with abstract indices and conditions", async () => {
+  await LIBRARIES[3].select();
+  const loss = (x, at) => {
+    const moved = nd.scatter_element_add(nd.scatter(at, nd.take(x, at, 0), [4, 3]), [at, 1], nd.diagonal(x));
+    return nd.cond(nd.all(nd.greater(x, 0)), (y) => nd.sum(nd.sqrt(y)), weighted, [moved]);
+  };
+  const at = [2, -3, 2];
+  const own = () => [jax.numpy.array(VALUES), jax.numpy.array(at, { dtype: "int32" })];
+  const ours = [matrix(), nd.array(at, "int32")];
+  assertClose(jax.jit(loss)(...own()), loss(...ours), "the value");
+  assertClose(jax.jit(jax.grad(loss))(...own()), nd.grad(loss)(...ours), "the gradient");
+  assertClose(jax.jit(energy)(own()[0]), energy(matrix()), "energy");
+  assert.throws(() => jax.jit((x) => nd.cumsum(x))(own()[0]), /^TypeError: cumsum: jax .*traced/);
+});
+
+test("a call leaves nothing behind but its result", async () => {
+  await Promise.all([LIBRARIES[0].select(), LIBRARIES[3].select()]);
+  const [tensor, array] = [tf.tensor(VALUES), jax.numpy.array(VALUES)];
+  const counts = () => [tf.memory().numTensors, array.refCount];
+  const before = counts();
+  for (const fn of [nd.asarray, nd.gamma, nd.sort, nd.linalg.eigvalsh, nd.cumsum, (x) => nd.scatter_element_add(x, [0], 1)]) {
+    for (const x of [tensor, array]) fn(x).dispose();
+  }
+  nd.fft.fft2(tensor).dispose();
+  assert.deepEqual(counts(), before);
+});
+
+test("arrays of two libraries do not mix", () => {
+  const mixed = () => nd.hstack([tf.tensor([1]), [2], jax.numpy.array([3])]);
+  assert.throws(mixed, { name: "TypeError", message: /^hstack: .*tfjs and jax/ });
+});
