@@ -1,10 +1,15 @@
 import { evict } from "./cells.js";
 import { lost } from "./device-loss.js";
+import { compute, replace } from "./dispatch.js";
 import * as errors from "./errors.js";
+import { lent } from "./lent.js";
 import { type InitOptions, start } from "./module.js";
 import { type NDArray, handles } from "./ndarray.js";
+import { isPlain, ownerOf, ownersIn } from "./registry.js";
 import { track } from "./scope.js";
 import { sizes } from "./size.js";
+import { checkFunction } from "./tracing.js";
+import { flatten, isArray, isScalar } from "./tree.js";
 import { connect } from "./wasm/ndweb.js";
 
 export { on_device_lost } from "./device-loss.js";
@@ -27,6 +32,8 @@ export { scope } from "./scope.js";
 export { Size } from "./size.js";
 export { type Program, compile, cond, index_lambda, jit } from "./transforms.js";
 export type * from "./types.js";
+
+Object.assign(lent, { checkFunction, compute, flatten, isArray, isPlain, isScalar, ownerOf, ownersIn, replace });
 
 /**
  * Loads the wasm module and chooses the device. Calling it again is harmless, and changes the

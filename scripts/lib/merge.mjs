@@ -6,9 +6,10 @@ import { root } from "./process.mjs";
 const pkg = path.join(root, "pkg");
 const MERGED = "merged.js";
 
-/** What `ndweb/wasm` imports too. These stay files, so that both entries share their state. */
-const SHARED = ["errors.js", "module.js", "wasm/ndweb.js"];
-const KEPT = [...SHARED, "raw.js", "generated/raw.js", MERGED].map(path.normalize);
+/** What other entries import too. These stay files, so that all share their state. */
+const SHARED = ["errors.js", "lent.js", "module.js", "wasm/ndweb.js"];
+const OTHER_ENTRIES = ["raw.js", "generated/raw.js", "jax.js", "tfjs.js", "generated/parameters.js", "adapters/"];
+const KEPT = [...SHARED, ...OTHER_ENTRIES, MERGED].map(path.normalize);
 
 async function sharedFile({ context, request }) {
   const file = path.resolve(context, request);
@@ -31,7 +32,7 @@ export async function mergeScripts() {
     performance: false,
   });
   for (const name of readdirSync(pkg, { recursive: true })) {
-    if (name.endsWith(".js") && !KEPT.includes(name)) rmSync(path.join(pkg, name));
+    if (name.endsWith(".js") && !KEPT.some((kept) => name.startsWith(kept))) rmSync(path.join(pkg, name));
   }
   renameSync(path.join(pkg, MERGED), path.join(pkg, "index.js"));
 }

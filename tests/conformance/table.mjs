@@ -16,7 +16,7 @@ export const formatCells = row;
 
 /** What the page says of a function, in the form of `formatCells`. */
 export function documentedCells(name) {
-  const line = readFileSync(PAGE, "utf8").split("\n").find((text) => text.startsWith("|") && text.includes(`\`${name}\``));
+  const line = readFileSync(PAGE, "utf8").split("\n").find((text) => text.startsWith("| `") && text.includes(`\`${name}\``));
   return line?.slice(line.indexOf("|", 1));
 }
 

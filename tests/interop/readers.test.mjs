@@ -71,7 +71,7 @@ test("ONNX Runtime's tensors, and those of Transformers.js", () => {
   assertReads(new Tensor("bool", [true, false]), "bool", [true, false]);
   assertReads(new Tensor("float16", Uint16Array.of(0x3c00, 0xc000)), "float16", [1, -2]);
   assert.throws(() => nd.sum(new Tensor("string", ["a"])), /^TypeError: sum: .*string/);
-  assert.throws(() => nd.sum(new Tensor("int4", new Int8Array(1), [2])), /^TypeError: sum: .*int4/);
+  assert.throws(() => nd.sum(new Tensor("int4", new Uint8Array(1), [2])), /^TypeError: sum: .*int4/);
   const disposed = new Tensor("int8", [1]);
   disposed.dispose();
   assert.throws(() => nd.sum(disposed), /^TypeError: sum: .*disposed/);

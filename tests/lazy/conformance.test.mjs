@@ -16,4 +16,5 @@ defineTests("under jit on the CPU", () => openCpu(pools, { underJit: true }), { 
 defineTests("under jit on WebGPU", () => openWebGpu(pools, { underJit: true }), {
   pools,
   units: units.filter((unit) => ON_GPU.includes(unit.name)).map(sample),
+  isSample: true,
 });

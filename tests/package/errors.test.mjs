@@ -29,7 +29,8 @@ testOnCpu("every function names itself when it refuses its arguments", async (nd
   ];
   const isCall = ([name, value]) => typeof value === "function" && !/(^|\.)[A-Z]/.test(name);
   const calls = Object.entries(nd).flatMap(members).filter(isCall);
-  for (const [name, call] of calls.filter(([name]) => !["init", "stats"].includes(name))) {
+  const withoutOperands = ["init", "stats", "gpu_device"];
+  for (const [name, call] of calls.filter(([name]) => !withoutOperands.includes(name))) {
     const prefix = new RegExp(`^${name.replace(/Sync$/, "")}: `);
     await expect.fails(() => call(Symbol()), "TypeError", prefix);
   }

@@ -1,10 +1,5 @@
 // `cond` for a library's arrays.
-import { replace } from "../dispatch.js";
-import { TypeError, ValueError } from "../errors.js";
-import { asarray } from "../generated/functions.js";
-import { ownerOf } from "../registry.js";
-import { checkFunction } from "../tracing.js";
-import { flatten } from "../tree.js";
+import { asarray, checkFunction, flatten, ownerOf, replace, TypeError, ValueError } from "./core.js";
 import type { Operand } from "../types.js";
 import { type Library, type Tensor, isFloat } from "./library.js";
 import { Real } from "./real.js";

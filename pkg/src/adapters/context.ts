@@ -1,7 +1,5 @@
 // What the definition of a function works with: the result that NumPy would give, and the operands.
-import { TypeError } from "../errors.js";
-import { result_type } from "../generated/functions.js";
-import { ownersIn } from "../registry.js";
+import { ownersIn, result_type, TypeError } from "./core.js";
 import type { DType, Operand } from "../types.js";
 import { exactly, nearest, onHost, upload } from "./host.js";
 import { type Library, type Tensor, isComplex, isFloat } from "./library.js";

@@ -1,7 +1,5 @@
 // Moves values between ndweb and a library. ndweb works on the CPU here, as values are needed at once.
-import { to_ndarray } from "../dispatch.js";
-import { TypeError } from "../errors.js";
-import { array_equalSync, asarray } from "../generated/functions.js";
+import { array_equalSync, asarray, to_ndarray, TypeError } from "./core.js";
 import type { NDArray } from "../ndarray.js";
 import type { DType } from "../types.js";
 import { type Library, type Tensor, isComplex, isFloat, sizeOf } from "./library.js";

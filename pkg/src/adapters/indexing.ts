@@ -1,9 +1,6 @@
 // Gathers and scatters. ndweb checks and resolves indices that have values. Abstract ones, which
 // cannot raise an error, are clipped.
-import { gather, take } from "../generated/functions.js";
-import { NDArray } from "../ndarray.js";
-import { ownersIn } from "../registry.js";
-import { isArray } from "../tree.js";
+import { gather, isArray, NDArray, ownersIn, take } from "./core.js";
 import type { Indices, Key } from "../types.js";
 import { type Context, type Definition, Unsupported, linear } from "./context.js";
 import { axesOf, onHost, positions, upload } from "./host.js";

@@ -1,9 +1,6 @@
 // Functions that reshape, reorder, join or cut arrays.
-import { call } from "../dispatch.js";
-import { empty } from "../generated/functions.js";
+import { call, empty, isArray, ownersIn } from "./core.js";
 import type { NDArray } from "../ndarray.js";
-import { ownersIn } from "../registry.js";
-import { isArray } from "../tree.js";
 import { type Arguments, type Context, type Definition, linear } from "./context.js";
 import { axesOf, positions, upload } from "./host.js";
 import { range } from "./library.js";

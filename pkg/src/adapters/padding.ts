@@ -1,7 +1,5 @@
 // `pad`, one axis after another.
-import { broadcast_to, pad } from "../generated/functions.js";
-import { isPlain } from "../registry.js";
-import { isArray } from "../tree.js";
+import { broadcast_to, isArray, isPlain, pad } from "./core.js";
 import { type Arguments, type Context, type Definition, Unsupported, linear } from "./context.js";
 import { numbers, onHost, positions, upload } from "./host.js";
 import { isComplex, isFloat, range } from "./library.js";

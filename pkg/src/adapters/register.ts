@@ -1,13 +1,22 @@
 // Makes a library a backend. ndweb traces each call on stand-ins, which gives NumPy's errors, shapes
 // and dtypes; the definitions here give only the values.
-import { call as callByName, compute, replace, to_ndarray } from "../dispatch.js";
-import { TypeError } from "../errors.js";
-import { placeholder } from "../generated/functions.js";
+import {
+  call as callByName,
+  compute,
+  isArray,
+  isPlain,
+  isScalar,
+  NDArray,
+  ownerOf,
+  placeholder,
+  register_backend,
+  register_function,
+  replace,
+  scope,
+  to_ndarray,
+  TypeError,
+} from "./core.js";
 import { PARAMETERS } from "../generated/parameters.js";
-import { NDArray } from "../ndarray.js";
-import { isPlain, ownerOf, register_backend, register_function } from "../registry.js";
-import { scope } from "../scope.js";
-import { isArray, isScalar } from "../tree.js";
 import type { DType, Operand } from "../types.js";
 import { cond } from "./branching.js";
 import { type Arguments, type Call, Context, type Definition, Unsupported } from "./context.js";
