@@ -49,6 +49,13 @@ export function which(name) {
     .find(isExecutable);
 }
 
+/** The program that an environment variable names, or undefined if it is not set. */
+export function fromSetting(name) {
+  const file = process.env[name];
+  if (file && !isExecutable(file)) throw new Failure(`${name} is ${file}, which is not a program`);
+  return file || undefined;
+}
+
 export function prependToPath(folder) {
   process.env.PATH = folder + path.delimiter + process.env.PATH;
 }

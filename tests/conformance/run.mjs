@@ -1,15 +1,16 @@
-// node tests/conformance/run.mjs [--gpu [--table]] [--jit] [--cases DIR] [--limit N] [--width N] [--times] [group or function ...]
+// node tests/conformance/run.mjs [--gpu [--table] | --firefox] [--jit] [--cases DIR] [--limit N] [--width N] [--times] [group or function ...]
 
 import process from "node:process";
 import { parseArgs } from "node:util";
 
-import { formatFailures, loadSuite, openCpu, openWebGpu } from "./suite.mjs";
+import { formatFailures, loadSuite, openCpu, openFirefoxCpu, openWebGpu } from "./suite.mjs";
 import { isListed, writeTable } from "./table.mjs";
 
 const { values: options, positionals: names } = parseArgs({
   allowPositionals: true,
   options: {
     gpu: { type: "boolean" },
+    firefox: { type: "boolean" },
     jit: { type: "boolean" },
     cases: { type: "string" },
     limit: { type: "string", default: "3" },
@@ -32,7 +33,8 @@ if (options.table && (!options.gpu || names.length > 0)) {
 }
 const chosen = units.filter((unit) => names.length === 0 || names.some((name) => isNamed(unit, name)));
 
-const device = await (options.gpu ? openWebGpu : openCpu)(pools, { underJit: options.jit });
+const open = options.gpu ? openWebGpu : options.firefox ? openFirefoxCpu : openCpu;
+const device = await open(pools, { underJit: options.jit });
 const totals = { cases: 0, failures: 0, failingUnits: 0 };
 const table = [];
 try {

@@ -1,4 +1,4 @@
-// Loads the cases, and runs them in this process on the CPU or in Chromium on WebGPU.
+// Loads the cases, and runs them on the CPU in this process or in Firefox, or on WebGPU in Chromium.
 
 import { readFileSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -25,7 +25,7 @@ export function loadSuite(folder = COMMITTED_CASES) {
   return { pools: JSON.parse(readFileSync(join(folder, "pools.json"), "utf8")), units: [...units.values()] };
 }
 
-/** Both devices give `{ run(unit), close() }`, where `run` resolves to the unit's failures. */
+/** Each host gives `{ run(unit), close() }`, where `run` resolves to the unit's failures. */
 export async function openCpu(pools, { underJit = false } = {}) {
   const nd = await import("ndweb");
   await nd.init({ device: "cpu" });
@@ -33,6 +33,12 @@ export async function openCpu(pools, { underJit = false } = {}) {
     run: async ({ cases }) => (await runCases(nd, cases, { pools, onGpu: false, underJit })).failures,
     close: async () => {},
   };
+}
+
+export async function openFirefoxCpu(pools, { underJit = false } = {}) {
+  const { openFirefox } = await import("../support/firefox.mjs");
+  const { call, close } = await openFirefox();
+  return { run: ({ cases }) => call("/tests/conformance/runner/on-cpu.mjs", cases, { pools, underJit }), close };
 }
 
 async function runInPage(json) {

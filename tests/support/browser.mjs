@@ -3,6 +3,7 @@ import { chromium } from "playwright-core";
 import { WEBGPU_FLAGS, findChromium } from "../../scripts/lib/chromium.mjs";
 import { root } from "../../scripts/lib/process.mjs";
 import { serve } from "./server.mjs";
+import { recordShaders } from "./shaders.mjs";
 
 const IMPORTS = { ndweb: "/pkg/index.js", "ndweb/wasm": "/pkg/raw.js" };
 const BLANK_PATH = "/blank.html";
@@ -25,16 +26,17 @@ function launch(webgpu) {
  * Opens a Playwright page on a localhost server for `folder`. Unless `path` names a page there, it
  * is a blank one whose import map is `imports`. With `webgpu` it has a software adapter, and
  * without it none. The page's warnings and errors are printed; `close` rejects if it left an
- * exception uncaught.
+ * exception uncaught. The server sends `headers` with each file.
  */
 export async function openPage({
   webgpu = false,
   folder = root,
   path = BLANK_PATH,
   imports = IMPORTS,
+  headers,
 } = {}) {
   const browser = await launch(webgpu);
-  const server = await serve(folder, { pages: { [BLANK_PATH]: blankPage(imports) } });
+  const server = await serve(folder, { pages: { [BLANK_PATH]: blankPage(imports) }, headers });
   const uncaught = [];
 
   async function close() {
@@ -54,6 +56,7 @@ export async function openPage({
     page.on("console", (message) => {
       if (["error", "warning"].includes(message.type())) console.error(`page: ${message.text()}`);
     });
+    if (webgpu) await recordShaders(page);
     await page.goto(server.origin + path);
     return { page, origin: server.origin, close };
   } catch (error) {

@@ -1,0 +1,114 @@
+// Calls modules in headless Firefox. Playwright drives only its own build of it, so the page asks
+// the server for each call, and posts the outcome with its next request.
+import { spawn } from "node:child_process";
+import { EventEmitter, once } from "node:events";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { findFirefox } from "../../scripts/lib/firefox.mjs";
+import { root } from "../../scripts/lib/process.mjs";
+import { temporaryFolder } from "./folders.mjs";
+import { serve } from "./server.mjs";
+
+/** Only a browser that is stuck takes this long to answer. */
+const PATIENCE_MS = 180_000;
+
+const PAGE = `<!doctype html>
+  <title>ndweb</title>
+  <link rel="icon" href="data:,">
+  <script type="module">
+    for (let outcome = {}; ; ) {
+      const response = await fetch("/", { method: "POST", body: JSON.stringify(outcome) });
+      const { module, args } = await response.json();
+      try {
+        outcome = { value: await (await import(module)).default(...args) };
+      } catch (error) {
+        outcome = { error: error + "\\n" + error.stack };
+      }
+    }
+  </script>`;
+
+/** These keep Firefox off the network, and from work of its own. The page's host is an address. */
+const PREFERENCES = {
+  "network.dns.disabled": true,
+  "network.proxy.type": 0,
+  "network.trr.mode": 5,
+  "network.captive-portal-service.enabled": false,
+  "network.connectivity-service.enabled": false,
+  "app.normandy.enabled": false,
+  "browser.aboutwelcome.enabled": false,
+  "browser.newtabpage.enabled": false,
+  "browser.newtab.preload": false,
+  "browser.preonboarding.enabled": false,
+  "browser.region.network.url": "",
+  "browser.safebrowsing.malware.enabled": false,
+  "browser.safebrowsing.phishing.enabled": false,
+  "browser.shell.checkDefaultBrowser": false,
+  "browser.startup.homepage_override.mstone": "ignore",
+  "datareporting.healthreport.uploadEnabled": false,
+  "datareporting.policy.dataSubmissionEnabled": false,
+  "dom.ipc.processPrelaunch.enabled": false,
+  "dom.push.connection.enabled": false,
+  "extensions.getAddons.cache.enabled": false,
+  "extensions.systemAddon.update.enabled": false,
+  "extensions.update.enabled": false,
+  "media.gmp-manager.updateEnabled": false,
+};
+
+function launch(url) {
+  const [program, profile] = [findFirefox(), temporaryFolder()];
+  if (!program) throw new Error("Firefox is not on PATH: install it, or set FIREFOX");
+  const line = (entry) => `user_pref(${entry.map((part) => JSON.stringify(part))});\n`;
+  writeFileSync(path.join(profile, "user.js"), Object.entries(PREFERENCES).map(line).join(""));
+  // It writes to the home folder whatever the profile, and refuses one that another user owns.
+  const env = { ...process.env, HOME: profile, MOZ_CRASHREPORTER_DISABLE: "1" };
+  const args = ["--headless", "--no-remote", "--profile", profile, url];
+  return spawn(program, args, { env, stdio: ["ignore", "ignore", "pipe"] });
+}
+
+/**
+ * Gives `{ call(module, ...args), close() }`. A call resolves to what the default export of the module
+ * at that path gives. Calls go one at a time, and their arguments and results travel as JSON.
+ */
+export async function openFirefox() {
+  const line = new EventEmitter();
+  async function answer(outcome) {
+    const next = once(line, "call");
+    line.emit("outcome", outcome);
+    return (await next)[0];
+  }
+  const server = await serve(root, { pages: { "/": PAGE }, answer });
+  let [browser, log, fault] = [undefined, "", undefined];
+  const fail = (problem) => line.emit("outcome", { error: (fault ??= `Firefox ${problem}\n${log}`) });
+
+  async function nextOutcome() {
+    if (fault) throw new Error(fault);
+    const timer = setTimeout(fail, PATIENCE_MS, "did not answer");
+    const [{ value, error }] = await once(line, "outcome");
+    clearTimeout(timer);
+    if (error) throw new Error(error);
+    return value;
+  }
+
+  async function close() {
+    // Its pipe closes once the processes that it started have ended too, and left the profile alone.
+    if (browser?.kill("SIGKILL")) await once(browser, "close");
+    await server.close();
+  }
+
+  try {
+    browser = launch(`${server.origin}/`);
+    browser.stderr.on("data", (text) => (log += text));
+    browser.on("error", fail).on("exit", (status, signal) => fail(`ended with ${signal ?? status}`));
+    await nextOutcome();
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return {
+    call(module, ...args) {
+      line.emit("call", { module, args });
+      return nextOutcome();
+    },
+    close,
+  };
+}
