@@ -2,14 +2,15 @@
 //
 // A library is an object with:
 //   name
-//   operations       by row name, a function from resident inputs to a result. One that works in
-//                    place returns its target.
-//   substitutes      the rows for which it lacks the function, and a close equivalent is timed
-//   upload(input)    makes a { data, shape } record resident
-//   force(result)    optional: finishes lazy work, without copying the result out
-//   read(result)     its values in C order, with complex numbers as pairs
+//   operations(dtype)  by name, a function from resident inputs to a result; or nothing, if it
+//                      lacks the dtype. One that works in place returns its target.
+//   substitutes        the operations that it lacks, for which a close equivalent is timed
+//   upload(input)      makes a { data, shape, dtype } record resident
+//   force(result)      optional: finishes lazy work, without copying the result out
+//   read(result)       its values in C order, with complex numbers as pairs
 //   free(array)
 import { agree, consensus, relativeError, sample } from "./agreement.mjs";
+import { median } from "./format.mjs";
 import { ROWS, makeInputs } from "./rows.mjs";
 
 const WARM_UP_MS = 150;
@@ -18,19 +19,14 @@ const BATCH_MS = 20;
 const FEWEST_ROUNDS = 5;
 const BUDGET_MS = 2000;
 
-function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
-
 /** One library's part in one row. */
 class Entrant {
   times = [];
   spent = 0;
 
-  constructor(library, rowName, inputs) {
+  constructor(library, operation, inputs) {
     this.library = library;
-    this.operation = library.operations[rowName];
+    this.operation = operation;
     this.inputs = Object.fromEntries(
       Object.entries(inputs).map(([name, input]) => [name, library.upload(input)]),
     );
@@ -97,15 +93,17 @@ async function race(entrants, rounds) {
  * `message`.
  */
 export async function measureRow(libraries, rowName, rounds) {
-  const { tolerance } = ROWS[rowName];
+  const { operation, dtype, tolerance } = ROWS[rowName];
   const inputs = makeInputs(rowName);
   const cells = Object.fromEntries(libraries.map(({ name }) => [name, { status: "missing" }]));
 
   const entrants = [];
-  for (const library of libraries.filter(({ operations }) => operations[rowName])) {
+  for (const library of libraries) {
+    const own = library.operations(dtype)?.[operation];
+    if (!own) continue;
     let entrant;
     try {
-      entrant = new Entrant(library, rowName, inputs);
+      entrant = new Entrant(library, own, inputs);
       await entrant.evaluate();
       entrants.push(entrant);
     } catch (error) {
@@ -122,7 +120,7 @@ export async function measureRow(libraries, rowName, rounds) {
     const { name, substitutes = [] } = entrant.library;
     const status = expected ? "ok" : "unchecked";
     cells[name] = right.includes(entrant)
-      ? { status, ms: median(entrant.times), substitute: substitutes.includes(rowName) }
+      ? { status, ms: median(entrant.times), substitute: substitutes.includes(operation) }
       : { status: "wrong", message: `off by ${relativeError(entrant.values, expected)}` };
     entrant.leave();
   }

@@ -16,13 +16,14 @@ export function numpyVersion() {
 
 /** A cell like those of `measureRow`. `expected` is its sample of the libraries' result. */
 export function measureNumpy(row, rounds, expected) {
-  const inputs = Object.values(makeInputs(row)).map(({ data, shape }) => ({
-    type: data.constructor.name,
+  const inputs = Object.entries(makeInputs(row)).map(([name, { data, shape, dtype }]) => ({
+    name,
+    dtype,
     bytes: Buffer.from(data.buffer).toString("base64"),
     shape,
   }));
   const { status, stdout, stderr } = spawnSync(PYTHON, [SCRIPT], {
-    input: JSON.stringify({ row, rounds, inputs, padWidth: PAD_WIDTH }),
+    input: JSON.stringify({ operation: ROWS[row].operation, rounds, inputs, padWidth: PAD_WIDTH }),
     env: { ...process.env, ...ONE_THREAD },
     encoding: "utf8",
     maxBuffer: Infinity,

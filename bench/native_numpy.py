@@ -11,7 +11,6 @@ import numpy as np
 request = json.load(sys.stdin)
 PAD_WIDTH = request["padWidth"]
 BATCH_SECONDS = 0.02
-DTYPES = {"Float32Array": "f4", "Float64Array": "f8", "Int32Array": "i4", "Uint8Array": "?"}
 
 
 def in_place(function, *extra):
@@ -42,13 +41,13 @@ OPERATIONS = {
     "putmask": in_place(np.putmask),
     "nonzero": lambda mask: np.nonzero(mask)[0],
     "choose": lambda indices, *choices: np.choose(indices, choices),
-    "where": np.where,
+    "where": lambda x, mask, values: np.where(mask, x, values),
     "fill_diagonal": in_place(np.fill_diagonal, 7),
     "diagonal copy": lambda x: np.diagonal(x).copy(),
     "gather": lambda x, indices: np.take(x, indices, 0),
     "scatter": into_zeros(np.ndarray.__setitem__),
     "scatter-add": into_zeros(np.add.at),
-    "pad constant": lambda x: np.pad(x, PAD_WIDTH),
+    "pad": lambda x: np.pad(x, PAD_WIDTH),
     "pad reflect": lambda x: np.pad(x, PAD_WIDTH, "reflect"),
     "add": np.add,
     "broadcast add": np.add,
@@ -56,30 +55,34 @@ OPERATIONS = {
     "add 8 elements": np.add,
     "sum": np.sum,
     "sum axis 0": lambda x: np.sum(x, 0),
-    "exp float64": np.exp,
-    "sort 250,000": np.sort,
-    "matmul 480": np.matmul,
-    "matmul 480 float64": np.matmul,
+    "exp": np.exp,
+    "sort": np.sort,
+    "matmul": np.matmul,
     "stencil eager": stencil,
     "stencil fused": stencil,
-    "kron 30x30": np.kron,
-    "fft2 480x512 float64": np.fft.fft2,
-    "eigvalsh 96 float64": np.linalg.eigvalsh,
+    "kron": np.kron,
+    "fft2": np.fft.fft2,
+    "eigvalsh": np.linalg.eigvalsh,
+    "fused": lambda x, y, z: np.sqrt(x * y + 2 * z),
+    "take rows of x.T": lambda x, indices: np.take(x.T, indices, 0),
+    "pad x.T": lambda x: np.pad(x.T, PAD_WIDTH),
+    "add x.T + y": lambda x, y: x.T + y,
 }
 
 
 def decode(record):
-    array = np.frombuffer(base64.b64decode(record["bytes"]), DTYPES[record["type"]])
+    array = np.frombuffer(base64.b64decode(record["bytes"]), record["dtype"])
     # NumPy would convert other indices to intp on every call.
-    return array.astype(np.intp if array.dtype == "i4" else array.dtype).reshape(record["shape"])
+    dtype = np.intp if record["name"] == "indices" else array.dtype
+    return array.astype(dtype).reshape(record["shape"])
 
 
 def encode(result):
     wide = np.complex128 if np.iscomplexobj(result) else np.float64
-    return base64.b64encode(np.asarray(result, wide).tobytes()).decode()
+    return base64.b64encode(np.ascontiguousarray(result, wide).tobytes()).decode()
 
 
-operation = OPERATIONS[request["row"]]
+operation = OPERATIONS[request["operation"]]
 inputs = [decode(record) for record in request["inputs"]]
 values = encode(operation(*inputs))
 timer = timeit.Timer(lambda: operation(*inputs))

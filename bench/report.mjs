@@ -1,74 +1,63 @@
-// Prints results as a Markdown table and a summary. A result is { row, cells }.
+// Writes a run as Markdown. A run is { name, results }, and a result is { row, cells }.
+import { rounded, table, times } from "./format.mjs";
+import { ROWS } from "./rows.mjs";
 
 const SUBJECT = "ndweb";
-const PEERS = ["numpy-ts", "jax-js", "tfjs-wasm"];
-const BASELINE = "loop";
+export const PEERS = ["numpy-ts", "jax-js", "tfjs-wasm"];
+const RIVALS = { "the fastest peer": PEERS, "the loop": ["loop"], "native NumPy": ["NumPy"] };
 
-const ROW_WIDTH = 20;
-const CELL_WIDTH = 18;
-
-const rounded = (value, digits) => String(Number(value.toPrecision(digits)));
-const times = (ratio) => `${rounded(ratio, ratio < 100 ? 2 : 3)}x`;
-
-function line(first, rest) {
-  const cells = [first.padEnd(ROW_WIDTH), ...rest.map((text) => text.padStart(CELL_WIDTH))];
-  return `| ${cells.join(" | ")} |`;
-}
+export const LEGEND =
+  "Times are medians in milliseconds, and `(2x)` means twice ndweb's time. `*`: the library lacks the\n" +
+  "function, and an equivalent is timed. `-`: it has none, or lacks the dtype. `?`: no other library\n" +
+  "confirms the result. `wrong`: it differs from what the others agree on.";
 
 function formatCell(name, cells) {
   const { status, ms, substitute } = cells[name];
-  if (ms === undefined) return status;
+  if (ms === undefined) return status === "missing" ? "-" : status;
   const marks = (substitute ? "*" : "") + (status === "unchecked" ? "?" : "");
   const compared = name !== SUBJECT && cells[SUBJECT].ms !== undefined;
   return rounded(ms, 3) + marks + (compared ? ` (${times(ms / cells[SUBJECT].ms)})` : "");
 }
 
-export function formatHeader({ cells }) {
-  const names = Object.keys(cells);
-  const rule = line("-".repeat(ROW_WIDTH), names.map(() => ":".padStart(CELL_WIDTH, "-")));
-  return `${line("median ms", names)}\n${rule}`;
+export function formatResults({ results }) {
+  const names = Object.keys(results[0].cells);
+  const line = ({ row, cells }) => [row, ...names.map((name) => formatCell(name, cells))];
+  return table(["work", ...names], results.map(line));
 }
 
-export function formatRow({ row, cells }) {
-  return line(row, Object.keys(cells).map((name) => formatCell(name, cells)));
-}
-
-/** How ndweb compares, row by row, with the fastest of `names`. */
-function compare(results, label, names) {
-  const ratios = results.flatMap(({ row, cells }) => {
+/** For each row that ndweb and one of `names` finished, how many times as fast ndweb was. */
+export function speedups(results, names) {
+  return results.flatMap(({ row, cells }) => {
     const rivals = names.map((name) => cells[name]?.ms).filter((ms) => ms !== undefined);
     const { ms } = cells[SUBJECT];
     return ms !== undefined && rivals.length > 0 ? { row, ratio: Math.min(...rivals) / ms } : [];
   });
-  if (ratios.length === 0) return [];
-  const mean = Math.exp(ratios.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / ratios.length);
-  const behind = ratios.filter(({ ratio }) => ratio < 1).map(({ row }) => row);
-  return [
-    `Against ${label}: geometric mean ${times(mean)} over ${ratios.length} rows; ` +
-      `behind on ${behind.join(", ") || "none"}.`,
-  ];
 }
 
-function compareFusion(results) {
+function geometricMean(entries) {
+  const logs = entries.map(({ ratio }) => Math.log(ratio));
+  return logs.length > 0 ? times(Math.exp(logs.reduce((a, b) => a + b) / logs.length)) : "-";
+}
+
+/** How many times as fast ndweb is than each kind of rival, and where it is slower. */
+export function formatSummary({ results }) {
+  const rows = Object.entries(RIVALS).map(([label, names]) => {
+    const all = speedups(results, names);
+    const mean = (...groups) => geometricMean(all.filter(({ row }) => groups.includes(ROWS[row].group)));
+    const ahead = `${all.filter(({ ratio }) => ratio >= 1).length} of ${all.length}`;
+    return [label, mean("indexing"), mean("indexing", "numeric"), mean("variants"), geometricMean(all), ahead];
+  });
   const ms = (name) => results.find(({ row }) => row === name)?.cells[SUBJECT].ms;
-  const ratio = ms("stencil eager") / ms("stencil fused");
-  return Number.isNaN(ratio) ? [] : [`The fused stencil is ${times(ratio)} as fast as ndweb's eager one.`];
+  const fusion = ms("stencil eager") / ms("stencil fused");
+  const header = ["speed against", "indexing", "indexing and numeric", "variants", "all rows", "rows ahead"];
+  const note = Number.isNaN(fusion) ? "" : `\n\nThe fused stencil is ${times(fusion)} as fast as the eager one.`;
+  return table(header, rows) + note;
 }
 
-export function formatSummary(results) {
-  const failures = results.flatMap(({ row, cells }) =>
+export function formatFailures({ results }) {
+  return results.flatMap(({ row, cells }) =>
     Object.entries(cells)
       .filter(([, { message }]) => message)
       .map(([name, { status, message }]) => `${name}, ${row}: ${status}: ${message}`),
   );
-  return [
-    "(2x): takes twice as long as ndweb.  *: lacks the function, so an equivalent is timed.",
-    "?: no other library confirms the result.  wrong: differs from what the others agree on.",
-    ...failures,
-    "",
-    ...compare(results, "the fastest peer", PEERS),
-    ...compare(results, "the loop", [BASELINE]),
-    ...compare(results, "native NumPy", ["NumPy"]),
-    ...compareFusion(results),
-  ].join("\n");
 }

@@ -11,7 +11,7 @@ import { measureRow } from "./measure.mjs";
 
 const TFJS_WASM = "tfjs-backend-wasm-simd.wasm";
 
-export async function startNode() {
+async function startNode() {
   const { default: libraries } = await import("./libraries/index.mjs");
   return {
     name: `Node ${process.versions.node}`,
@@ -21,7 +21,7 @@ export async function startNode() {
 }
 
 /** The page is not cross-origin isolated, so every library has one thread, as it has in Node. */
-export async function startChromium() {
+async function startChromium() {
   const folder = temporaryFolder();
   await bundle({
     mode: "production",
@@ -44,3 +44,5 @@ export async function startChromium() {
     close,
   };
 }
+
+export const RUNTIMES = { node: startNode, chromium: startChromium };
