@@ -8,7 +8,8 @@ export default {
   context: inCheckout("www"),
   entry: "./main.js",
   output: { path: inCheckout("dist"), filename: "[name].[contenthash].js", clean: true },
-  module: { rules: [{ test: /\.(css|svg)$/, type: "asset/resource" }] },
+  experiments: { css: true },
+  module: { rules: [{ test: /\.svg$/, type: "asset/resource" }] },
   plugins: [new HtmlWebpackPlugin({ template: "index.html" })],
   devtool: false,
   // `npm test` holds the download to its own limit.

@@ -1,108 +1,77 @@
-// Connects the page's controls to the array work.
+// Shows the part that the address names, on the device that the switch names.
+//
+// A part's module exports `mount(section, refresh)`, which gives `{ update(mode), leave?() }`. `update`
+// brings the section up to date with its controls. It runs after each input, and after `refresh()`.
 import * as nd from "ndweb";
-import { defaultImage, readImage } from "./images.js";
-import { REINDEXINGS } from "./reindexings.js";
-import { describe, transform } from "./transform.js";
+import "./style.css";
+import "./parts.css";
+import { showError } from "./lib/dom.js";
 
-const byId = (id) => document.getElementById(id);
+const PARTS = {
+  simulation: () => import("./simulation/index.js"),
+  explorer: () => import("./explorer/index.js"),
+  lab: () => import("./lab/index.js"),
+  quantum: () => import("./quantum/index.js"),
+  playground: () => import("./playground/index.js"),
+  benchmark: () => import("./benchmark/index.js"),
+};
+
 const main = document.querySelector("main");
-const controls = byId("controls").elements;
+const deviceSwitch = document.getElementById("devices").elements.device;
+const mounted = {};
+let [mode, shown, isOutdated, isUpdating] = [undefined, undefined, false, false];
 
-let source = defaultImage();
-let pickedFile;
-let device;
-let outdated = false;
-let updating = false;
-
-function report(error) {
-  byId("error").textContent = error.message;
-}
-
-async function loadPickedFile() {
-  const file = pickedFile;
-  if (!file) return;
-  pickedFile = undefined;
-  source = await readImage(file);
-  byId("source").textContent = `Showing ${file.name}. Drop another on the page to replace it.`;
-}
-
-/** Moves to the chosen device. If that fails, the switch goes back to the one still in use. */
-async function followDeviceSwitch() {
-  const chosen = controls.device.value;
-  if (chosen === device) return;
-  try {
-    await nd.init({ device: chosen });
-    device = chosen;
-  } catch (error) {
-    controls.device.value = device ?? "auto";
-    throw error;
+/** If the chosen device cannot be had, the switch goes back to the one still in use. */
+async function followSwitch() {
+  const chosen = deviceSwitch.value;
+  if (chosen !== mode) {
+    try {
+      await nd.init({ device: chosen });
+      mode = chosen;
+    } catch (error) {
+      deviceSwitch.value = mode ?? "auto";
+      throw error;
+    }
   }
+  const { device, reason } = nd.stats();
+  const name = device === "cpu" ? "the CPU, in SIMD wasm" : "WebGPU";
+  document.getElementById("device").textContent = `On ${name}: ${reason}`;
 }
 
-async function render() {
-  const settings = {
-    reindexing: controls.reindexing.value,
-    mode: controls.mode.value,
-    width: controls.width.valueAsNumber,
-  };
-  const start = performance.now();
-  const { image, dispatches } = await transform(source, settings);
-  const time = `${(performance.now() - start).toFixed(1)} ms`;
-
-  const canvas = Object.assign(byId("result"), { width: image.width, height: image.height });
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  const shape = ({ height, width }) => `(${height}, ${width}, 3)`;
-  byId("shapes").textContent = `uint8 ${shape(source)} → ${shape(image)}`;
-  byId("code").textContent = describe(source, settings);
-
-  // "auto" may keep small work on the CPU even with a GPU at hand, so go by what was dispatched.
-  const ranOn = dispatches > 0 ? "WebGPU" : "the CPU (SIMD wasm)";
-  byId("device").textContent = `Ran on ${ranOn} in ${time}`;
-  byId("reason").textContent = nd.stats().reason;
-}
-
-/** Brings the page up to date. Changes made meanwhile are folded into one further pass. */
-async function update() {
-  byId("width-text").textContent = `${controls.width.value} px`;
-  byId("error").textContent = "";
-  outdated = true;
-  if (updating) return;
-  updating = true;
-  main.setAttribute("aria-busy", "true");
-  while (outdated) {
-    outdated = false;
-    await loadPickedFile().catch(report);
-    await followDeviceSwitch().catch(report);
-    if (device) await render().catch(report);
+async function followAddress() {
+  const name = Object.keys(PARTS).find((name) => location.hash === `#${name}`) ?? "simulation";
+  if (name !== shown) mounted[shown]?.leave?.();
+  shown = name;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   }
-  updating = false;
-  main.setAttribute("aria-busy", "false");
+  for (const section of main.querySelectorAll("section")) section.hidden = section.dataset.part !== name;
+  if (!mode) return;
+  mounted[name] ??= (await PARTS[name]()).mount(main.querySelector(`[data-part=${name}]`), refresh);
+  await mounted[name].update(mode);
 }
 
-function acceptDrops() {
-  const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
-  addEventListener("dragover", (event) => {
-    if (!carriesFiles(event)) return;
-    event.preventDefault();
-    main.classList.add("dropping");
-  });
-  addEventListener("dragleave", () => main.classList.remove("dropping"));
-  addEventListener("drop", (event) => {
-    if (!carriesFiles(event)) return;
-    event.preventDefault();
-    main.classList.remove("dropping");
-    controls.file.value = "";
-    pickedFile = event.dataTransfer.files[0];
-    update();
-  });
+/** Changes that come during a pass are folded into one further pass. */
+async function refresh() {
+  isOutdated = true;
+  if (isUpdating) return;
+  main.ariaBusy = isUpdating = true;
+  while (isOutdated) {
+    isOutdated = false;
+    showError("");
+    await followSwitch().catch(showError);
+    await followAddress().catch(showError);
+  }
+  main.ariaBusy = isUpdating = false;
 }
 
-for (const [name, { label }] of Object.entries(REINDEXINGS)) {
-  controls.reindexing.add(new Option(label, name));
+for (const form of document.forms) {
+  form.addEventListener("input", refresh);
+  form.addEventListener("submit", (event) => event.preventDefault());
 }
-byId("controls").addEventListener("input", ({ target }) => {
-  if (target === controls.file) pickedFile = target.files[0];
-  update();
+addEventListener("hashchange", refresh);
+nd.on_device_lost(() => {
+  deviceSwitch.value = "cpu";
+  refresh();
 });
-acceptDrops();
-update();
+refresh();

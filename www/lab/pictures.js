@@ -1,6 +1,8 @@
-// Sources of pixels: a generated picture, and the visitor's own.
+// Sources of pixels: a generated picture, and the visitor's own. Each gives an `ImageData`.
+import * as nd from "ndweb";
+import { stretched } from "../lib/heat.js";
 
-const LONGEST_SIDE = 1600;
+const LONGEST_SIDE = 1024;
 
 function blankCanvas(width, height) {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
@@ -46,7 +48,7 @@ export function defaultImage() {
 }
 
 /** The pixels of an image file, on white, scaled down if it is very large. */
-export async function readImage(file) {
+async function readImage(file) {
   const image = new Image();
   image.src = URL.createObjectURL(file);
   try {
@@ -66,3 +68,20 @@ export async function readImage(file) {
   context.drawImage(image, 0, 0, width, height);
   return pixelsOf(context);
 }
+
+/** An array of any dtype as a picture. All but uint8 is stretched over the levels. */
+async function readArray(file) {
+  const array = await nd.load(file);
+  const [height, width, channels = 1, ...others] = array.shape;
+  if (!(height > 0 && width > 0 && [1, 3, 4].includes(channels)) || others.length > 0) {
+    const shapes = "[height, width], or that with 1, 3 or 4 channels";
+    throw new Error(`${file.name} has shape [${array.shape.join(", ")}], and a picture has ${shapes}.`);
+  }
+  const every = `::${Math.ceil(Math.max(height, width) / LONGEST_SIDE)}`;
+  return nd.scope(() => {
+    const colours = array.reshape(height, width, channels).get(every, every, ":3");
+    return nd.to_image_data(array.dtype === "uint8" ? colours : stretched(colours));
+  });
+}
+
+export const readPicture = (file) => (/\.npy$/i.test(file.name) ? readArray(file) : readImage(file));
