@@ -65,6 +65,19 @@ function adapt(jax: Jax): Library {
     return apply("multiply", apply("arctan", apply("sqrt", ratio)), 2);
   }
 
+  /** Its wasm `exp` overflows half a doubling early. */
+  function exp(x: Tensor): Counted {
+    const isLarge = apply("astype", apply("greater", x, 80), x.dtype);
+    const factor = apply("add", apply("multiply", isLarge, Math.E - 1), 1);
+    return apply("multiply", apply("exp", apply("subtract", x, isLarge)), factor);
+  }
+
+  /** Under `jit`, the scatter in a gather's gradient fails on a view. These steps give it plain arrays. */
+  function take(x: Tensor, indices: Tensor, axis: number): Counted {
+    if (x instanceof jax.Array || !isFloat(x.dtype)) return apply("take", x, indices, axis);
+    return apply("negative", apply("take", apply("negative", x), apply("maximum", indices, 0), axis));
+  }
+
   return {
     name: "jax",
     is: (value) => value instanceof Tracer,
@@ -98,7 +111,7 @@ function adapt(jax: Jax): Library {
     },
     detach: (x) => own(jax.lax.stopGradient(lent(x))),
 
-    unary: (name, x) => (name === "arccos" ? arccos(x) : apply(NAMES[name] ?? name, x)),
+    unary: (name, x) => (name === "arccos" ? arccos(x) : name === "exp" ? exp(x) : apply(NAMES[name] ?? name, x)),
     binary: (name, a, b) => apply(NAMES[name] ?? name, a, b),
     where: (condition, a, b) => apply("where", condition, a, b),
     cast: (x, dtype) => apply("astype", x, dtype),
@@ -106,7 +119,7 @@ function adapt(jax: Jax): Library {
     broadcast: (x, shape) => apply("broadcastTo", x, [...shape]),
     transpose: (x, order) => apply("transpose", x, order),
     concatenate: (xs, axis) => apply("concatenate", xs.map(lent), axis),
-    take: (x, indices, axis) => apply("take", x, indices, axis),
+    take,
     // jax-js offers its scatter only as the gradient of a gather.
     accumulate(values, indices, size) {
       const [taken, pull] = jax.vjp((x) => np.take(x, lent(indices), 0), [np.zeros([size], { dtype: values.dtype })]);

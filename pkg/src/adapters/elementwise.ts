@@ -89,7 +89,7 @@ export const ELEMENTWISE: Record<string, Definition> = {
   arccos: unary("arccos"),
   arctan: unary("arctan"),
   arctan2: real(PAIR, (context, { x1, x2 }) => arctan2(context.real(x1), context.real(x2))),
-  sinc: real(["x"], (context, { x }) => sinc(context.real(x))),
+  sinc: real(["x"], (context, { x }) => sinc(context.real(x), isFloat(context.commonDtype(x)))),
   gamma: real(["z"], (context, { z }) => gamma(context.real(z))),
 
   abs: real(["x"], (context, { x }) => magnitude(context.parts(x, context.commonDtype(x)))),

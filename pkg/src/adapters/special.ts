@@ -5,6 +5,8 @@ import type { Real } from "./real.js";
 /** Stirling's series for ln Γ in powers of 1/z², highest first. From z = 10 on it is exact to 1e-16. */
 const STIRLING = [1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12];
 const STIRLING_START = 10;
+/** These add up to π. All but the last have so few bits that their small multiples are exact. */
+const PI_PARTS = [3.140625, 0.0009675025939941406, 1.5099067240953445e-07, 5.126688303189038e-12];
 
 function isOdd(whole: Real): Real {
   const half = whole.mul(0.5);
@@ -25,24 +27,35 @@ export function rint(x: Real): Real {
 }
 
 /**
- * x as a whole number and a rest, and sin(πx) / (π rest). It is Taylor's series, because the wasm
- * sines of both libraries lose the digits of small angles.
+ * sin(π whole + angle) / angle. It is Taylor's series, because the wasm sines of both libraries
+ * lose the digits of small angles.
  */
+function sineRatio(whole: Real, angle: Real): Real {
+  const square = angle.mul(angle).mul(-1);
+  let ratio = angle.constant(1);
+  for (let term = angle.dtype === "float64" ? 11 : 6; term > 0; term--) {
+    ratio = ratio.mul(square).mul(1 / (2 * term * (2 * term + 1))).add(1);
+  }
+  return ratio.unless(isOdd(whole), ratio.mul(-1));
+}
+
+/** x as a whole number and a rest, and sin(πx) / (π rest). */
 function reduced(x: Real): { whole: Real; rest: Real; ratio: Real } {
   const whole = rint(x.detach());
   const rest = x.sub(whole);
-  const square = rest.mul(rest).mul(-(Math.PI ** 2));
-  let ratio = x.constant(1);
-  for (let term = x.dtype === "float64" ? 11 : 6; term > 0; term--) {
-    ratio = ratio.mul(square).mul(1 / (2 * term * (2 * term + 1))).add(1);
-  }
-  return { whole, rest, ratio: ratio.unless(isOdd(whole), ratio.mul(-1)) };
+  return { whole, rest, ratio: sineRatio(whole, rest.mul(Math.PI)) };
 }
 
-export function sinc(x: Real): Real {
-  const { whole, rest, ratio } = reduced(x);
+/**
+ * NumPy rounds πx first, which moves the zeros. That is left out far from 0, where it is all noise,
+ * and for integers, which NumPy takes in float64.
+ */
+export function sinc(x: Real, wasFloat: boolean): Real {
+  const [whole, angle] = [rint(x.detach()), x.mul(Math.PI)];
+  const near = PI_PARTS.reduce((rest, part) => rest.sub(whole.mul(part)), angle);
+  const rest = near.unless(whole.apply("abs").greater(wasFloat ? 2 ** 12 : 0), x.sub(whole).mul(Math.PI));
   const isCentral = whole.equal(0);
-  return ratio.mul(rest.unless(isCentral, 1).div(x.unless(isCentral, 1)));
+  return sineRatio(whole, rest).mul(rest.unless(isCentral, 1).div(angle.unless(isCentral, 1)));
 }
 
 export function arctan2(y: Real, x: Real): Real {
