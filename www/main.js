@@ -71,7 +71,8 @@ for (const form of document.forms) {
 }
 addEventListener("hashchange", refresh);
 nd.on_device_lost(() => {
-  deviceSwitch.value = "cpu";
+  // ndweb has moved to the CPU by itself, and its reason names the loss.
+  mode = deviceSwitch.value = "cpu";
   refresh();
 });
 refresh();

@@ -7,6 +7,8 @@ import { recordShaders } from "./shaders.mjs";
 
 const IMPORTS = { ndweb: "/pkg/index.js", "ndweb/wasm": "/pkg/raw.js" };
 const BLANK_PATH = "/blank.html";
+/** Without these, showing a WebGPU canvas loses the software device. */
+const CANVAS_FLAGS = ["--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"];
 
 function blankPage(imports) {
   return `<!doctype html>
@@ -19,7 +21,7 @@ function launch(webgpu) {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("Chromium is not on PATH: install it, or set CHROMIUM");
   // --disable-gpu hides the adapter that a machine with a GPU would otherwise offer.
-  return chromium.launch({ executablePath, args: webgpu ? WEBGPU_FLAGS : ["--disable-gpu"] });
+  return chromium.launch({ executablePath, args: webgpu ? [...WEBGPU_FLAGS, ...CANVAS_FLAGS] : ["--disable-gpu"] });
 }
 
 /**

@@ -3,9 +3,10 @@ import { copyOnClick, element, withOptions } from "../lib/dom.js";
 import { OPERATIONS, callText, explore } from "./operations.js";
 
 function field(name, value, isChoice) {
+  const text = JSON.stringify(value).replaceAll(",", ", ").replaceAll("], ", "],\n ");
   const control = isChoice
     ? withOptions(element("select", { name }), value)
-    : element("input", { name, value: JSON.stringify(value), spellcheck: false, autocomplete: "off" });
+    : element("textarea", { name, value: text, rows: text.split("\n").length, spellcheck: false });
   return element("label", {}, name, control);
 }
 

@@ -13,7 +13,8 @@ export function mount(section, refresh) {
   let [chosen, stepsLeft] = [0, 0];
 
   const sliders = FIRST_ANGLES.map((value, angle) => {
-    const slider = element("input", { type: "range", min: 0, max: TURN, step: "any", value });
+    const slider = element("input", { type: "range", min: 0, max: TURN, step: "any" });
+    slider.value = value;
     slider.oninput = () => ([chosen, stepsLeft] = [angle, 0]);
     section.querySelector(".fields").append(element("label", {}, angleName(angle), slider));
     return slider;

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import * as nd from "ndweb";
+import { EXPECTED } from "../visitor.mjs";
+
+const numbers = async (cells) => (await cells.allTextContents()).map(Number);
+const result = (visitor) => numbers(visitor.part.locator(".result .cell"));
+const lit = (visitor) => numbers(visitor.part.locator(".inputs .lit"));
+
+export default {
+  async "each function gives NumPy's result, as does the call that is copied"(visitor) {
+    assert.deepEqual(await visitor.options("operation"), Object.keys(EXPECTED.explorer));
+    for (const [name, expected] of Object.entries(EXPECTED.explorer)) {
+      await visitor.select("operation", name);
+      assert.deepEqual(await result(visitor), expected, name);
+      await visitor.part.locator(".copy").click();
+      const run = new Function("nd", `return (async () => {${await visitor.clipboard()}\nreturn result;})()`);
+      assert.deepEqual((await run(nd)).ravel().tolistSync(), expected, name);
+
+      await visitor.part.locator(".result .cell").nth(name === "scatter" ? 3 : 2).hover();
+      assert.deepEqual(await lit(visitor), [{ nonzero: 5, scatter: 77 }[name] ?? expected[2]], name);
+    }
+  },
+
+  async "arguments can be edited, and the keyboard finds sources"(visitor) {
+    await visitor.select("operation", "pad");
+    await visitor.fill("a", "[[7, 7]]");
+    await visitor.fill("pad_width", "[[0, 1], [1, 0]]");
+    await visitor.select("mode", "constant");
+    assert.deepEqual(await result(visitor), [0, 7, 7, 0, 0, 0]);
+    await visitor.part.locator("[name=mode]").focus();
+    for (const key of ["Tab", "ArrowRight", "ArrowRight"]) await visitor.page.keyboard.press(key);
+    assert.equal(await visitor.text(".origin"), "result[0, 2] comes from a[0, 1]");
+    await visitor.page.keyboard.press("ArrowDown");
+    assert.deepEqual([await visitor.text(".origin"), await lit(visitor)], ["result[1, 2] is filled in", []]);
+  },
+
+  async "a bad argument is named"(visitor) {
+    await visitor.select("operation", "take");
+    await visitor.fill("indices", "[9]");
+    assert.match(await visitor.error(), /^IndexError: take: index 9/);
+    await visitor.fill("indices", "[1,");
+    assert.match(await visitor.error(), /indices must be a number or a list/);
+    await visitor.fill("indices", "[1]");
+    assert.deepEqual(await result(visitor), [11, 15, 19]);
+  },
+};

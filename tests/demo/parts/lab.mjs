@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import * as nd from "ndweb";
+import { EXPECTED, assertPixels, decoded, inHeat } from "../visitor.mjs";
+
+const picture = decoded(EXPECTED.lab.picture);
+const result = (visitor) => visitor.pixels("canvas.result");
+
+async function pick(visitor, name, bytes) {
+  const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) };
+  await visitor.part.locator("[name=file]").setInputFiles(file);
+  await visitor.settled();
+}
+
+async function drop(visitor, name, bytes) {
+  const dataTransfer = await visitor.page.evaluateHandle(([name, bytes]) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([Uint8Array.from(bytes)], name));
+    return transfer;
+  }, [name, [...bytes]]);
+  await visitor.page.dispatchEvent("body", "drop", { dataTransfer });
+  await visitor.settled();
+}
+
+async function download(visitor, button) {
+  const [file] = await Promise.all([visitor.page.waitForEvent("download"), visitor.press(button)]);
+  return readFileSync(await file.path());
+}
+
+export default {
+  async "pads a .npy file in every mode"(visitor, webgpu) {
+    await pick(visitor, "picture.npy", nd.saveSync(picture));
+    await visitor.fill("width", 8);
+    for (const mode of await visitor.options("mode")) {
+      await visitor.select("mode", mode);
+      assertPixels(await result(visitor), decoded(EXPECTED.lab.padded[mode]));
+    }
+    assert.match(await visitor.text("figcaption"), webgpu ? /on WebGPU/ : /on the CPU/);
+  },
+
+  async "shows the spectrum, filters, and looks up"(visitor) {
+    await visitor.select("mode", "reflect");
+    assertPixels(await visitor.pixels("canvas.spectrum"), inHeat(decoded(EXPECTED.lab.spectrum)), 3);
+    for (const [filter, expected] of Object.entries(EXPECTED.lab.filtered)) {
+      await visitor.select("filter", filter);
+      // The page works in float32, so a level near a half may round the other way.
+      assertPixels(await result(visitor), decoded(expected), 1);
+    }
+    await visitor.select("filter", "none");
+    await visitor.select("table", "invert");
+    const { shape, data } = decoded(EXPECTED.lab.padded.reflect);
+    assertPixels(await result(visitor), { shape, data: data.map((level) => 255 - level) });
+    await visitor.select("table", "none");
+  },
+
+  async "its downloads hold the result, and a dropped PNG opens"(visitor) {
+    const expected = decoded(EXPECTED.lab.padded.reflect);
+    const saved = nd.loadSync(await download(visitor, "Download .npy"));
+    assertPixels({ shape: saved.shape, data: [...saved.dataSync()] }, expected);
+    const png = await download(visitor, "Download PNG");
+    await visitor.fill("width", 0);
+    await drop(visitor, "again.png", png);
+    assertPixels(await result(visitor), expected);
+  },
+
+  async "stretches floats, refuses other files by name, and shows names as text"(visitor) {
+    const name = "<b id=injected>floats.npy";
+    await pick(visitor, name, nd.saveSync([[-1, NaN, 0.5, 4]]));
+    const expected = { shape: [1, 4, 3], data: [0, 0, 76, 255].flatMap((level) => [level, level, level]) };
+    assertPixels(await result(visitor), expected);
+    assert.ok((await visitor.text("figcaption")).startsWith(name));
+    await pick(visitor, "notes.txt", "not an image");
+    assert.match(await visitor.error(), /notes\.txt is not an image/);
+    await pick(visitor, name, nd.saveSync([1, 2]));
+    assert.ok((await visitor.error()).includes(`${name} has shape [2]`));
+    assert.equal(await visitor.page.locator("#injected").count(), 0);
+    await visitor.select("mode", "edge");
+    assertPixels(await result(visitor), expected);
+  },
+};
