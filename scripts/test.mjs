@@ -1,12 +1,16 @@
 // npm test [-- STEP...], where a step is a name below, or a folder or file under tests/.
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "./lib/build.mjs";
 import { ensureChromium, findChromedriver, webdriverCapabilities } from "./lib/chromium.mjs";
+import { ensureFirefox } from "./lib/firefox.mjs";
 import { ensurePackages, runPackage } from "./lib/packages.mjs";
 import { Failure, main, root, run, runNode, together } from "./lib/process.mjs";
 import { WASM_TARGET, ensureLinters, ensureWasmTools } from "./lib/rust.mjs";
 import { checkSize } from "./lib/size.mjs";
+
+/** The package's tests leave each shader that they compile here, for the step "naga". */
+const SHADER_FOLDER = path.join(root, "target/shaders");
 
 async function clippy() {
   for (const target of [[], ["--target", WASM_TARGET]]) {
@@ -39,8 +43,12 @@ function nodeTests(prefix) {
     .sort();
   if (files.length === 0) throw new Failure(`there is no *.test.mjs file at ${prefix}`);
   return {
-    needs: [ensurePackages, ensureChromium],
-    perform: () => runNode(["--test", "--test-reporter=spec", "--test-concurrency=2", ...files]),
+    needs: [ensurePackages, ensureChromium, ...(files.some((file) => file.includes("firefox")) ? [ensureFirefox] : [])],
+    perform() {
+      rmSync(SHADER_FOLDER, { recursive: true, force: true });
+      mkdirSync(SHADER_FOLDER, { recursive: true });
+      return runNode(["--test", "--test-reporter=spec", "--test-concurrency=2", ...files], { env: { SHADER_FOLDER } });
+    },
   };
 }
 
@@ -58,12 +66,19 @@ const STEPS = {
   types: { needs: [ensurePackages], perform: () => runPackage("typescript", "tsc", ["--noEmit"]) },
   size: { needs: [], perform: checkSize },
   js: nodeTests("tests"),
+  naga: { needs: [], perform: () => run("cargo", ["run", "--quiet", "--example", "validate-wgsl", SHADER_FOLDER]) },
+};
+
+/** These run only when they are named. */
+const SLOW_STEPS = {
+  "git-install": { needs: [], perform: () => runNode(["tests/package/git-install.mjs"]) },
 };
 
 function findStep(name) {
-  if (Object.hasOwn(STEPS, name)) return STEPS[name];
+  const steps = { ...STEPS, ...SLOW_STEPS };
+  if (Object.hasOwn(steps, name)) return steps[name];
   if (path.normalize(name).startsWith("tests")) return nodeTests(name);
-  const names = Object.keys(STEPS).join(", ");
+  const names = Object.keys(steps).join(", ");
   throw new Failure(`unknown step "${name}": choose from ${names}, or give a path under tests/`);
 }
 

@@ -87,9 +87,8 @@ export function whenLoaded<Export extends (...values: never[]) => unknown>(call:
 }
 
 /** The function with this number, as `ndweb/wasm` exports it. */
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- the result depends on the function
-export function typed(id: number): (...values: unknown[]) => Promise<any> {
-  return whenLoaded((...values) => wasm.callTyped(id, values));
+export function typed<Signature>(id: number): Signature {
+  return whenLoaded((...values) => wasm.callTyped(id, values)) as Signature;
 }
 
 /** The device in use and why, the memory that is held, and what the GPU has done. */

@@ -59,6 +59,7 @@ export class NDArray extends NDArrayMethods {
     return (this.#shape ??= Object.freeze(invoke<number[]>(IDS.shape, [this])));
   }
 
+  /** The number of axes. */
   get ndim(): number {
     return this.shape.length;
   }
@@ -68,6 +69,7 @@ export class NDArray extends NDArrayMethods {
     return invoke(IDS.size, [this]);
   }
 
+  /** The name of the elements' type. */
   get dtype(): DType {
     return invoke(IDS.get_dtype_name, [this]);
   }

@@ -43,10 +43,6 @@ function asWords(seed: unknown): unknown {
 
 type Source = Seed | Generator | null;
 
-/**
- * A `Generator` that gives NumPy's stream for the seed, or an unpredictable one without. Given a
- * generator, it returns that.
- */
 function default_rng(seed?: Source | { seed?: Source }): Generator;
 function default_rng(given?: unknown, ...others: unknown[]): Generator {
   const isOptions = given?.constructor === Object && Object.keys(given).every((key) => key === "seed");
@@ -56,4 +52,13 @@ function default_rng(given?: unknown, ...others: unknown[]): Generator {
   return create((crate.default_rng as Method)(words, ...others) as TypedArray);
 }
 
-export const random = { default_rng, Generator };
+/** NumPy's random numbers. */
+export const random = {
+  /**
+   * A `Generator` that gives NumPy's stream for the seed, or an unpredictable one without. Given a
+   * generator, it returns that.
+   */
+  default_rng,
+  /** The class of what `default_rng` gives. */
+  Generator,
+};

@@ -53,8 +53,11 @@ export class CsrArray {
   readonly indptr: NDArray;
   /** The row of each value, kept so that a product need not work it out again. */
   readonly rows: NDArray;
+  /** The numbers of rows and of columns. */
   readonly shape: readonly [number, number];
+  /** Always 2. */
   readonly ndim = 2;
+  /** SciPy's name for the layout. */
   readonly format = "csr";
 
   /** Make one with `sparse.csr_array`. */
@@ -65,6 +68,7 @@ export class CsrArray {
     Object.freeze(this);
   }
 
+  /** The dtype of `data`. */
   get dtype(): DType {
     return this.data.dtype;
   }
@@ -74,6 +78,7 @@ export class CsrArray {
     return this.data.size;
   }
 
+  /** As `transpose`. */
   get T(): CsrArray {
     return this.transpose();
   }
@@ -83,21 +88,33 @@ export class CsrArray {
     return crate.toarray(parts(this));
   }
 
+  /** The transpose, again in sparse rows. */
   declare transpose: () => CsrArray;
+  /** The complex conjugate. */
   declare conj: () => CsrArray;
+  /** Each value negated. */
   declare negative: () => CsrArray;
+  /** A matrix with values of its own. */
   declare copy: () => CsrArray;
+  /** A copy with its values cast. */
   declare astype: (dtype: DType) => CsrArray;
   /** By a scalar, or by a dense array that broadcasts to the matrix. */
   declare multiply: (other: Operand) => CsrArray;
+  /** As `multiply`, dividing the stored values. */
   declare divide: (other: Operand) => CsrArray;
+  /** The sum with another sparse matrix. */
   declare add: (other: CsrArray) => CsrArray;
+  /** The difference from another sparse matrix. */
   declare subtract: (other: CsrArray) => CsrArray;
+  /** The Kronecker product with a sparse or dense matrix. */
   declare kron: (other: Either) => CsrArray;
   /** The product with a dense vector or matrix. */
   declare matmul: (x: Operand) => NDArray;
+  /** As `matmul`. */
   declare dot: (x: Operand) => NDArray;
+  /** The `k`th diagonal, as a dense vector. */
   declare diagonal: (k?: number | { k?: number }) => NDArray;
+  /** The sum of all values or, as a dense vector, along an axis. */
   declare sum: (axis?: Axes | { axis?: Axes; dtype?: DType }) => NDArray;
 
   /** Frees the parts now. Other matrices that share them stay valid. */
@@ -107,6 +124,7 @@ export class CsrArray {
 
   declare [Symbol.dispose]: () => void;
 
+  /** The shape, the dtype and the number of values. */
   toString(): string {
     return `csr_array(shape=(${this.shape.join(", ")}), dtype=${this.dtype}, nnz=${this.nnz})`;
   }
@@ -117,23 +135,17 @@ export class CsrArray {
   }
 }
 
-/**
- * A sparse matrix from a dense or sparse one, from `[data, [row, col]]`, from
- * `[data, indices, indptr]` or, with no entries, from `[rows, columns]`. Repeats are summed.
- */
 function csr_array(arg1: Either, options?: Shape | { shape?: Shape; dtype?: DType }): CsrArray;
 function csr_array(arg1: Either, ...rest: unknown[]): CsrArray {
   return make((crate.csr_array as Untyped<SparseParts>)(parts(arg1), ...rest));
 }
 
-/** The Kronecker product. Either factor may be dense. */
 function kron(a: Either, b: Either): CsrArray;
 function kron(a: Either, b: Either, ...rest: unknown[]): CsrArray {
   optionsOf("kron", rest);
   return make(crate.kron(parts(a), parts(b)));
 }
 
-/** The matrices, sparse or dense, along the diagonal. They may come in one list. */
 function block_diag(...mats: Either[] | [readonly Either[]]): CsrArray {
   const blocks = mats.length === 1 && Array.isArray(mats[0]) ? mats[0] : mats;
   return make(crate.block_diag(blocks.map(parts)));
@@ -201,9 +213,16 @@ register_backend({
   },
 });
 
+// With the prototype, `instanceof sparse.csr_array` holds.
+/** SciPy's sparse matrices, in compressed rows. */
 export const sparse = {
-  // With the prototype, `instanceof sparse.csr_array` holds.
+  /**
+   * A sparse matrix from a dense or sparse one, from `[data, [row, col]]`, from
+   * `[data, indices, indptr]` or, with no entries, from `[rows, columns]`. Repeats are summed.
+   */
   csr_array: Object.assign(dispatched("sparse.csr_array", csr_array), { prototype: CsrArray.prototype }),
+  /** The Kronecker product. Either factor may be dense. */
   kron: dispatched("sparse.kron", kron),
+  /** The matrices, sparse or dense, along the diagonal. They may come in one list. */
   block_diag: dispatched("sparse.block_diag", block_diag),
 };

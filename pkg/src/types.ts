@@ -50,6 +50,13 @@ export interface ArrayRecord {
   dtype?: DType;
 }
 
+/** A result as `ndweb/wasm` gives it, with a record in place of each array. */
+export type AsRecords<Result> = Result extends NDArray
+  ? Required<ArrayRecord>
+  : Result extends readonly unknown[]
+    ? { [At in keyof Result]: AsRecords<Result[At]> }
+    : Result;
+
 /** A bare scalar. A whole number acts as a Python int, and any other as a Python float. */
 export type Item = number | bigint | boolean | Complex;
 export type Nested = Item | Nested[];

@@ -14,10 +14,9 @@ function comment({ name, isSync, forms }) {
 }
 
 /** One call signature for each number of arguments that may go by position. */
-function signatures({ parameters, result, isAsync }, isSync) {
+function signatures(parameters, returned) {
   const positional = parameters.filter((p) => !p.isNamed && !p.isRest);
   const rest = parameters.find((p) => p.isRest);
-  const returned = isAsync && !isSync ? `Promise<${result}>` : result;
   const labelled = (p) => `${local(p.name)}: ${p.type}${p.isOptional ? " | undefined" : ""}`;
   const options = (given) => {
     const named = parameters.filter((p) => !p.isRest && !given.includes(p));
@@ -49,10 +48,11 @@ function withoutFlags(form) {
   return [{ ...form, parameters, result: "NDArray" }];
 }
 
-function callType({ forms, isSync }) {
+function callType({ forms, isSync }, wrap) {
+  const returned = ({ result, isAsync }) => wrap?.(result) ?? (isAsync && !isSync ? `Promise<${result}>` : result);
   // The shorter overload comes first, as it does in a call.
   const all = forms.toReversed().flatMap((form) => [...withoutFlags(form), form]);
-  return all.flatMap((form) => signatures(form, isSync)).join(";\n  ");
+  return all.flatMap((form) => signatures(form.parameters, returned(form))).join(";\n  ");
 }
 
 function typeImports(text) {
@@ -106,14 +106,16 @@ function methodsFile(functions) {
 }
 
 function rawFile(functions) {
-  const isExported = (entry, at) => entry.id === at && !isMethod(entry);
-  const declarations = functions.filter(isExported).map((entry) => {
+  const entries = withTwins(functions.filter((entry) => !isMethod(entry)));
+  const declarations = entries.filter(({ isSync }) => !isSync).map((entry) => {
     const name = entry.name.replaceAll(".", "_");
-    const constant = `const ${local(name)} = typed(${entry.id});\n`;
+    const type = callType(entry, (result) => `Promise<AsRecords<${result}>>`);
+    const constant = `const ${local(name)}: { ${type} } = typed(${entry.id});\n`;
     const alias = `${constant}export { ${local(name)} as ${name} };\n`;
-    return local(name) === name ? `export ${constant}` : alias;
+    return `${comment(entry)}\n${local(name) === name ? `export ${constant}` : alias}`;
   });
-  return `import { typed } from "../module.js";\n${declarations.join("")}`;
+  const text = declarations.join("");
+  return `import { typed } from "../module.js";\n${typeImports(text)}${text}`;
 }
 
 /** The names of the parameters that go by position, for the adapters. `*` marks the rest. */

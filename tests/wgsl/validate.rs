@@ -1,13 +1,12 @@
 //! Validates each shader in a folder with naga, the WGSL compiler of Firefox and of native wgpu.
-// wgpu brings naga only outside the browser.
 #![cfg_attr(target_arch = "wasm32", no_main)]
 #![cfg(not(target_arch = "wasm32"))]
 
+use naga::front::wgsl;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io, thread};
-use wgpu::naga::front::wgsl;
-use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// `pack2x16float` and its inverse, which every WebGPU device has.
 const CAPABILITIES: Capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;

@@ -1,0 +1,72 @@
+// Writes the API reference from the built package's declarations: the text that editors show.
+import path from "node:path";
+import ts from "typescript";
+import { Failure, root } from "./process.mjs";
+
+export const REFERENCE_FILE = path.join(root, "docs/api.md");
+
+const INTRODUCTION = `# API reference
+
+A parameter goes by position, or by name in a trailing object; those after \`*\` go only by name. A function marked
+\`await\` needs values, and has a twin that ends in \`Sync\` if it is marked †. A function whose first parameter is an
+array is also a method. [Coming from NumPy](numpy.md) has the operands and the differences.
+
+\`npm run docs\` generates this page from the doc comments.
+`;
+const CLASSES = ["NDArray", "Generator", "CsrArray", "Size", "Program"];
+
+const program = ts.createProgram([path.join(root, "pkg/index.d.ts")], { module: ts.ModuleKind.NodeNext, types: [] });
+const checker = program.getTypeChecker();
+const resolved = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+const membersOf = (type) => new Map(checker.getPropertiesOfType(type).map((member) => [member.name, member]));
+const isCallable = (symbol) => checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0;
+
+/** The crate's comments open with their signature. Others get one from their parameters. */
+function describe(name, symbol) {
+  const doc = ts.displayPartsToString(symbol.getDocumentationComment(checker));
+  if (!doc) throw new Failure(`${name} has no doc comment`);
+  const calls = checker.getTypeOfSymbol(symbol).getCallSignatures();
+  const parameter = (each) => (each.valueDeclaration.dotDotDotToken ? "..." : "") + each.name;
+  const own = calls[0] ? `\`${name}(${calls[0].parameters.map(parameter).join(", ")})\`` : `\`${name}\``;
+  const isAsync = calls.length > 0 && calls.every((call) => call.getReturnType().symbol?.name === "Promise");
+  const [, given, text] = doc.match(/^(?:(`[\w.]+\([^`]*\)`)\n\n)?(.*)$/s);
+  // A method's signature names its class and its subject.
+  const signature = given?.replace(/^`[A-Z]\w*\.(\w+\()\w+(, )?/, "`$1") ?? own;
+  return [isAsync ? signature.replace("`", "`await ") : signature, text];
+}
+
+function table(title, members, prefix = "") {
+  const cell = (text) => text.replace(/\s+/g, " ").replaceAll("|", "\\|");
+  const names = [...members.keys()].filter((name) => /^[a-z]/i.test(name) && !name.endsWith("Sync"));
+  const rows = names.sort().map((name) => {
+    const [signature, text] = describe(prefix + name, members.get(name));
+    return `| ${cell(signature)}${members.has(`${name}Sync`) ? " †" : ""} | ${cell(text)} |\n`;
+  });
+  return `\n## ${title}\n\n| name | meaning |\n|---|---|\n${rows.join("")}`;
+}
+
+export function reference() {
+  const entry = checker.getSymbolAtLocation(program.getSourceFile(program.getRootFileNames()[0]));
+  const exported = new Map(checker.getExportsOfModule(entry).map((symbol) => [symbol.name, resolved(symbol)]));
+  const select = (members, test) => new Map([...members].filter(([name, symbol]) => test(name, symbol)));
+  const values = select(exported, (name, { flags }) => /^[a-z]/.test(name) && flags & ts.SymbolFlags.Value);
+  const inner = (symbol) => membersOf(checker.getTypeOfSymbol(symbol));
+
+  const functions = select(values, (_, symbol) => isCallable(symbol));
+  for (const [name, symbol] of [...functions]) {
+    for (const [key, member] of inner(symbol)) functions.set(`${name}.${key}`, member);
+  }
+  const namespaces = [...select(values, (_, symbol) => !isCallable(symbol))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const ownMembers = (name) =>
+    select(membersOf(checker.getDeclaredTypeOfSymbol(exported.get(name))), (key, symbol) => {
+      const isBorrowed = name === "NDArray" && functions.has(key) && isCallable(symbol);
+      return !isBorrowed || describe(key, symbol)[1] !== describe(key, functions.get(key))[1];
+    });
+  return [
+    INTRODUCTION,
+    table("Functions", functions),
+    ...namespaces.map(([name, symbol]) => table(name, inner(symbol), `${name}.`)),
+    ...CLASSES.map((name) => table(name, ownMembers(name))),
+    table("Errors", select(exported, (name) => name.endsWith("Error"))),
+  ].join("");
+}
