@@ -9,9 +9,11 @@ import { type Tree, flatten, isArray, isScalar } from "./tree.js";
 import type { Operand } from "./types.js";
 import { Tape, settle } from "./wasm/ndweb.js";
 
+type Positions = number | readonly number[];
+
 export interface GradOptions {
   /** The position of the argument to differentiate by, or a list of them. The default is 0. */
-  argnums?: number | readonly number[];
+  argnums?: Positions;
 }
 
 /** The same lists and objects, with an `NDArray` for each operand. */
@@ -23,6 +25,9 @@ export type Arrays<Tree> = Tree extends readonly number[] | Exclude<Operand, rea
 export type Gradient<Args extends unknown[], Argnums> = Argnums extends number
   ? Arrays<Args[Argnums]>
   : { [At in keyof Argnums]: Gradient<Args, Argnums[At]> };
+
+/** Parameters that are arrays, or have no stated type, take any operand. */
+export type Operands<Args> = { [At in keyof Args]: Operand };
 
 /** A list that holds only scalars is one array, as it is for every other function. */
 function isOperand(value: unknown): boolean {
@@ -65,7 +70,7 @@ function record(
   }
 }
 
-function readArgnums(transform: string, options: GradOptions | GradOptions["argnums"]): number | readonly number[] {
+function readArgnums(transform: string, options: GradOptions | Positions | undefined): Positions {
   const isOptions = typeof options === "object" && !Array.isArray(options);
   const { argnums = 0, ...others } = (isOptions ? { ...options } : { argnums: options }) as GradOptions;
   for (const name of Object.keys(others)) {
@@ -81,7 +86,7 @@ function readArgnums(transform: string, options: GradOptions | GradOptions["argn
 function differentiate(
   transform: string,
   fn: AnyFunction,
-  options: GradOptions | GradOptions["argnums"],
+  options: GradOptions | Positions | undefined,
   keepsValue: boolean,
 ): (...args: unknown[]) => [unknown, unknown] {
   checkFunction(transform, fn);
@@ -113,24 +118,30 @@ function differentiate(
  * The function that gives the gradient of `fn`, whose result is one real number. At a complex
  * `x + iy` the gradient is `dL/dx - i dL/dy`, as in JAX.
  */
-export function grad<Args extends unknown[], const Argnums extends number | readonly number[] = 0>(
+export function grad<Args extends NDArray[], const Argnums extends Positions = 0>(
   fn: (...args: Args) => Operand,
   options?: { argnums?: Argnums } | Argnums,
-): (...args: Args) => Gradient<Args, Argnums> {
+): (...args: Operands<Args>) => Gradient<Args, Argnums>;
+export function grad<Args extends unknown[], const Argnums extends Positions = 0>(
+  fn: (...args: Args) => Operand,
+  options?: { argnums?: Argnums } | Argnums,
+): (...args: Args) => Gradient<Args, Argnums>;
+export function grad(fn: AnyFunction, options?: GradOptions | Positions): AnyFunction {
   const both = differentiate("grad", fn, options, false);
-  return (...args: Args) => both(...args)[1] as Gradient<Args, Argnums>;
+  return (...args) => both(...args)[1];
 }
 
 /** As `grad`, but the function gives `[value, gradient]`. */
-export function value_and_grad<
-  Args extends unknown[],
-  const Argnums extends number | readonly number[] = 0,
->(
+export function value_and_grad<Args extends NDArray[], const Argnums extends Positions = 0>(
   fn: (...args: Args) => Operand,
   options?: { argnums?: Argnums } | Argnums,
-): (...args: Args) => [NDArray, Gradient<Args, Argnums>] {
-  const both = differentiate("value_and_grad", fn, options, true);
-  return both as (...args: Args) => [NDArray, Gradient<Args, Argnums>];
+): (...args: Operands<Args>) => [NDArray, Gradient<Args, Argnums>];
+export function value_and_grad<Args extends unknown[], const Argnums extends Positions = 0>(
+  fn: (...args: Args) => Operand,
+  options?: { argnums?: Argnums } | Argnums,
+): (...args: Args) => [NDArray, Gradient<Args, Argnums>];
+export function value_and_grad(fn: AnyFunction, options?: GradOptions | Positions): AnyFunction {
+  return differentiate("value_and_grad", fn, options, true);
 }
 
 /**

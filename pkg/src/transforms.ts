@@ -7,7 +7,7 @@ import { scope } from "./scope.js";
 import { Size } from "./size.js";
 import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
 import { type Tree, flatten, isArray, isPlainObject, isScalar } from "./tree.js";
-import type { Integer, Operand, Shape } from "./types.js";
+import type { Integer, Operand, Shape, Target } from "./types.js";
 import * as wasm from "./wasm/ndweb.js";
 
 /** How many programs each function under `jit` keeps. */
@@ -43,9 +43,11 @@ function traceProgram(fn: AnyFunction, inputs: Tree): Traced {
  * of the arrays' shapes and dtypes and of the other arguments' values. Arguments and results may
  * be nested lists and objects of arrays.
  */
-export function jit<Args extends unknown[], Result>(
+export function jit<Args extends NDArray[], Result>(
   fn: (...args: Args) => Result,
-): (...args: Args) => Result {
+): (...args: { [At in keyof Args]: Target }) => Result;
+export function jit<Args extends unknown[], Result>(fn: (...args: Args) => Result): (...args: Args) => Result;
+export function jit<Args extends unknown[], Result>(fn: (...args: Args) => Result): (...args: Args) => Result {
   checkFunction("jit", fn);
   const cache = new Map<string, Traced>();
   return function jitted(...args: Args): Result {

@@ -48,11 +48,14 @@ function withoutFlags(form) {
   return [{ ...form, parameters, result: "NDArray" }];
 }
 
-function callType({ forms, isSync }, wrap) {
+/** Each signature repeats the comment, since at a call an editor shows only that of the signature. */
+function callType(entry, wrap) {
+  const { forms, isSync } = entry;
   const returned = ({ result, isAsync }) => wrap?.(result) ?? (isAsync && !isSync ? `Promise<${result}>` : result);
+  const documented = (signature) => `\n${comment(entry)}\n${signature}`;
   // The shorter overload comes first, as it does in a call.
   const all = forms.toReversed().flatMap((form) => [...withoutFlags(form), form]);
-  return all.flatMap((form) => signatures(form.parameters, returned(form))).join(";\n  ");
+  return all.flatMap((form) => signatures(form.parameters, returned(form))).map(documented).join(";");
 }
 
 function typeImports(text) {

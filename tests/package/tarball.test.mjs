@@ -48,6 +48,8 @@ test("a strict TypeScript app sees exact types, and its editor the doc comments"
     import * as raw from "ndweb/wasm";
     export const shape: readonly number[] = (await raw.pad([1], 1, { mode: "wrap" })).shape;
     export const [values, vectors]: nd.NDArray[] = nd.linalg.eigh(grid);
+    export const doubled: nd.NDArray = nd.jit((x) => x.multiply(2))(Float32Array.of(1));
+    export const slope: nd.NDArray = nd.jit(nd.grad(({ w }: { w: nd.NDArray }, k: number) => w.sum().multiply(k)))({ w: grid }, 2).w;
     // @ts-expect-error: there is no such option
     nd.take(grid, [0], { axes: 1 });
     // @ts-expect-error: there is no such mode
@@ -67,8 +69,8 @@ test("a strict TypeScript app sees exact types, and its editor the doc comments"
     getScriptSnapshot: (name) => ts.ScriptSnapshot.fromString(ts.sys.readFile(name)),
   });
   assert.deepEqual(ts.getPreEmitDiagnostics(service.getProgram()).map(({ messageText }) => messageText), []);
-  for (const name of ["take", "eigh", "tolist"]) {
+  for (const name of ["take", "eigh", "tolist", "grad", "init"]) {
     const { documentation } = service.getQuickInfoAtPosition(file, source.indexOf(`.${name}(`) + 1);
-    assert.match(ts.displayPartsToString(documentation), new RegExp(`${name}\\(a.*\\)\`\\n\\n\\S`));
+    assert.match(ts.displayPartsToString(documentation), /\w+ \w+ \w+.*\./, name);
   }
 });

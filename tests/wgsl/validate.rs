@@ -8,15 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io, thread};
 
-/// `pack2x16float` and its inverse, which every WebGPU device has.
-const CAPABILITIES: Capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;
 const COMPLAINTS_SHOWN: usize = 5;
 
 fn complaint(file: &Path) -> Option<String> {
     let source = fs::read_to_string(file).expect("a shader can be read");
     let name = file.display().to_string();
     match wgsl::parse_str(&source) {
-        Ok(module) => Validator::new(ValidationFlags::all(), CAPABILITIES)
+        Ok(module) => Validator::new(ValidationFlags::all(), Capabilities::empty())
             .validate(&module)
             .err()
             .map(|error| error.emit_to_string_with_path(&source, &name)),
@@ -32,7 +30,8 @@ fn main() -> io::Result<ExitCode> {
 
     let share = files.len().div_ceil(thread::available_parallelism()?.get());
     let complaints: Vec<String> = thread::scope(|scope| {
-        let check = |files: &[PathBuf]| files.iter().filter_map(|file| complaint(file)).collect::<Vec<_>>();
+        let check =
+            |files: &[PathBuf]| files.iter().filter_map(|file| complaint(file)).collect::<Vec<_>>();
         let threads: Vec<_> =
             files.chunks(share).map(|own| scope.spawn(move || check(own))).collect();
         threads.into_iter().flat_map(|thread| thread.join().expect("naga panicked")).collect()
