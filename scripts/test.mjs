@@ -12,8 +12,12 @@ import { checkSize } from "./lib/size.mjs";
 /** The package's tests leave each shader that they compile here, for the step "naga". */
 const SHADER_FOLDER = path.join(root, "target/shaders");
 
+async function rustfmt() {
+  for (const manifest of ["Cargo.toml", "fuzz/Cargo.toml"]) await run("cargo", ["fmt", "--check", "--manifest-path", manifest]);
+}
+
 async function clippy() {
-  for (const target of [[], ["--target", WASM_TARGET]]) {
+  for (const target of [["--all-features"], ["--target", WASM_TARGET]]) {
     await run("cargo", ["clippy", "--quiet", "--all-targets", ...target, "--", "-D", "warnings"]);
   }
 }
@@ -54,7 +58,7 @@ function nodeTests(prefix) {
 
 // Those after "build" use what it left in pkg/; for "types" that is the generated declarations.
 const STEPS = {
-  fmt: { needs: [ensureLinters], perform: () => run("cargo", ["fmt", "--check"]) },
+  fmt: { needs: [ensureLinters], perform: rustfmt },
   eslint: {
     needs: [ensurePackages],
     perform: () => runPackage("eslint", "eslint", ["--max-warnings=0", "."]),

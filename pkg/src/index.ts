@@ -1,10 +1,11 @@
+import { arrays } from "./call.js";
 import { evict } from "./cells.js";
 import { lost } from "./device-loss.js";
 import { compute, replace } from "./dispatch.js";
 import * as errors from "./errors.js";
 import { lent } from "./lent.js";
 import { type InitOptions, start } from "./module.js";
-import { type NDArray, handles } from "./ndarray.js";
+import { handles } from "./ndarray.js";
 import { isPlain, ownerOf, ownersIn } from "./registry.js";
 import { track } from "./scope.js";
 import { sizes } from "./size.js";
@@ -33,6 +34,8 @@ export { Size } from "./size.js";
 export { type Program, compile, cond, index_lambda, jit } from "./transforms.js";
 export type * from "./types.js";
 
+arrays.handleOf = handles.handleOf;
+arrays.wrap = (handle, ballast) => track(handles.wrap(handle, ballast));
 Object.assign(lent, { checkFunction, compute, flatten, isArray, isPlain, isScalar, ownerOf, ownersIn, replace });
 
 /**
@@ -42,8 +45,7 @@ Object.assign(lent, { checkFunction, compute, flatten, isArray, isPlain, isScala
 export function init(options?: InitOptions): Promise<void> {
   return start(options, () =>
     connect({
-      handleOf: handles.handleOf,
-      wrap: (handle: number, ballast: number): NDArray => track(handles.wrap(handle, ballast)),
+      ...arrays,
       evict,
       lost,
       size: sizes.wrap,

@@ -136,6 +136,7 @@ export function typescriptFiles(functions) {
   return {
     "functions.ts": functionsFile(functions),
     "methods.ts": methodsFile(functions),
+    "numbers.ts": `/** The ufuncs come first. */\nexport const UFUNCS = ${functions.findLastIndex(({ isUfunc }) => isUfunc) + 1};\n`,
     "parameters.ts": parametersFile(functions),
     "raw.ts": rawFile(functions),
   };

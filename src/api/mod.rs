@@ -7,7 +7,7 @@ mod parameters;
 
 pub use parameters::{Arguments, Fallback};
 
-use crate::array::{Array, Operand, map, map_into};
+use crate::array::{Array, Operand, map, map_directly, map_into};
 use crate::error::Result;
 use crate::graph::trace;
 use crate::layout::Tuple;
@@ -48,6 +48,18 @@ pub fn overload(id: usize, arguments: usize) -> Result<&'static Function> {
     let function = FUNCTIONS.get(id).ok_or_else(|| error!(Value, "there is no function {id}"))?;
     let fits = |next: &&Function| next.name == function.name && next.parameters.len() == arguments;
     Ok(FUNCTIONS.get(id + 1).filter(fits).unwrap_or(function))
+}
+
+/// The result of function `id`, if it is a ufunc and these operands need none of a call's work.
+pub fn call_directly(id: usize, first: &Array, second: Option<&Operand>) -> Option<Array> {
+    match FUNCTIONS.get(id)?.body {
+        Body::Ufunc(op)
+            if op.arity() == 1 + usize::from(second.is_some()) && trace::start().is_none() =>
+        {
+            map_directly(op, first, second)
+        }
+        _ => None,
+    }
 }
 
 impl Function {

@@ -1,9 +1,10 @@
 //! Scalar operations on whole arrays, with NumPy's broadcasting and promotion.
 
-use super::{Array, Primitive, Update, apply_one};
+use super::{Array, Backing, Primitive, Spec, Update, apply_one};
 use crate::dtype::{DType, Kind, OperandType, Scalar};
 use crate::error::Result;
 use crate::layout::{Dim, broadcast_shapes};
+use crate::runtime::{Second, map_at_once};
 use crate::scalar::{Op, Signature};
 use crate::{ensure, error};
 use std::rc::Rc;
@@ -134,6 +135,29 @@ pub fn map(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Array> 
     let shape = broadcast_shapes(&arrays.iter().map(Array::shape).collect::<Vec<_>>())?;
     let inputs: Vec<_> = arrays.iter().collect();
     apply_one(Primitive::Elementwise(signature), &inputs, shape, signature.output)
+}
+
+/// As [`map`] outside a trace, where that is one loop over small host arrays with nothing to
+/// broadcast, cast or check. Otherwise it declines.
+pub fn map_directly(op: Op, first: &Array, second: Option<&Operand>) -> Option<Array> {
+    let dtype = first.dtype();
+    let types = [
+        OperandType::Strong(dtype),
+        second.map_or(OperandType::Strong(dtype), Operand::operand_type),
+    ];
+    let signature = op.resolve(&types[..1 + usize::from(second.is_some())]).ok()?;
+    if signature.inputs != [dtype; 3] || op == Op::Power {
+        return None;
+    }
+    let second = match second {
+        None => Second::Missing,
+        Some(Operand::Array(array)) if array.dtype() == dtype => Second::View(array.stored()?),
+        Some(Operand::Scalar(scalar)) => Second::Constant(scalar.to_element(dtype).ok()?),
+        Some(_) => return None,
+    };
+    let view = map_at_once(signature, first.stored()?, second)?;
+    let spec = Spec { shape: first.shape().to_vec(), dtype: signature.output };
+    Some(Array::new(spec, Backing::Stored(view), true))
 }
 
 /// Applies a ufunc, writing to `out`, which the operands may overlap.

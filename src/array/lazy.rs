@@ -9,7 +9,7 @@ use crate::graph::{
 };
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Layout, checked_lengths};
-use crate::runtime::{self, View};
+use crate::runtime::{self, Context, View};
 use crate::scalar::Op;
 use crate::{ensure, fail};
 use std::cell::RefCell;
@@ -114,6 +114,15 @@ impl Array {
     /// A lazy array that depends on no other.
     pub fn leaf(source: Source, spec: Spec) -> Result<Self> {
         Ok(Node::record(source, Vec::new(), vec![spec])?.remove(0).into())
+    }
+
+    /// What `make` gives, computed in fused kernels and not step by step.
+    pub fn fused(make: &dyn Fn() -> Result<Self>) -> Result<Self> {
+        let context = Context::current();
+        if context.is_tracing {
+            return make();
+        }
+        Self::from_view(Context { is_tracing: true, ..context }.enter(make)?.view()?)
     }
 
     pub(super) fn lazy(&self) -> Option<&Lazy> {

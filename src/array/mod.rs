@@ -12,7 +12,7 @@ pub mod parcel;
 mod product;
 
 pub use crate::graph::{Complaint, Movement, Primitive, Spec, Update};
-pub use elementwise::{Operand, map, map_into, resolve, select};
+pub use elementwise::{Operand, map, map_directly, map_into, resolve, select};
 pub use host::{on_host, run_on_host};
 
 use crate::dtype::DType;

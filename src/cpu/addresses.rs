@@ -8,6 +8,7 @@ use crate::kernel::IndexMode;
 use crate::layout::{Layout, Space, Walk};
 use crate::scalar::Loop;
 use bytemuck::cast_slice;
+use std::ops::Range;
 
 /// A stretch along the last axis over which no index changes.
 #[derive(Clone, Copy)]
@@ -15,6 +16,29 @@ pub struct Run {
     pub length: usize,
     pub indexed_step: isize,
     pub plain_step: isize,
+}
+
+/// Positions in a line of the memory, which count from its end if they are negative. Without a
+/// line they are addresses.
+pub struct Places<'a> {
+    line: Option<Range<usize>>,
+    pub at: &'a [i32],
+}
+
+impl Places<'_> {
+    pub fn bytes(&self, width: usize, memory: &[u8]) -> Range<usize> {
+        self.line.as_ref().map_or(0..memory.len(), |line| line.start * width..line.end * width)
+    }
+}
+
+/// A place as an index into a line. The common case costs no more than a bounds check.
+#[inline(always)]
+pub fn position(place: i32, length: usize) -> usize {
+    #[cold]
+    fn from_end(place: i32, length: usize) -> usize {
+        length.wrapping_add_signed(place as isize)
+    }
+    if (place as usize) < length { place as usize } else { from_end(place, length) }
 }
 
 /// Pairs the elements of an indexed array with those of a plain one, in the plain one's C order.
@@ -54,9 +78,32 @@ impl<'a> Pairing<'a> {
         &self.space.walks[1]
     }
 
-    /// Visits each tile with the address in the indexed array at which each of its runs starts.
-    pub fn for_each(&self, visit: &mut dyn FnMut(&Tile, &[i32])) -> Result<()> {
+    /// The indices, where each tile's lie side by side and point into one dense line. They then
+    /// serve as they are, and streaming them overlaps with the random accesses.
+    fn usable_indices(&self, tile: &Tile) -> Option<&'a [i32]> {
+        let ([index], IndexMode::Checked) = (self.indices, self.mode) else { return None };
+        let walks = &self.space.walks;
+        let is_one_line = (0..tile.extents.len())
+            .all(|axis| tile.extents[axis] == 1 || walks[0].strides[axis] == 0);
+        let is_dense = self.indexed.strides[0] == 1 && tile.byte_range(&walks[2], 4).is_some();
+        (index.dtype == DType::Int32 && self.run.length == 1 && is_one_line && is_dense)
+            .then(|| cast_slice(index.memory))
+    }
+
+    /// Visits each tile with the places in the indexed array at which its runs start.
+    pub fn for_each(&self, visit: &mut dyn FnMut(&Tile, Places)) -> Result<()> {
         let mut tile = Tile::in_order(&self.space.shape);
+        if let Some(indices) = self.usable_indices(&tile) {
+            loop {
+                let [base, first] =
+                    [0, 2].map(|walk| self.space.walks[walk].address(&tile.start) as usize);
+                let line = base..base + self.indexed.shape[0];
+                visit(&tile, Places { line: Some(line), at: &indices[first..][..tile.size()] });
+                if !tile.advance() {
+                    return Ok(());
+                }
+            }
+        }
         let mut addresses = vec![0; tile.size()];
         let (mut packed, mut widened) = (Bytes::new(tile.size(), 8)?, Bytes::new(tile.size(), 8)?);
         loop {
@@ -78,7 +125,7 @@ impl<'a> Pairing<'a> {
                     _ => advance::<i64>(self.mode, axis, cast_slice(values), addresses),
                 }
             }
-            visit(&tile, addresses);
+            visit(&tile, Places { line: None, at: addresses });
             if !tile.advance() {
                 return Ok(());
             }

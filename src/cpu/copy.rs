@@ -2,6 +2,7 @@
 
 use super::tile::Tile;
 use super::{Input, Output, by_width};
+use crate::dtype::Element;
 use crate::layout::{Layout, Space, Walk};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
@@ -18,9 +19,7 @@ pub struct Strided<'a, Memory> {
 /// Copies a box that has at least one axis and one element.
 pub fn copy_box(width: usize, extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
     match (width, extents, to.strides, from.strides) {
-        (4, &[rows @ (4..), columns @ (4..)], &[to_step @ (1..), 1], &[1, from_step @ (1..)])
-            if rows % 4 == 0 && columns % 4 == 0 =>
-        {
+        (4, &[rows @ (4..), columns @ (4..)], &[to_step @ (1..), 1], &[1, from_step @ (1..)]) => {
             let to = &mut cast_slice_mut(to.memory)[to.start as usize..];
             let from = &cast_slice(from.memory)[from.start as usize..];
             transpose([rows, columns], to, to_step as usize, from, from_step as usize);
@@ -29,7 +28,8 @@ pub fn copy_box(width: usize, extents: &[usize], to: Strided<&mut [u8]>, from: S
     }
 }
 
-/// Transposes words in squares of four by four, which are loaded and stored as vectors.
+/// Transposes words in squares of four by four, which are loaded and stored as vectors. At an edge,
+/// the last square overlaps the one before.
 fn transpose(
     [rows, columns]: [usize; 2],
     to: &mut [u32],
@@ -37,12 +37,20 @@ fn transpose(
     from: &[u32],
     from_step: usize,
 ) {
-    for column in (0..columns).step_by(4) {
-        let lines: [&[[u32; 4]]; 4] =
-            std::array::from_fn(|k| from[(column + k) * from_step..][..rows].as_chunks().0);
-        for square in 0..rows / 4 {
-            for (k, line) in transposed(lines.map(|line| line[square])).iter().enumerate() {
-                to[(4 * square + k) * to_step + column..][..4].copy_from_slice(line);
+    let to = to[..(rows - 1) * to_step + columns].as_mut_ptr();
+    let from = from[..(columns - 1) * from_step + rows].as_ptr();
+    for down in 0..rows.div_ceil(4) {
+        let row = (4 * down).min(rows - 4);
+        for across in 0..columns.div_ceil(4) {
+            let column = (4 * across).min(columns - 4);
+            // SAFETY: the square lies within `rows` and `columns`, and both slices have been checked
+            // to reach the far corner. `[u32; 4]` has the alignment of `u32`.
+            unsafe {
+                let line = |k: usize| *from.add((column + k) * from_step + row).cast::<[u32; 4]>();
+                let lines = transposed([line(0), line(1), line(2), line(3)]);
+                for (k, line) in (0..4).zip(lines) {
+                    *to.add((row + k) * to_step + column).cast::<[u32; 4]>() = line;
+                }
             }
         }
     }
@@ -131,6 +139,12 @@ pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T],
                 *from.get_unchecked((from_at + k * from_step) as usize);
         }
     }
+}
+
+/// Writes `count` copies of an element, at least one.
+pub fn fill(memory: &mut [u8], count: usize, element: &Element) {
+    let from = Strided { memory: element.bytes(), start: 0, strides: &[0] };
+    copy_box(element.dtype.width(), &[count], Strided { memory, start: 0, strides: &[1] }, from);
 }
 
 /// Copies `from`, broadcast, to the elements of `to` that `layout` covers.

@@ -1,6 +1,6 @@
 //! Evaluates a lambda a tile at a time, with one contiguous SIMD loop for each node.
 
-use super::copy::{Strided, copy_box};
+use super::copy::{copy_box, fill};
 use super::gather::pick;
 use super::tile::Tile;
 use super::{Bytes, Input};
@@ -57,12 +57,9 @@ impl<'a> Evaluator<'a> {
             slots.push(Slot { room, values: Values::Borrowed(&[]), run, loaded: None });
         }
         let mut scratch = Bytes::new(end, 1)?;
-        for ((node, dtype), slot) in lambda.nodes().iter().zip(&slots) {
+        for ((node, _), slot) in lambda.nodes().iter().zip(&slots) {
             if let Node::Constant(element) = node {
-                let to =
-                    Strided { memory: &mut scratch[slot.room.clone()], start: 0, strides: &[1] };
-                let from = Strided { memory: element.bytes(), start: 0, strides: &[0] };
-                copy_box(dtype.width(), &[capacity], to, from);
+                fill(&mut scratch[slot.room.clone()], capacity, element);
             }
         }
         Ok(Self { lambda, inputs, space, slots, scratch, addresses: Vec::new() })

@@ -1,6 +1,6 @@
 //! The `Gather` kernel.
 
-use super::addresses::{Pairing, Run};
+use super::addresses::{Pairing, Run, position};
 use super::copy::{SHORTEST_ROW, copy_row};
 use super::{Input, Output, by_width};
 use crate::error::Result;
@@ -10,10 +10,11 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 pub fn gather(mode: IndexMode, inputs: &[Input], output: &mut Output) -> Result<()> {
     let (array, width) = (&inputs[0], output.dtype.width());
     let pairing = Pairing::new(mode, array.layout, output.layout, &inputs[1..], 2);
-    pairing.for_each(&mut |tile, addresses| {
+    pairing.for_each(&mut |tile, places| {
         let start = pairing.plain_walk().address(&tile.start) as usize;
         let out = &mut output.memory[start * width..];
-        let (run, memory) = (pairing.run, array.memory);
+        let (run, addresses) = (pairing.run, places.at);
+        let memory = &array.memory[places.bytes(width, array.memory)];
         match (run.length, run.indexed_step, run.length * width) {
             (1, ..) => pick(width, memory, addresses, out),
             // Pixels and points are short rows, which move best as one value each.
@@ -34,14 +35,15 @@ pub fn pick(width: usize, memory: &[u8], addresses: &[i32], out: &mut [u8]) {
 
 fn pick_of<T: Pod>(memory: &[u8], addresses: &[i32], out: &mut [u8]) {
     let memory: &[T] = cast_slice(memory);
+    let at = |place| memory[position(place, memory.len())];
     let (groups, rest) = addresses.as_chunks::<4>();
     let (out_groups, out_rest) = cast_slice_mut::<u8, T>(out)[..addresses.len()].as_chunks_mut();
     // Four loads at a time keep more cache misses in flight.
     for (out, group) in out_groups.iter_mut().zip(groups) {
-        *out = group.map(|address| memory[address as usize]);
+        *out = [at(group[0]), at(group[1]), at(group[2]), at(group[3])];
     }
     for (out, &address) in out_rest.iter_mut().zip(rest) {
-        *out = memory[address as usize];
+        *out = at(address);
     }
 }
 

@@ -33,7 +33,7 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
     let space = lambda.space(inputs, output.layout);
     // Rows that one loop reads in place go several at a time, which spreads the cost of a tile.
     let has_long_rows = space.rank() > 1 && space.shape[space.rank() - 1] > TILE / 8;
-    let room = if has_long_rows && lambda.nodes().len() <= 3 { LARGE_TILE / 2 } else { TILE };
+    let room = if has_long_rows && lambda.nodes().len() <= 3 { LARGE_TILE } else { TILE };
     let mut tile = Tile::for_cache(&space, room);
     let mut evaluator = Evaluator::new(lambda, inputs, &space, tile.size())?;
     loop {

@@ -1,6 +1,6 @@
 //! The `Scatter` kernel. It goes through the positions in order, as NumPy does.
 
-use super::addresses::{Pairing, Run};
+use super::addresses::{Pairing, Run, position};
 use super::copy::{SHORTEST_ROW, copy_row};
 use super::tile::TILE;
 use super::{Bytes, Input, Output, by_width};
@@ -27,7 +27,9 @@ pub fn scatter(
     let pairing = Pairing::new(mode, target.layout, values.layout, &inputs[1..], shortest_run);
     let (run, walk) = (pairing.run, pairing.plain_walk());
     let mut scratch = Bytes::new(values.layout.size().min(TILE), width.max(4))?;
-    pairing.for_each(&mut |tile, addresses| {
+    pairing.for_each(&mut |tile, places| {
+        let (addresses, line) = (places.at, places.bytes(target.dtype.width(), target.memory));
+        let target = &mut Output { memory: &mut target.memory[line], ..*target };
         if run.length > 1 {
             let starts = cast_slice_mut(&mut scratch);
             tile.addresses(walk, starts);
@@ -50,7 +52,7 @@ pub fn scatter(
 fn put<T: Pod>(target: &mut [u8], addresses: &[i32], values: &[u8]) {
     let target: &mut [T] = cast_slice_mut(target);
     for (&address, &value) in addresses.iter().zip(cast_slice::<u8, T>(values)) {
-        target[address as usize] = value;
+        target[position(address, target.len())] = value;
     }
 }
 
@@ -82,7 +84,8 @@ fn direct_update(signature: Signature, target: DType) -> Option<Update> {
 fn add<T: Pod + Add<Output = T>>(target: &mut [u8], addresses: &[i32], values: &[u8]) {
     let target: &mut [T] = cast_slice_mut(target);
     for (&address, &value) in addresses.iter().zip(cast_slice::<u8, T>(values)) {
-        target[address as usize] = target[address as usize] + value;
+        let sum = &mut target[position(address, target.len())];
+        *sum = *sum + value;
     }
 }
 
@@ -96,7 +99,8 @@ fn update_singly(signature: Signature, target: &mut Output, addresses: &[i32], v
     let old = &mut bytes_of_mut(&mut old)[..left.width()];
     let new = &mut bytes_of_mut(&mut new)[..signature.output.width()];
     for (&address, value) in addresses.iter().zip(values.chunks_exact(right.width())) {
-        let element = &mut target.memory[address as usize * width..][..width];
+        let start = position(address, target.memory.len() / width) * width;
+        let element = &mut target.memory[start..][..width];
         widen.run(old, &[element]);
         combine.run(new, &[old, value]);
         narrow.run(element, &[new]);

@@ -8,8 +8,10 @@ use std::ops::Range;
 pub const TILE: usize = 2048;
 /// The same where the operands are mostly read in place, and so need little scratch.
 pub const LARGE_TILE: usize = 16_384;
-/// The run along the last axis when another operand runs along a different one.
+/// A last axis beyond this length is cut when another operand runs along a different one.
 const CROSSING_RUN: usize = 64;
+/// The least run along that other axis: a cache line of words.
+const CROSSING_ROWS: usize = 16;
 
 /// One box of a space. Its elements are kept in scratch memory in C order.
 pub struct Tile<'a> {
@@ -65,8 +67,10 @@ impl<'a> Tile<'a> {
         });
         let Some(crossing) = crossing else { return Self::in_order_of(shape, room) };
         let mut extents = vec![1; shape.len()];
-        extents[crossing] = shape[crossing].min(TILE / CROSSING_RUN);
-        extents[last] = shape[last].min(TILE / extents[crossing]);
+        // Whole rows, where they fit, let the other operands be used in place.
+        let room = room.min(LARGE_TILE);
+        extents[crossing] = shape[crossing].min(CROSSING_ROWS.max(TILE / shape[last]));
+        extents[last] = shape[last].min(room / extents[crossing]);
         Self::new(shape, extents)
     }
 

@@ -1,4 +1,4 @@
-//! GPU memory: pooled buffers, and transfers in both directions.
+//! GPU memory: pooled buffers, uploads, and copies for an app to keep.
 
 use super::{Gpu, Operand};
 use crate::dtype::DType;
@@ -73,7 +73,7 @@ impl Gpu {
         Buffer { raw: pooled.unwrap_or_else(|| self.create(size, usage)), gpu: Rc::clone(self) }
     }
 
-    fn create(&self, size: u64, usage: Usage) -> wgpu::Buffer {
+    pub(super) fn create(&self, size: u64, usage: Usage) -> wgpu::Buffer {
         let descriptor =
             wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         self.device.create_buffer(&descriptor)
@@ -95,38 +95,11 @@ impl Buffer {
         let (gpu, size) = (&self.gpu, bytes.next_multiple_of(4) as u64);
         let drawing = Usage::VERTEX | Usage::INDEX | Usage::UNIFORM | Usage::INDIRECT;
         let copy = gpu.create(size, drawing | Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
-        gpu.submit(|encoder| encoder.copy_buffer_to_buffer(&self.raw, 0, &copy, 0, size));
+        gpu.submit(&|encoder| encoder.copy_buffer_to_buffer(&self.raw, 0, &copy, 0, size));
         gpu.collect_errors().await;
         match gpu.failure() {
             Some(reason) => fail!(Device, "{reason}"),
             None => Ok(copy),
-        }
-    }
-
-    /// Fills `out`, a whole number of words, from the start of the buffer. Fails if any work
-    /// before it did, so that zeros or stale data never pass for a result.
-    pub async fn download(&self, out: &mut [u8]) -> Result<()> {
-        let (gpu, size) = (&self.gpu, out.len() as u64);
-        let staging = gpu.create(size, Usage::MAP_READ | Usage::COPY_DST);
-        gpu.submit(|encoder| encoder.copy_buffer_to_buffer(&self.raw, 0, &staging, 0, size));
-        gpu.count(|counters| counters.readbacks += 1);
-        let (sender, mapped) = futures_channel::oneshot::channel();
-        staging.map_async(wgpu::MapMode::Read, .., |result| _ = sender.send(result.is_ok()));
-        #[cfg(not(target_arch = "wasm32"))]
-        drop(gpu.device.poll(wgpu::PollType::wait_indefinitely()));
-        gpu.collect_errors().await;
-        let mapped = mapped.await.unwrap_or(false);
-        match mapped.then(|| staging.get_mapped_range(..)) {
-            #[cfg(target_arch = "wasm32")]
-            Some(Ok(view)) => view.as_uint8array().copy_to(out),
-            #[cfg(not(target_arch = "wasm32"))]
-            Some(Ok(view)) => out.copy_from_slice(&view),
-            _ => gpu.fail("the WebGPU device was lost during a read".into()),
-        }
-        staging.destroy();
-        match gpu.failure() {
-            Some(reason) => fail!(Device, "{reason}"),
-            None => Ok(()),
         }
     }
 }

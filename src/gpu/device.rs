@@ -1,11 +1,12 @@
 //! The WebGPU device: its pipelines, the batch being recorded, and its errors.
 
 use super::buffer::Pool;
+use super::readback::Readback;
 use crate::scalar::wgsl;
 use futures_util::future::{FutureExt, LocalBoxFuture, Shared};
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::{Arc, OnceLock};
 
 pub(super) const WORKGROUP_SIZE: usize = 128;
@@ -70,6 +71,8 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) pool: RefCell<Pool>,
+    /// The read-back that further downloads can still join.
+    pub(super) readback: RefCell<Weak<Readback>>,
     pub(super) max_buffer_bytes: u64,
     max_bindings: usize,
     is_software: bool,
@@ -135,6 +138,7 @@ impl Gpu {
             device,
             queue,
             pool: RefCell::default(),
+            readback: RefCell::default(),
             max_buffer_bytes: limits.max_buffer_size.min(limits.max_storage_buffer_binding_size)
                 & !15,
             max_bindings: limits.max_storage_buffers_per_shader_stage as usize,
@@ -189,7 +193,7 @@ impl Gpu {
     ) {
         let size = size_of_val(parameters).next_multiple_of(16);
         if self.batch.borrow().parameters.len() + size > PARAMETER_BYTES {
-            self.submit(|_| {});
+            self.submit(&|_| {});
         }
         let mut batch = self.batch.borrow_mut();
         let offset = batch.parameters.len();
@@ -230,7 +234,7 @@ impl Gpu {
     }
 
     /// Submits the batch, followed by whatever `finish` encodes.
-    pub(super) fn submit(&self, finish: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    pub(super) fn submit(&self, finish: &dyn Fn(&mut wgpu::CommandEncoder)) {
         let batch = self.batch.take();
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if !batch.dispatches.is_empty() {

@@ -7,8 +7,37 @@ use crate::kernel::Lambda;
 
 pub fn map(gpu: &Gpu, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
     let inputs: Vec<_> = inputs.iter().map(Operand::binding).collect();
+    if transpose(gpu, lambda, &inputs, output).is_some() {
+        return;
+    }
     let (mut shader, count, body) = shader(lambda, &inputs, &output.binding());
     shader.run(gpu, count, body);
+}
+
+/// Runs a lambda in tiles, if its one input is dense down the columns of a large output.
+fn transpose(gpu: &Gpu, lambda: &Lambda, inputs: &[Binding], output: &Operand) -> Option<()> {
+    // A tile must fit the 16 kB that every device offers, and narrow elements share their words.
+    let side = if output.dtype.width() > 8 { 16 } else { 32 };
+    if lambda.is_general || inputs.len() != 1 || output.dtype.width() < 4 {
+        return None;
+    }
+    let space = lambda.space(inputs, output.layout);
+    let (&[.., rows, columns], &[.., 1, (2..)]) = (&space.shape[..], &space.walks[0].strides[..])
+    else {
+        return None;
+    };
+    (rows.min(columns) >= side).then(|| {
+        let squares =
+            space.size() / (rows * columns) * rows.div_ceil(side) * columns.div_ceil(side);
+        let mut shader = Shader::default();
+        lambda::declare(&mut shader, lambda, inputs, &space);
+        shader
+            .write("output", output.storage())
+            .declare(format_args!("const SIDE = {side}u;"))
+            .parameter("rows", rows)
+            .parameter("columns", columns)
+            .run_workgroups(gpu, squares, include_wgsl!("shaders/transpose.wgsl"));
+    })
 }
 
 /// The declarations, the number of invocations and the body.

@@ -10,6 +10,7 @@ mod map;
 mod mask;
 mod preview;
 mod product;
+mod readback;
 mod reduce;
 mod scan;
 mod scatter;

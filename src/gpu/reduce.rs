@@ -1,5 +1,6 @@
-//! The `Reduce` kernel: each pass shrinks the reduced length by a constant factor.
+//! The `Reduce` kernel: each pass shrinks the reduced length by a factor of up to 4096.
 
+use super::device::WORKGROUP_SIZE;
 use super::shader::{Binding, Port, Shader};
 use super::{Gpu, Operand, lambda};
 use crate::dtype::Element;
@@ -10,6 +11,8 @@ use std::rc::Rc;
 
 /// The values that one invocation combines.
 const FAN_IN: usize = 32;
+/// A team that reduces down columns leaves this many lanes to read along each row.
+const ROW_LANES: usize = 16;
 const BODY: &str = include_wgsl!("shaders/reduce.wgsl");
 
 pub fn reduce(gpu: &Rc<Gpu>, reduction: &Reduction, inputs: &[Operand], output: &Operand) {
@@ -26,13 +29,14 @@ pub fn reduce(gpu: &Rc<Gpu>, reduction: &Reduction, inputs: &[Operand], output: 
         axes: vec![axis],
         ..*reduction
     };
+    let workgroups = layout.size().div_ceil(WORKGROUP_SIZE / pass.team);
     if pass.parts > 1 {
         let buffer = gpu.allocate(layout.size() * dtype.width());
         let partial = buffer.view(&layout, dtype);
-        pass.shader(partial.port()).run(gpu, layout.size(), BODY);
+        pass.shader(partial.port()).run_workgroups(gpu, workgroups, BODY);
         return reduce(gpu, &rest, &[partial], output);
     }
-    pass.shader(output.port()).run(gpu, layout.size(), BODY);
+    pass.shader(output.port()).run_workgroups(gpu, workgroups, BODY);
     if reduction.lambda.is_general {
         // A program compiles nothing more when it next runs on larger sizes.
         let partial = [Binding { memory: None, layout: &layout, dtype }];
@@ -47,6 +51,8 @@ pub struct Pass<'a> {
     results: usize,
     /// The values that are left of each result afterwards.
     parts: usize,
+    /// The lanes that share one of those values, a power of two.
+    team: usize,
     along_rows: bool,
 }
 
@@ -59,8 +65,10 @@ impl<'a> Pass<'a> {
             true => reduction.axes.last().is_some_and(|last| last + 1 == reduction.shape.len()),
             false => space.walks.iter().any(|walk| walk.strides[reduced - 1].abs() == 1),
         };
-        let parts = (space.size() / results).div_ceil(FAN_IN);
-        Self { reduction, inputs, space, results, parts, along_rows }
+        let lanes = (space.size() / results).div_ceil(FAN_IN);
+        let side_by_side = if along_rows { 1 } else { results.min(ROW_LANES).next_power_of_two() };
+        let team = lanes.min(WORKGROUP_SIZE / side_by_side).next_power_of_two();
+        Self { reduction, inputs, space, results, parts: lanes.div_ceil(team), team, along_rows }
     }
 
     fn shader(&self, output: Port<'a>) -> Shader<'a> {
@@ -74,11 +82,12 @@ impl<'a> Pass<'a> {
             .parameter("along_rows", self.along_rows.into())
             .parameter("results", self.results)
             .parameter("parts", self.parts)
+            .parameter("team", self.team)
             .parameter("length", self.space.size() / self.results);
         shader
     }
 
     pub fn source(&self, output: Port<'a>) -> String {
-        self.shader(output).source(0, BODY)
+        self.shader(output).workgroup_source(0, BODY)
     }
 }

@@ -187,10 +187,15 @@ impl<'a> Shader<'a> {
     /// workgroups.
     pub fn run_workgroups(&mut self, gpu: &Gpu, count: usize, body: &str) {
         if count > 0 {
-            let call = format_args!("if group < p.workgroups {{ invoke(group, lane); }}");
-            let source = self.parameter("workgroups", count).module(body, call);
+            let source = self.workgroup_source(count, body);
             gpu.dispatch(source, &self.parameters, &self.buffers, count * WORKGROUP_SIZE);
         }
+    }
+
+    /// As `source`, for `run_workgroups`.
+    pub fn workgroup_source(&mut self, count: usize, body: &str) -> String {
+        let call = format_args!("if group < p.workgroups {{ invoke(group, lane); }}");
+        self.parameter("workgroups", count).module(body, call)
     }
 
     fn module(&self, body: &str, call: Arguments) -> String {

@@ -2,12 +2,12 @@
 
 use super::dtypes::common_dtype;
 use super::joining::stack;
-use crate::array::{Array, Operand};
-use crate::error::{ErrorKind, Result};
+use crate::array::{Array, Operand, select};
+use crate::error::Result;
 use crate::kernel::IndexMode;
-use crate::layout::{Tuple, broadcast_shapes};
+use crate::layout::{Dim, Tuple, broadcast_shapes};
 use crate::value::{FromValue, Indices, Value};
-use crate::{choices, ensure, error};
+use crate::{choices, ensure, error, fail};
 use std::rc::Rc;
 
 choices!(
@@ -76,37 +76,62 @@ pub fn take_along_axis(arr: &Array, indices: Indices, axis: Option<i64>) -> Resu
     arr.along(axis)?.gather(&[indices_along(&arr, &indices, axis)?], IndexMode::Checked)
 }
 
-/// The alternatives of `choose`, along axis 0.
-pub struct Choices(Array);
+/// The alternatives of `choose`: a list of arrays of one shape and dtype, or axis 0 of one array.
+pub enum Choices {
+    Listed(Vec<Array>),
+    Stacked(Array),
+}
 
 impl FromValue for Choices {
     fn from_value(value: Value) -> Result<Self> {
         if !matches!(&value, Value::List(items) if items.iter().any(|item| item.scalar().is_none()))
         {
-            return Array::from_value(value).map(Self);
+            return Array::from_value(value).map(Self::Stacked);
         }
         let operands = Vec::<Operand>::from_value(value)?;
         let dtype = common_dtype(&operands);
-        let arrays: Vec<_> = operands.iter().map(|x| x.array_or(dtype)).collect::<Result<_>>()?;
+        let arrays: Vec<_> =
+            operands.iter().map(|x| x.array_or(dtype)?.cast(dtype)).collect::<Result<_>>()?;
         let shape = broadcast_shapes(&arrays.iter().map(Array::shape).collect::<Vec<_>>())?;
-        let parts: Vec<_> = arrays.iter().map(|x| x.broadcast_to(&shape)).collect::<Result<_>>()?;
-        stack(&parts, 0, Some(dtype)).map(Self)
+        arrays.iter().map(|x| x.broadcast_to(&shape)).collect::<Result<_>>().map(Self::Listed)
     }
 }
+
+/// Up to this many choices are blended in one pass, which beats stacking them and fits the GPU's
+/// bindings. That takes a compilation, which pays from this many elements on.
+const MOST_BLENDED: usize = 6;
+const FEWEST_BLENDED: i64 = 1 << 15;
 
 /// `choose(a, choices, out=null, mode="raise")`
 ///
 /// At each position, the value of the choice whose number `a` holds. All broadcast together, and
 /// there may be any number of choices.
-pub fn choose(a: Indices, Choices(choices): Choices, mode: Mode) -> Result<Array> {
-    ensure!(choices.rank() > 0, Type, "choices must be a list or an array");
-    ensure!(choices.dim(0) != 0, Value, "there must be at least one choice");
+pub fn choose(a: Indices, choices: Choices, mode: Mode) -> Result<Array> {
+    let (count, shape) = match &choices {
+        Choices::Listed(list) => (list.len().into(), list[0].shape()),
+        Choices::Stacked(array) => match array.shape().split_first() {
+            Some((&count, shape)) => (count, shape),
+            None => fail!(Type, "choices must be a list or an array"),
+        },
+    };
+    ensure!(count != 0, Value, "there must be at least one choice");
     let mut numbers = a.within_int64()?.clone();
     if mode == Mode::Raise {
         let complain = |number, last| error!(Value, "choice {number} is not among 0 to {last}");
-        numbers = numbers.require(0.into(), choices.dim(0) - 1, Rc::new(complain))?;
+        numbers = numbers.require(0.into(), count - 1, Rc::new(complain))?;
     }
-    let numbers = [numbers];
-    choices.indexed_shape(&numbers).map_err(|error| error.with_kind(ErrorKind::Value))?;
-    choices.gather(&numbers, mode.into())
+    let size = Dim::product(&broadcast_shapes(&[numbers.shape(), shape])?);
+    let is_large = size.known().is_ok_and(|size| size >= FEWEST_BLENDED);
+    match choices {
+        Choices::Listed(list)
+            if mode != Mode::Wrap && is_large && (2..=MOST_BLENDED).contains(&list.len()) =>
+        {
+            let blend = |others: Array, number: usize| {
+                select(&numbers.ge(number as i64)?, &list[number], others)
+            };
+            Array::fused(&|| (1..list.len()).try_fold(list[0].clone(), blend))
+        }
+        Choices::Listed(list) => stack(&list, 0, None)?.gather(&[numbers], mode.into()),
+        Choices::Stacked(array) => array.gather(&[numbers], mode.into()),
+    }
 }

@@ -24,11 +24,27 @@ pub fn require(view: &View, Requirement { range, complain }: Requirement) -> Res
     if view.layout.size() == 0 {
         return Ok(view.clone());
     }
-    if view.is_readable_now() {
-        let contents = view.storage.contents();
-        let outside = first_outside(&view.operand(contents.host()?), &range)?;
-        return outside.map_or_else(|| Ok(view.clone()), |value| Err(complain(value)));
+    // Indices are often used many times, and contents never change, so what a check finds is kept.
+    let (contents, dtype) = (view.storage.contents(), view.dtype);
+    let is_current =
+        view.storage.queued_writes.get() == 0 && view.storage.state.borrow().fault().is_none();
+    if let Some((known, low, high)) = contents.bounds.get()
+        && is_current
+        && known == dtype
+        && range.contains(&low)
+        && range.contains(&high)
+    {
+        return Ok(view.clone());
     }
+    let finding = (is_current && view.is_whole()).then(|| (dtype, *range.start(), *range.end()));
+    if view.is_readable_now() {
+        if let Some(value) = first_outside(&view.operand(contents.host()?), &range)? {
+            return Err(complain(value));
+        }
+        contents.bounds.set(finding.or(contents.bounds.get()));
+        return Ok(view.clone());
+    }
+    let contents = Rc::downgrade(&contents);
     if view.is_on_host() {
         // A snapshot keeps their error, which a read could clear while they are still unchecked.
         return snapshot(view);
@@ -41,8 +57,11 @@ pub fn require(view: &View, Requirement { range, complain }: Requirement) -> Res
         let (least, most) = extremes.await;
         let (least, most) = (least?, most?);
         let mut values = least.scalars().chain(most.scalars()).filter_map(|value| value.integer());
-        let outside = values.find(|value| !range.contains(value));
-        outside.map_or(Ok(()), |value| Err(complain(value).in_function(function)))
+        if let Some(value) = values.find(|value| !range.contains(value)) {
+            return Err(complain(value).in_function(function));
+        }
+        contents.upgrade().inspect(|contents| contents.bounds.set(finding));
+        Ok(())
     };
     let check = check.boxed_local().shared();
     spawn(check.clone().map(drop));

@@ -2,6 +2,7 @@
 
 use super::{Context, Device};
 use crate::cpu::Bytes;
+use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Gpu};
 use crate::{error, fail};
@@ -15,15 +16,17 @@ use std::rc::Rc;
 pub struct Contents {
     pub host: OnceCell<Bytes>,
     pub gpu: RefCell<Option<Rc<Buffer>>>,
+    /// Bounds that all the bytes, as integers of this dtype, have been found to keep.
+    pub bounds: Cell<Option<(DType, i128, i128)>>,
 }
 
 impl Contents {
     pub fn on_host(bytes: Bytes) -> Rc<Self> {
-        Rc::new(Self { host: bytes.into(), gpu: RefCell::default() })
+        Rc::new(Self { host: bytes.into(), ..Self::default() })
     }
 
     pub fn on_gpu(buffer: Rc<Buffer>) -> Rc<Self> {
-        Rc::new(Self { host: OnceCell::new(), gpu: RefCell::new(Some(buffer)) })
+        Rc::new(Self { gpu: RefCell::new(Some(buffer)), ..Self::default() })
     }
 
     pub fn host(&self) -> Result<&Bytes> {

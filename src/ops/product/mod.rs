@@ -9,10 +9,12 @@ use super::reduction::sum;
 use crate::array::Array;
 use crate::dtype::DType;
 use crate::error::{ErrorKind, Result};
-use crate::layout::{Dim, MAX_RANK, Tuple, normalize_axes, normalize_axis, other_axes};
+use crate::layout::{
+    Dim, MAX_RANK, Tuple, checked_lengths, normalize_axes, normalize_axis, other_axes,
+};
 use crate::scalar::Op;
 use crate::value::{Axes, FromValue, Integers, Target, Value};
-use crate::{choices, ensure};
+use crate::{choices, dims, ensure};
 
 /// The operand in the dtype that a ufunc's `dtype` argument asks for.
 fn cast_within_kind(array: &Array, dtype: Option<DType>) -> Result<Array> {
@@ -177,7 +179,18 @@ pub fn kron(a: &Array, b: &Array) -> Result<Array> {
             }
         }
     }
-    a.reshape(&left)?.mul(b.reshape(&right)?)?.reshape(&shape)
+    let (mut a, mut b) = (a.reshape(&left)?, b.reshape(&right)?);
+    // Spreading both factors along a whole row of the result gives the product long loops. It pays
+    // where each is then used for many rows.
+    if let (Ok(&[(8..), 1, coarse, 1]), Ok(&[1, (8..), 1, fine @ 0..128])) =
+        (checked_lengths(&left).as_deref(), checked_lengths(&right).as_deref())
+        && !a.is_lazy()
+        && !b.is_lazy()
+    {
+        let spread = |x: &Array| x.broadcast_to(&dims![x.dim(0), x.dim(1), coarse, fine])?.copy();
+        (a, b) = (spread(&a)?, spread(&b)?);
+    }
+    a.mul(b)?.reshape(&shape)
 }
 
 /// A number of axes, or a pair of an axis or a list of axes for each operand.
