@@ -3,7 +3,8 @@
 /** What is compiled for speed, with all that it uses of other crates. */
 const HOT_PATHS = [
   "bindings::allocator",
-  "cpu",
+  // These two only plan work.
+  "cpu(?!::regions|::random::seed)",
   "dtype(?!::decimal)",
   "layout::(space|strides)",
   "scalar::loops",

@@ -20,6 +20,9 @@ pub fn per_side(values: &Array, rank: usize) -> Result<Array> {
 
 /// Whole numbers, none negative, for each side of each axis.
 pub fn lengths_per_side(value: &Value, rank: usize) -> Result<Vec<[Dim; 2]>> {
+    if let Some(Scalar::Int(length @ 0..=0xffff_ffff)) = value.scalar() {
+        return Ok(vec![[Dim::from(length as i64); 2]; rank]);
+    }
     let lengths = value.to_indices()?;
     let dtype = lengths.dtype();
     ensure!(dtype.is_integer(), Type, "widths and lengths must be integers, not {dtype}");
