@@ -58,7 +58,6 @@ async function refresh() {
   main.ariaBusy = isUpdating = true;
   while (isOutdated) {
     isOutdated = false;
-    showError("");
     await followSwitch().catch(showError);
     await followAddress().catch(showError);
   }
@@ -69,6 +68,8 @@ for (const form of document.forms) {
   form.addEventListener("input", refresh);
   form.addEventListener("submit", (event) => event.preventDefault());
 }
+// An error stays until the visitor does something else.
+for (const type of ["input", "click", "drop", "hashchange"]) addEventListener(type, () => showError(""), true);
 addEventListener("hashchange", refresh);
 nd.on_device_lost(() => {
   // ndweb has moved to the CPU by itself, and its reason names the loss.

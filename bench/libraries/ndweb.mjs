@@ -1,15 +1,9 @@
 import * as nd from "ndweb";
 import { PAD_WIDTH } from "../rows.mjs";
+import { consume } from "./consume.mjs";
 
 // On this device every call has finished its work when it returns, so there is nothing to force.
 await nd.init({ device: "cpu" });
-
-/** Calls `fn` on a temporary array and frees that. */
-function consume(temporary, fn) {
-  const result = fn(temporary);
-  temporary.dispose();
-  return result;
-}
 
 const matmul = ({ x, y }) => nd.matmul(x, y);
 

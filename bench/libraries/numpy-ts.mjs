@@ -1,12 +1,6 @@
 import * as np from "numpy-ts";
 import { PAD_WIDTH } from "../rows.mjs";
-
-/** Calls `fn` on a temporary array and frees that. */
-function consume(temporary, fn) {
-  const result = fn(temporary);
-  temporary.dispose();
-  return result;
-}
+import { consume } from "./consume.mjs";
 
 const copy = (array) => array.copy();
 

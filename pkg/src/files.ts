@@ -42,16 +42,18 @@ async function download(source: Blob | Response, limit: number): Promise<ArrayBu
 /** The array in a `.npy` file, or an object with the arrays in a `.npz` file. */
 export const load = dispatched(
   "load",
-  async (file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Contents> => {
+  async <Held extends Contents = NDArray>(file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Held> => {
     const isStreamed = typeof (file as Blob)?.arrayBuffer === "function";
     const bytes = isStreamed ? await download(file as Blob, rest[0]?.max_bytes ?? MAX_BYTES) : file;
-    return contentsOf(await crate.load(bytes as Data, ...rest));
+    return contentsOf(await crate.load(bytes as Data, ...rest)) as Held;
   },
 );
 
 /** As `load`, at once, from bytes. */
-export const loadSync = dispatched("loadSync", (file: Binary, ...rest: [options?: LoadOptions]) =>
-  contentsOf(crate.loadSync(file as Data, ...rest)),
+export const loadSync = dispatched(
+  "loadSync",
+  <Held extends Contents = NDArray>(file: Binary, ...rest: [options?: LoadOptions]): Held =>
+    contentsOf(crate.loadSync(file as Data, ...rest)) as Held,
 );
 
 /** An object names arrays, even as `data` and `shape`, unless it is an operand and no more. */

@@ -144,14 +144,18 @@ export function value_and_grad(fn: AnyFunction, options?: GradOptions | Position
   return differentiate("value_and_grad", fn, options, true);
 }
 
+type Pulled<Args, Result> = [Result, (cotangent: Result | Operand) => { [At in keyof Args]: Arrays<Args[At]> }];
+
 /**
  * `fn(...args)`, and a function that takes a cotangent shaped like that result to a list with a
  * cotangent for each argument.
  */
-export function vjp<Args extends unknown[], Result>(
-  fn: (...args: Args) => Result,
+export function vjp<Args extends Operand[], Result>(
+  fn: (...args: { [At in keyof Args]: NDArray }) => Result,
   ...args: Args
-): [Result, (cotangent: Result | Operand) => { [At in keyof Args]: Arrays<Args[At]> }] {
+): Pulled<Args, Result>;
+export function vjp<Args extends unknown[], Result>(fn: (...args: Args) => Result, ...args: Args): Pulled<Args, Result>;
+export function vjp<Args extends unknown[], Result>(fn: (...args: Args) => Result, ...args: Args): Pulled<Args, Result> {
   checkFunction("vjp", fn);
   if (ownersIn(args)) return compute("vjp", vjp as Implementation, [fn, ...args], false) as never;
   return scope(() => {

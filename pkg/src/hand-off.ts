@@ -3,6 +3,16 @@ import { checkLoaded } from "./module.js";
 import type { Operand } from "./types.js";
 import * as wasm from "./wasm/ndweb.js";
 
+// TypeScript 5 does not know WebGPU. These merge with its declarations where an app has them.
+declare global {
+  interface GPUDevice {
+    label: string;
+  }
+  interface GPUBuffer {
+    label: string;
+  }
+}
+
 /** The device that ndweb computes on. It is a `DeviceError` if WebGPU is not in use. */
 export function gpu_device(): GPUDevice {
   checkLoaded();

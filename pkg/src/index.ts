@@ -18,6 +18,7 @@ export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";
 // By name, since webpack cannot merge a file whose exports it does not know.
 export { AxisError, DeviceError, IndexError, LinAlgError } from "./errors.js";
 export { MemoryError, TypeError, ValueError } from "./errors.js";
+export type { Functions } from "./generated/foreign.js";
 export * from "./generated/functions.js";
 export * from "./hand-off.js";
 export { type LoadOptions, load, loadSync } from "./files.js";

@@ -42,7 +42,8 @@ function isFile(source: InitOptions["wasm"]): source is string | URL {
 }
 
 async function load(source: InitOptions["wasm"]): Promise<void> {
-  source ??= new URL("./wasm/ndweb_bg.wasm", import.meta.url);
+  // Before version 8, Vite's development server moves the scripts and leaves the module behind.
+  source ??= new URL("./wasm/ndweb_bg.wasm", import.meta.url).href.replace("/.vite/deps/wasm/", "/ndweb/pkg/wasm/");
   try {
     await loadModule({ module_or_path: isFile(source) ? await readFile(source) : source });
   } catch (cause) {

@@ -13,6 +13,9 @@ import * as wasm from "./wasm/ndweb.js";
 /** How many programs each function under `jit` keeps. */
 const CACHE_SIZE = 32;
 
+/** A typed array or a record serves for an array. */
+type Jitted<Args extends unknown[], Result> = (...args: { [At in keyof Args]: Args[At] extends NDArray ? Target : Args[At] }) => Result;
+
 interface Traced {
   program: wasm.Program;
   build: Tree["build"];
@@ -45,8 +48,8 @@ function traceProgram(fn: AnyFunction, inputs: Tree): Traced {
  */
 export function jit<Args extends NDArray[], Result>(
   fn: (...args: Args) => Result,
-): (...args: { [At in keyof Args]: Target }) => Result;
-export function jit<Args extends unknown[], Result>(fn: (...args: Args) => Result): (...args: Args) => Result;
+): Jitted<Args, Result>;
+export function jit<Args extends unknown[], Result>(fn: (...args: Args) => Result): Jitted<Args, Result>;
 export function jit<Args extends unknown[], Result>(fn: (...args: Args) => Result): (...args: Args) => Result {
   checkFunction("jit", fn);
   const cache = new Map<string, Traced>();

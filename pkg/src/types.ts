@@ -78,6 +78,8 @@ export type Matrix = SparseParts | Operand;
 
 /** Anything that stands for an array. */
 export type Operand = NDArray | TypedArray | ArrayRecord | Item | Size | readonly Operand[];
+/** An array of type `X`, or a list with some among its entries. */
+export type Foreign<X> = X | readonly (Operand | Foreign<X>)[];
 export type Data = Operand | ArrayBuffer | DataView;
 /** Values that are written to only when an option asks for that. */
 export type DataOrTarget = Operand;

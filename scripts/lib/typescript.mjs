@@ -40,22 +40,31 @@ function signatures(parameters, returned) {
   });
 }
 
-/** Where only a flag makes the result a list, the form without it, which gives one array. */
-function withoutFlags(form) {
+/** Where only a flag or further arrays make the result a list, the form without, which gives one array. */
+function withOneResult(form) {
   const isFlag = ({ name }) => /^(retstep|returned|return_\w+|sparse)$/.test(name);
+  if (/^atleast_/.test(form.name)) return [{ ...form, parameters: [{ name: "ary", type: "Operand", isOptional: false }], result: "NDArray" }];
   if (!["OneOrMany", "Grid"].includes(form.result) || !form.parameters.some(isFlag)) return [];
   const parameters = form.parameters.map((p) => (isFlag(p) ? { ...p, type: "false" } : p));
   return [{ ...form, parameters, result: "NDArray" }];
 }
 
+/** The caller may say which kind of these a dtype gives, as in `item<number>()`. */
+const READ_TYPES = ["Item", "Nested", "TypedArray"];
+
+/** `wrap` gives the type that is returned for a result. */
+function overloads({ forms, isSync }, wrap = (result, isAsync) => (isAsync && !isSync ? `Promise<${result}>` : result)) {
+  // The shorter overload comes first, as it does in a call.
+  return forms.toReversed().flatMap((form) => [...withOneResult(form), form]).flatMap(({ parameters, result, isAsync }) =>
+    READ_TYPES.includes(result)
+      ? signatures(parameters, wrap("Read", isAsync)).map((text) => `<Read extends ${result} = ${result}>${text}`)
+      : signatures(parameters, wrap(result, isAsync)),
+  );
+}
+
 /** Each signature repeats the comment, since at a call an editor shows only that of the signature. */
 function callType(entry, wrap) {
-  const { forms, isSync } = entry;
-  const returned = ({ result, isAsync }) => wrap?.(result) ?? (isAsync && !isSync ? `Promise<${result}>` : result);
-  const documented = (signature) => `\n${comment(entry)}\n${signature}`;
-  // The shorter overload comes first, as it does in a call.
-  const all = forms.toReversed().flatMap((form) => [...withoutFlags(form), form]);
-  return all.flatMap((form) => signatures(form.parameters, returned(form))).map(documented).join(";");
+  return overloads(entry, wrap).map((signature) => `\n${comment(entry)}\n${signature}`).join(";");
 }
 
 function typeImports(text) {
@@ -121,6 +130,26 @@ function rawFile(functions) {
   return `import { typed } from "../module.js";\n${typeImports(text)}${text}`;
 }
 
+/** The same functions as they act on another backend's arrays, as one generic type. */
+function foreignFile(functions) {
+  const takesArrays = /\b(Operand|Data|DataOrTarget|Indices|AxisIndices|Key|Choices|EinsumArgument)\b/;
+  const widened = (p) => (takesArrays.test(p.type) ? { ...p, type: p.isRest ? p.type.replace(/>$/, " | Foreign<X>>") : `${p.type} | Foreign<X>` } : p);
+  const lifted = (form) => ({ ...form, parameters: form.parameters.map(widened) });
+  const entries = withTwins(functions.filter((entry) => !isMethod(entry) && !/^(sparse|random|load|save)/.test(entry.name)));
+  function members(prefix) {
+    const below = entries.filter(({ name }) => name.startsWith(prefix));
+    const heads = new Set(below.map(({ name }) => name.slice(prefix.length).split(".")[0]));
+    return [...heads].map((head) => {
+      const own = below.find(({ name }) => name === prefix + head);
+      const calls = own ? overloads({ ...own, forms: own.forms.map(lifted) }) : [];
+      return `${head}: { ${[...calls, ...members(`${prefix}${head}.`)].join(";\n")} }`;
+    });
+  }
+  const body = members("").join(";\n").replace(/\b(OneOrMany|Grid)\b/g, "(Result | Result[])").replace(/\bNDArray\b/g, "Result");
+  const text = `/** The functions, typed for arrays of \`X\`: \`nd as unknown as nd.Functions<X>\`. */\nexport interface Functions<X, Result = X> {\n${body}\n}\n`;
+  return typeImports(text) + text;
+}
+
 /** The names of the parameters that go by position, for the adapters. `*` marks the rest. */
 function parametersFile(functions) {
   const names = ({ parameters }) =>
@@ -135,6 +164,7 @@ function parametersFile(functions) {
 export function typescriptFiles(functions) {
   return {
     "functions.ts": functionsFile(functions),
+    "foreign.ts": foreignFile(functions),
     "methods.ts": methodsFile(functions),
     "numbers.ts": `/** The ufuncs come first. */\nexport const UFUNCS = ${functions.findLastIndex(({ isUfunc }) => isUfunc) + 1};\n`,
     "parameters.ts": parametersFile(functions),

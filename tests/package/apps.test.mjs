@@ -1,8 +1,10 @@
 // The README's first example, from the packed package, under each kind of host with no configuration.
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import * as vite from "vite";
+import * as olderVite from "vite7";
 import { bundle } from "../../scripts/lib/bundle.mjs";
 import { README_EXAMPLE, appFromTarball } from "../support/app.mjs";
 import { openPage } from "../support/browser.mjs";
@@ -67,11 +69,14 @@ for (const [host, script] of [["a page", "/src/index.js"], ["a worker", "/src/st
     await assertPagePrints(dist, "/");
   });
 
-  test(`Vite's development server, in ${host}`, async () => {
-    app.write("index.html", pageWith(script));
-    const server = await (await vite.createServer({ root: app.folder, logLevel: "warn", server: { port: 0 } })).listen();
-    await assertPagePrints(app.folder, server.resolvedUrls.local[0]).finally(server.close);
-  });
+  for (const { createServer, version } of [vite, olderVite]) {
+    test(`the development server of Vite ${version}, in ${host}`, async () => {
+      app.write("index.html", pageWith(script));
+      rmSync(path.join(app.folder, "node_modules/.vite"), { recursive: true, force: true });
+      const server = await (await createServer({ root: app.folder, logLevel: "warn", server: { port: 0 } })).listen();
+      await assertPagePrints(app.folder, server.resolvedUrls.local[0]).finally(server.close);
+    });
+  }
 }
 
 test("Vite's build", async () => {

@@ -50,6 +50,14 @@ test("a strict TypeScript app sees exact types, and its editor the doc comments"
     export const [values, vectors]: nd.NDArray[] = nd.linalg.eigh(grid);
     export const doubled: nd.NDArray = nd.jit((x) => x.multiply(2))(Float32Array.of(1));
     export const slope: nd.NDArray = nd.jit(nd.grad(({ w }: { w: nd.NDArray }, k: number) => w.sum().multiply(k)))({ w: grid }, 2).w;
+    export const total: number = await (await nd.load(await nd.save(nd.atleast_1d(1).add(1)))).sum().item<number>();
+    export const pulled: nd.NDArray = nd.vjp((x) => x.square(), [1, 2])[1]([1, 1])[0];
+    export const scaled: nd.NDArray = nd.jit((x: nd.NDArray, k: number) => x.multiply(k))(Float32Array.of(1), 2);
+    declare class Table { rows: number[] }
+    const np = nd as unknown as nd.Functions<Table>;
+    export const table: Table = np.linalg.det(np.stack([np.add(new Table(), 1), [1, 2]], { axis: 1 }));
+    // @ts-expect-error: there is no such option for a backend either
+    np.sum(new Table(), { axes: 1 });
     // @ts-expect-error: there is no such option
     nd.take(grid, [0], { axes: 1 });
     // @ts-expect-error: there is no such mode

@@ -29,7 +29,6 @@ export function mount(section) {
   function setWorker(next) {
     worker?.terminate();
     worker = next;
-    controls.run.disabled = !(controls.stop.disabled = !next);
     controls.copy.disabled = Boolean(next) || !run?.adapter;
   }
 

@@ -15,7 +15,7 @@ function parse(control) {
   try {
     return JSON.parse(control.value);
   } catch (cause) {
-    throw new SyntaxError(`${control.name} must be a number or a list, such as [[1, 2], [3, 4]]`, { cause });
+    throw new SyntaxError(`${control.name} must be JSON, such as 2, true or [[1, 2], [3, 4]]`, { cause });
   }
 }
 
@@ -47,7 +47,7 @@ function draw(section, { inputs, result, sources }) {
   const inputOf = (source) => inputs.findLast(({ first }) => first <= source);
   function cell(tag, value, source) {
     const className = `cell from-${inputs.indexOf(inputOf(source))}`;
-    return element(tag, { className }, typeof value === "object" ? `${value.re}+${value.im}j` : String(value));
+    return element(tag, { className }, typeof value === "object" ? `${value.re}${value.im < 0 ? "" : "+"}${value.im}j` : String(value));
   }
   function light(position) {
     const [source, input] = [sources[position], inputOf(sources[position])];

@@ -88,7 +88,9 @@ export async function explore(name, args, options) {
   const [inputs, numbered] = [[], { ...args }];
   let first = 1;
   for (const key of OPERATIONS[name].carried) {
-    const { shape, values } = await read(() => nd.array(args[key]));
+    const { shape, values } = await read(() =>
+      key === "choices" ? nd.stack(nd.broadcast_arrays(...args[key])) : nd.array(args[key]),
+    );
     inputs.push({ name: key, shape, values, first });
     numbered[key] = { data: Int32Array.from(values, () => first++), shape };
   }

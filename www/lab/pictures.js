@@ -1,8 +1,6 @@
 // Sources of pixels: a generated picture, and the visitor's own. Each gives an `ImageData`.
 import * as nd from "ndweb";
-import { stretched } from "../lib/heat.js";
-
-const LONGEST_SIDE = 1024;
+import { LONGEST_SIDE, stretched, thinned } from "../lib/heat.js";
 
 function blankCanvas(width, height) {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
@@ -69,19 +67,30 @@ async function readImage(file) {
   return pixelsOf(context);
 }
 
-/** An array of any dtype as a picture. All but uint8 is stretched over the levels. */
+/** Booleans and floats within 0 to 1 are shares, and other values within 0 to 255 levels. The rest is stretched. */
+function asLevels(array) {
+  if (array.dtype.startsWith("complex")) return stretched(array);
+  const values = array.astype("float32");
+  const isWithin = (most) => values.greater_equal(0).logical_and(values.less_equal(most)).all();
+  const levels = nd.where(isWithin(255), values, stretched(array));
+  return array.dtype.includes("int") ? levels : nd.where(isWithin(1), values.multiply(255), levels);
+}
+
+/** An array of any dtype as a picture, on white. */
 async function readArray(file) {
-  const array = await nd.load(file);
+  const loaded = await nd.load(file);
+  const [array] = loaded instanceof nd.NDArray ? [loaded] : Object.values(loaded);
+  if (!array) throw new Error(`${file.name} holds no array.`);
   const [height, width, channels = 1, ...others] = array.shape;
   if (!(height > 0 && width > 0 && [1, 3, 4].includes(channels)) || others.length > 0) {
     const shapes = "[height, width], or that with 1, 3 or 4 channels";
     throw new Error(`${file.name} has shape [${array.shape.join(", ")}], and a picture has ${shapes}.`);
   }
-  const every = `::${Math.ceil(Math.max(height, width) / LONGEST_SIDE)}`;
   return nd.scope(() => {
-    const colours = array.reshape(height, width, channels).get(every, every, ":3");
-    return nd.to_image_data(array.dtype === "uint8" ? colours : stretched(colours));
+    const levels = asLevels(thinned(array.reshape(height, width, channels))).astype("float32");
+    const opacity = channels === 4 ? levels.get("...", "3:").divide(255) : 1;
+    return nd.to_image_data(levels.get("...", ":3").subtract(255).multiply(opacity).add(255));
   });
 }
 
-export const readPicture = (file) => (/\.npy$/i.test(file.name) ? readArray(file) : readImage(file));
+export const readPicture = (file) => (/\.np[yz]$/i.test(file.name) ? readArray(file) : readImage(file));

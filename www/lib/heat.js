@@ -24,6 +24,14 @@ export const HEAT = {
 /** The colours of levels, on a new last axis. Levels beyond 0 to 255 are clipped. */
 export const coloured = (levels) => nd.take(HEAT, levels.astype("int32"), { axis: 0, mode: "clip" });
 
+export const LONGEST_SIDE = 1024;
+
+/** A view of every so many rows and columns, which is small enough to draw. */
+export function thinned(array) {
+  const every = `::${Math.ceil(Math.max(...array.shape.slice(0, 2)) / LONGEST_SIDE)}`;
+  return array.get(every, every);
+}
+
 /** Any array as levels from 0, for its least finite value, to 255. Complex numbers go by magnitude. */
 export function stretched(array) {
   const values = (array.dtype.startsWith("complex") ? array.abs() : array).astype("float64");

@@ -6,20 +6,21 @@ import { EXAMPLES } from "./examples.js";
 export function mount(section) {
   const controls = section.querySelector("form").elements;
   const outputs = section.querySelector(".outputs");
+  const failure = section.querySelector(".failure");
   const editor = newEditor(section.querySelector(".editor"), run);
   let [worker, device, example] = [];
 
   function setWorker(next, state) {
-    worker?.terminate();
+    if (worker !== next) worker?.terminate();
     worker = next;
-    controls.stop.disabled = !next;
     controls.state.value = state;
   }
 
   function finish({ error, dispatches }) {
-    if (error) outputs.append(element("pre", { className: "failure" }, error));
+    failure.textContent = error ?? "";
     const where = dispatches > 0 ? `with ${dispatches} dispatches on WebGPU` : "on the CPU";
-    setWorker(undefined, error ? "Failed." : `Finished ${where}.`);
+    // The worker stays, for timers that the program has left running.
+    setWorker(worker, error ? "Failed." : `Finished ${where}.`);
   }
 
   function display({ slot, text, image }) {
@@ -32,6 +33,7 @@ export function mount(section) {
   function run() {
     setWorker(new Worker(new URL("./worker.js", import.meta.url)), "Running…");
     outputs.replaceChildren();
+    failure.textContent = "";
     worker.onmessage = ({ data }) => (data.isDone ? finish(data) : display(data));
     worker.onerror = (event) => {
       event.preventDefault();

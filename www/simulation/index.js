@@ -2,7 +2,7 @@
 import * as nd from "ndweb";
 import { showError, withOptions } from "../lib/dom.js";
 import { HEIGHT, PATTERNS, STEPS_PER_FRAME, WIDTH, newDish, pixels, step, stepShader, stir } from "./reaction.js";
-import { newScreen } from "./screen.js";
+import { gpuInUse, newScreen } from "./screen.js";
 
 const nextFrame = () => new Promise(requestAnimationFrame);
 
@@ -82,7 +82,7 @@ export function mount(section, refresh) {
   return {
     async update() {
       const { device } = nd.stats();
-      if (device !== screen?.device) {
+      if (!screen || screen.gpu !== gpuInUse()) {
         screen = newScreen(device, WIDTH, HEIGHT);
         frame.replaceChildren(screen.canvas);
         replaceDish(newDish(device, "ndweb"));

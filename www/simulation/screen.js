@@ -22,7 +22,10 @@ function fromHost(canvas) {
   return async (pixels) => context.putImageData(await nd.to_image_data(pixels), 0, 0);
 }
 
+/** A device that replaces a lost one needs a new screen, as the CPU does. */
+export const gpuInUse = () => (nd.stats().device === "webgpu" ? nd.gpu_device() : undefined);
+
 export function newScreen(device, width, height) {
   const canvas = element("canvas", { width, height });
-  return { device, canvas, show: device === "webgpu" ? fromGpu(canvas) : fromHost(canvas) };
+  return { device, gpu: gpuInUse(), canvas, show: device === "webgpu" ? fromGpu(canvas) : fromHost(canvas) };
 }

@@ -39,7 +39,7 @@ export default {
     await visitor.fill("indices", "[9]");
     assert.match(await visitor.error(), /^IndexError: take: index 9/);
     await visitor.fill("indices", "[1,");
-    assert.match(await visitor.error(), /indices must be a number or a list/);
+    assert.match(await visitor.error(), /indices must be JSON/);
     await visitor.fill("indices", "[1]");
     assert.deepEqual(await result(visitor), [11, 15, 19]);
   },

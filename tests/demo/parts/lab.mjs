@@ -63,6 +63,14 @@ export default {
     assertPixels(await result(visitor), expected);
   },
 
+  async "shares, levels and booleans keep their colours, and clear pixels are white"(visitor) {
+    const pixels = [[[0.2, 0.4, 0.6], [51, 102, 153]], [[200n, 150n, 100n], [200, 150, 100]], [[true], [255, 255, 255]], [[9n, 9n, 9n, 0n], [255, 255, 255]]];
+    for (const [pixel, data] of pixels) {
+      await pick(visitor, "pixel.npz", nd.savezSync([[pixel]]));
+      assertPixels(await result(visitor), { shape: [1, 1, 3], data });
+    }
+  },
+
   async "stretches floats, refuses other files by name, and shows names as text"(visitor) {
     const name = "<b id=injected>floats.npy";
     await pick(visitor, name, nd.saveSync([[-1, NaN, 0.5, 4]]));

@@ -23,16 +23,23 @@ export default {
   async "arrays are shown as text and heat maps"(visitor) {
     await run(visitor, "console.log(nd.arange(4).reshape(2, 2).square(), { n: 1n })");
     await ended(visitor);
-    assert.deepEqual(await outputs(visitor), ["array([[0, 1],\n       [4, 9]])", '{"n":"1"}']);
+    assert.deepEqual(await outputs(visitor), ["array([[0, 1],\n       [4, 9]])", "{ n: 1 }"]);
     assertPixels(await visitor.pixels("canvas"), inHeat({ shape: [2, 2], data: [0, 28, 113, 255] }));
+  },
+
+  async "special values, promises, traced arrays and late output are shown"(visitor) {
+    await run(visitor, "show(nd.divide([-1, 0], 0).tolist()); nd.jit((x) => (console.warn(x), x))(nd.ones(2)); setTimeout(show, 300, 'late')");
+    await visitor.part.locator(".outputs pre", { hasText: "late" }).waitFor();
+    assert.match(await ended(visitor), /^Finished/);
+    const [values, traced] = await outputs(visitor);
+    assert.deepEqual([values, traced.includes("float64")], ["[-Infinity, NaN]", true]);
   },
 
   async "errors and output stay text"(visitor) {
     await run(visitor, "show('<b id=injected>'); nd.zeros(2, '<b id=injected>')");
     assert.equal(await ended(visitor), "Failed.");
-    const [shown, error] = await outputs(visitor);
-    assert.equal(shown, "<b id=injected>");
-    assert.match(error, /^TypeError: zeros: .*<b id=injected>/);
+    assert.deepEqual(await outputs(visitor), ["<b id=injected>"]);
+    assert.match(await visitor.text(".failure"), /^TypeError: zeros: .*<b id=injected>/);
     assert.equal(await visitor.page.locator("#injected").count(), 0);
   },
 
