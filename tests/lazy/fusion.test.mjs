@@ -43,8 +43,8 @@ testOnBoth("pad and a five-point stencil are one kernel, for every size", async 
 testOnGpu("gathers and a trailing reduction fuse", async (nd, expect) => {
   const fn = (x, rows) => nd.roll(nd.take(x, rows, { axis: 0, mode: "wrap" }), 1, 1).multiply(x).sum({ axis: 1 });
   const jitted = nd.jit(fn);
-  // Each pass of a reduction combines 32 values.
-  for (const [columns, dispatches] of [[32, 1], [33, 2]]) {
+  // Each pass of a reduction combines 4096 values of a row.
+  for (const [columns, dispatches] of [[33, 1], [4096, 1], [4097, 2]]) {
     const x = nd.array(Float32Array.from({ length: 3 * columns }, (_, i) => i % 7), { shape: [3, columns] });
     const rows = nd.array(Int32Array.of(2, -3, 4));
     const [expected, before] = [await fn(x, rows).tolist(), nd.stats().dispatches];
@@ -58,7 +58,7 @@ testOnGpu("a program with a reduction and a matmul compiles nothing at a new siz
   const x = nd.placeholder("x", { shape: [n, m], dtype: "float32" });
   const program = nd.compile([x.get("::-1").reshape(n.multiply(m)).multiply(2).sum(), nd.matmul(x, x.T).max({ axis: 0 })]);
   const counts = new Set();
-  for (const [rows, columns] of [[2, 3], [1, 1], [70, 40], [1, 1100], [33, 1]]) {
+  for (const [rows, columns] of [[2, 3], [1, 1], [70, 80], [1, 1100], [33, 1]]) {
     const [sum, most] = program.run({ x: { data: new Float32Array(rows * columns).fill(1), shape: [rows, columns] } });
     expect([await sum.item(), await most.tolist()], [2 * rows * columns, Array(rows).fill(columns)]);
     counts.add(nd.stats().kernels_compiled);

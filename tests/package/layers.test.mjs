@@ -67,6 +67,21 @@ test("a module imports only from the rows above it", () => {
   assert.deepEqual(offences, []);
 });
 
+test("the wrapper's files import one another in no circle", () => {
+  const folder = path.join(root, "pkg/src");
+  const sources = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".ts"));
+  const importsOf = (file) =>
+    captures(read("pkg/src", file), /^(?:import|export) (?!type)[^;]*?from "(\.[^"]*)\.js";/gm)
+      .map((name) => path.join(file, "..", `${name}.ts`))
+      .filter((name) => sources.includes(name));
+  const left = new Map(sources.map((file) => [file, importsOf(file)]));
+  assert.ok(left.get("index.ts").includes("ndarray.ts"));
+  for (let round = 0; round < sources.length; round++) {
+    for (const [file, imports] of left) if (!imports.some((name) => left.has(name))) left.delete(file);
+  }
+  assert.deepEqual([...left.keys()], []);
+});
+
 // The runtime takes its executor from wasm-bindgen-futures, which shows it no JavaScript value.
 test("only bindings knows JavaScript", () => {
   const knowing = files.filter(({ source }) => /\b(wasm_bindgen|serde_wasm_bindgen|js_sys|web_sys)::/.test(source));
