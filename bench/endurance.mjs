@@ -9,7 +9,8 @@ function measure(prepare, argument, repeats) {
   const source = `
     import * as nd from "ndweb";
     await nd.init({ device: "cpu" });
-    const idle = process.resourceUsage().maxRSS;
+    const { memory } = await (await import("./pkg/wasm/ndweb.js")).default();
+    const idle = memory.buffer.byteLength;
     const work = (${prepare})(nd, ${argument});
     let ms = Infinity;
     for (let repeat = 0; repeat < ${repeats}; repeat++) {
@@ -17,8 +18,8 @@ function measure(prepare, argument, repeats) {
       work()?.dispose();
       ms = Math.min(ms, performance.now() - start);
     }
-    const peak = process.resourceUsage().maxRSS;
-    console.log(JSON.stringify({ ms, peak: 1024 * peak, used: 1024 * (peak - idle) }));`;
+    const [peak, used] = [1024 * process.resourceUsage().maxRSS, memory.buffer.byteLength - idle];
+    console.log(JSON.stringify({ ms, peak, used }));`;
   const options = ["--input-type=module", "--eval", source];
   return JSON.parse(execFileSync(process.execPath, options, { cwd: root }));
 }
@@ -78,5 +79,5 @@ export function growth() {
     const ratios = [large.ms / small.ms, large.used / small.used].map(times);
     return [name, rounded(small.ms, 3), rounded(large.ms, 3), ...ratios];
   });
-  return table(["work", "1 million, ms", "10 million, ms", "time grew", "memory grew"], rows);
+  return table(["work", "1 million, ms", "10 million, ms", "time grew", "wasm memory grew"], rows);
 }

@@ -17,10 +17,14 @@ export interface Cell {
   parcel?: Parcel;
   /** Whether the collector will release the handle. */
   isWatched: boolean;
+  /** The array, while it waits to be watched. */
+  owner?: object;
 }
 
 /** By handle. An evicted cell leaves this list, so that only its array keeps it alive. */
 const resident: (Cell | undefined)[] = [];
+/** The handles whose cells may be waiting. */
+const young = new Set<number>();
 
 function free(handle: number): void {
   resident[handle] = undefined;
@@ -29,20 +33,43 @@ function free(handle: number): void {
 
 const collector = new FinalizationRegistry<number>(free);
 
+function watchYoung(): void {
+  for (const handle of young) {
+    const cell = resident[handle];
+    if (!cell?.owner) continue;
+    collector.register(cell.owner, handle, cell);
+    cell.isWatched = true;
+    cell.owner = undefined;
+  }
+  young.clear();
+}
+
+/** Registering is slow, and no finalizer runs before the current task ends, by when most arrays are gone. */
+function watch(owner: object, cell: Cell): void {
+  if (young.size === 0) queueMicrotask(watchYoung);
+  young.add(cell.handle);
+  cell.owner = owner;
+}
+
+function unwatch(cell: Cell): void {
+  if (cell.isWatched) collector.unregister(cell);
+  cell.isWatched = false;
+  cell.owner = undefined;
+}
+
 export function createCell(owner: object, handle: number): Cell {
-  const cell = (resident[handle] = { handle, parcel: undefined, isWatched: true });
-  collector.register(owner, handle, cell);
+  const cell = (resident[handle] = { handle, parcel: undefined, isWatched: false, owner });
+  watch(owner, cell);
   return cell;
 }
 
 export function evict(handles: Uint32Array, bytes: Uint8Array, description: Int32Array): void {
-  const cells = Array.from(handles, (handle) => resident[handle] as Cell);
-  const parcel = { cells, bytes, description: description.slice() };
-  for (const cell of cells) {
-    collector.unregister(cell);
+  const parcel: Parcel = { cells: Array(handles.length), bytes, description: description.slice() };
+  for (let at = 0; at < handles.length; at++) {
+    const cell = (parcel.cells[at] = resident[handles[at]] as Cell);
+    unwatch(cell);
     resident[cell.handle] = undefined;
     cell.parcel = parcel;
-    cell.isWatched = false;
   }
 }
 
@@ -57,24 +84,22 @@ function bringBack({ cells, bytes, description }: Parcel): void {
 
 /** The array's handle, after bringing it back if need be. It never throws, as wasm calls it. */
 export function handleOf(owner: object, cell: Cell): number {
-  if (cell.isWatched || cell.handle === DISPOSED) return cell.handle;
+  if (cell.isWatched || cell.owner || cell.handle === DISPOSED) return cell.handle;
   try {
     if (cell.parcel) bringBack(cell.parcel);
   } catch {
     return NO_MEMORY;
   }
   // A view that returned with another has no watcher until now. If it is dead, it is evicted again.
-  collector.register(owner, cell.handle, cell);
-  cell.isWatched = true;
+  watch(owner, cell);
   return cell.handle;
 }
 
 export function disposeCell(cell: Cell): void {
-  if (cell.isWatched) collector.unregister(cell);
+  unwatch(cell);
   if (!cell.parcel && cell.handle !== DISPOSED) free(cell.handle);
   cell.handle = DISPOSED;
   cell.parcel = undefined;
-  cell.isWatched = false;
 }
 
 export function isDisposed(cell: Cell): boolean {

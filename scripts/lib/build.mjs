@@ -1,12 +1,12 @@
 // Builds the npm package into pkg/.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { readApi } from "./api.mjs";
 import { mergeScripts } from "./merge.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
 import { root, run, together } from "./process.mjs";
 import { buildEnvironment, ensureWasmTools } from "./rust.mjs";
-import { shrinkScripts, shrinkWasm } from "./shrink.mjs";
+import { WASM_FILES, shrinkScripts, shrinkWasm } from "./shrink.mjs";
 import { typescriptFiles } from "./typescript.mjs";
 
 async function compileCrate(dev) {
@@ -43,7 +43,8 @@ function compileWrapper() {
 export async function build({ dev = false } = {}) {
   await together(ensurePackages(), ensureWasmTools());
   await compileCrate(dev);
-  if (!dev) await shrinkWasm();
+  // A quick build has no relaxed SIMD, and serves as both modules.
+  await (dev ? copyFileSync(...WASM_FILES) : shrinkWasm());
   generateWrapper(dev);
   await compileWrapper();
   if (dev) return;

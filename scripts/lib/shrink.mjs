@@ -3,12 +3,15 @@ import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { runPackage } from "./packages.mjs";
 import { trapOnPanic } from "./panics.mjs";
-import { root } from "./process.mjs";
+import { root, together } from "./process.mjs";
+import { withRelaxedSimd } from "./relaxed.mjs";
 import { bySimilarity } from "./similarity.mjs";
 import { WasmFile } from "./wasm.mjs";
 
 const pkg = path.join(root, "pkg");
-const WASM_FILE = path.join(pkg, "wasm/ndweb_bg.wasm");
+/** A page loads one of these. */
+export const WASM_FILES = ["ndweb_bg.wasm", "ndweb_relaxed.wasm"].map((name) => path.join(pkg, "wasm", name));
+const [PLAIN_FILE, RELAXED_FILE] = WASM_FILES;
 const GLUE_FILE = path.join(pkg, "wasm/ndweb.js");
 
 // What rustc emits. Naming more would let wasm-opt use instructions that some browsers lack.
@@ -41,31 +44,33 @@ const ARRANGE = [
   "--strip-target-features",
 ];
 
-function wasmOpt(options) {
-  const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
-  return runPackage("binaryen", "wasm-opt", [...options, ...features, WASM_FILE, "-o", WASM_FILE]);
+function wasmOpt(file, options) {
+  const features = [...WASM_FEATURES, ...(file === RELAXED_FILE ? ["relaxed-simd"] : [])];
+  return runPackage("binaryen", "wasm-opt", [...options, ...features.map((name) => `--enable-${name}`), file, "-o", file]);
 }
 
-/** wasm-bindgen ends each import's name with a hash, which would be downloaded twice. */
-function shortenImports(module) {
-  const names = new Map(module.imports.map(({ name }, index) => [name, `$${index}`]));
-  for (const entry of module.imports) entry.name = names.get(entry.name);
-  const glue = readFileSync(GLUE_FILE, "utf8");
-  writeFileSync(GLUE_FILE, glue.replace(/\b\w+(?=: )/g, (key) => names.get(key) ?? key));
-}
-
-export async function shrinkWasm() {
-  const linked = readFileSync(WASM_FILE);
-  trapOnPanic(new WasmFile(linked));
-  writeFileSync(WASM_FILE, linked);
-  await wasmOpt(OPTIMISE);
-  const module = new WasmFile(readFileSync(WASM_FILE));
-  shortenImports(module);
+/** `shortNames` has one for each import. */
+async function shrink(file, bytes, shortNames) {
+  writeFileSync(file, bytes);
+  await wasmOpt(file, OPTIMISE);
+  const module = new WasmFile(readFileSync(file));
+  for (const entry of module.imports) entry.name = shortNames.get(entry.name);
   // Moving a function means rewriting its calls, so wasm-opt does it, guided by these names.
   const names = [];
   bySimilarity(module.bodies).forEach((at, rank) => (names[at] = String(rank).padStart(6, "0")));
-  writeFileSync(WASM_FILE, module.encode(names));
-  await wasmOpt(ARRANGE);
+  writeFileSync(file, module.encode(names));
+  await wasmOpt(file, ARRANGE);
+}
+
+export async function shrinkWasm() {
+  const linked = readFileSync(PLAIN_FILE);
+  const module = new WasmFile(linked);
+  trapOnPanic(module);
+  // wasm-bindgen ends each import's name with a hash, which would be downloaded twice.
+  const shortNames = new Map(module.imports.map(({ name }, index) => [name, `$${index}`]));
+  const glue = readFileSync(GLUE_FILE, "utf8");
+  writeFileSync(GLUE_FILE, glue.replace(/\b\w+(?=: )/g, (key) => shortNames.get(key) ?? key));
+  await together(shrink(PLAIN_FILE, linked, shortNames), shrink(RELAXED_FILE, withRelaxedSimd(linked), shortNames));
 }
 
 export async function shrinkScripts() {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { Failure, root } from "./process.mjs";
+import { WASM_FILES } from "./shrink.mjs";
 
 const LIMIT_BYTES = 450_000;
 
@@ -27,7 +28,7 @@ export function checkSize() {
   const pkg = path.join(root, "pkg");
   if (!existsSync(path.join(pkg, "index.js"))) throw new Failure("run `npm run build` first");
   const script = gzipBytes(loadedBy(path.join(pkg, "index.js")));
-  const wasm = gzipBytes([path.join(pkg, "wasm/ndweb_bg.wasm")]);
+  const wasm = Math.max(...WASM_FILES.map((file) => gzipBytes([file])));
   const total = script + wasm;
   console.log(
     `${kilobytes(total)} gzip of ${kilobytes(LIMIT_BYTES)} allowed: ` +

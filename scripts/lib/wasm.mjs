@@ -1,7 +1,7 @@
 // Reads and writes the few parts of a wasm module that the build changes.
 
 const HEADER_BYTES = 8;
-const SECTION = { custom: 0, imports: 2, code: 10, data: 11 };
+const SECTION = { custom: 0, types: 1, imports: 2, functions: 3, code: 10, data: 11 };
 const FUNCTION_IMPORT = 0;
 const FUNCTION_NAMES = 1;
 
@@ -31,9 +31,9 @@ class Reader {
 }
 
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
-const number = (value) => (value < 128 ? [value] : [(value & 127) | 128, ...number(value >>> 7)]);
+export const number = (value) => (value < 128 ? [value] : [(value & 127) | 128, ...number(value >>> 7)]);
 const sized = (bytes) => join(number(Buffer.from(bytes).length), bytes);
-const list = (items) => join(number(items.length), ...items);
+const list = (items) => join(number(items.length), Buffer.concat(items));
 
 function readImport(reader) {
   const [module, name] = [reader.sized(), String(reader.sized())];
@@ -81,12 +81,23 @@ export class WasmFile {
     return names;
   }
 
-  /** The bytes of a module that had no names, with `imports` as they are now and these names. */
+  /** Gives a function more locals, and the code that `change` makes of the old and of their indices. */
+  rewrite(at, localTypes, change) {
+    const parameters = this.#read(SECTION.types)[0].list((type) => [type.take(1), type.sized(), type.sized()][1].length);
+    const types = this.#read(SECTION.functions)[0].list((reader) => reader.number());
+    const body = new Reader(this.bodies[at]);
+    const groups = body.list((group) => [group.number(), group.take(1)]);
+    const index = groups.reduce((total, [count]) => total + count, parameters[types[at]]);
+    const locals = [...groups, ...localTypes.map((type) => [1, [type]])].map(([count, type]) => join(number(count), type));
+    this.bodies[at] = join(list(locals), change(body.rest, localTypes.map((_, offset) => index + offset)));
+  }
+
+  /** The module's bytes, with `imports` and `bodies` as they are now, and with these names only. */
   encode(names) {
-    const imports = list(this.imports.map(writeImport));
+    const changed = { [SECTION.imports]: list(this.imports.map(writeImport)), [SECTION.code]: list(this.bodies.map((body) => sized(body))) };
     const named = list(names.map((name, at) => join(number(this.imports.length + at), sized(name))));
     const sections = [
-      ...this.sections.map(([id, bytes]) => [id, id === SECTION.imports ? imports : bytes]),
+      ...this.sections.filter(([id]) => id !== SECTION.custom).map(([id, bytes]) => [id, changed[id] ?? bytes]),
       [SECTION.custom, join(sized("name"), [FUNCTION_NAMES], sized(named))],
     ];
     return join(this.header, ...sections.map(([id, bytes]) => join([id], sized(bytes))));

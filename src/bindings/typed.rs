@@ -90,6 +90,9 @@ pub fn copy_out(bytes: &[u8], dtype: DType) -> Result<JsValue> {
     let no_memory = |_| error!(Memory, "unable to allocate a typed array of {} bytes", bytes.len());
     let copy = Bytes::allocate(bytes.len()).map_err(no_memory)?;
     copy.copy_from(bytes);
+    if dtype == DType::Uint8 {
+        return Ok(copy.into());
+    }
     let class = |dtype: DType| {
         let name = CLASSES.iter().find(|entry| entry.1 == dtype)?.0;
         Reflect::get(&js_sys::global(), &name.into()).ok()?.dyn_into::<Function>().ok()

@@ -56,7 +56,8 @@ export async function openPage({
       uncaught.push(error);
     });
     page.on("console", (message) => {
-      if (["error", "warning"].includes(message.type())) console.error(`page: ${message.text()}`);
+      const isExpected = !webgpu && message.text() === "No available adapters.";
+      if (["error", "warning"].includes(message.type()) && !isExpected) console.error(`page: ${message.text()}`);
     });
     if (webgpu) await recordShaders(page);
     await page.goto(server.origin + path);
