@@ -16,7 +16,9 @@ use wasm_bindgen::prelude::*;
 
 /// How much may pile up between two evictions.
 const BYTES_BETWEEN: u64 = 256 << 20;
-const ARRAYS_BETWEEN: usize = 1 << 16;
+/// So few stay in the cache, and in the collector's young generation.
+const ARRAYS_BETWEEN: usize = 1 << 12;
+const MOST_ARRAYS_BETWEEN: usize = 1 << 17;
 /// Leaves room for one large call, however much has proved to be in use.
 const HIGHEST_LIMIT: u64 = 2 << 30;
 /// Smaller storage goes only when there are too many arrays.
@@ -25,6 +27,8 @@ const SMALLEST_FOR_BYTES: usize = 1 << 10;
 thread_local! {
     /// The bytes and the arrays at which the next eviction starts.
     static LIMITS: Cell<(u64, usize)> = const { Cell::new((BYTES_BETWEEN, ARRAYS_BETWEEN)) };
+    /// Grows with each array that comes back, until the arrays that are in use fit.
+    static SPACING: Cell<usize> = const { Cell::new(ARRAYS_BETWEEN) };
 }
 
 /// Evicts if a limit has been passed. An array that a running call uses is held by it, and stays.
@@ -35,7 +39,7 @@ pub fn make_room() {
         evict(if is_crowded { 0 } else { SMALLEST_FOR_BYTES });
         let ceiling = HIGHEST_LIMIT.max(Bytes::live() + BYTES_BETWEEN / 4);
         let bytes = bytes.max(Bytes::live() + BYTES_BETWEEN / 2).min(ceiling);
-        LIMITS.set((bytes, handles::live() + ARRAYS_BETWEEN.max(handles::live() / 2)));
+        LIMITS.set((bytes, handles::live() + SPACING.get().max(handles::live() / 2)));
     }
 }
 
@@ -68,7 +72,8 @@ pub fn restore(copy: &JsBytes, description: &[i32]) -> Result<Vec<usize>> {
     copy.copy_to(&mut bytes[..size]);
     // What comes back was in use, so evicting it was a waste that more room avoids.
     let (limit, arrays) = LIMITS.get();
-    LIMITS.set(((limit + size as u64).min(HIGHEST_LIMIT.max(limit)), arrays));
+    LIMITS.set(((limit + size as u64).min(HIGHEST_LIMIT.max(limit)), arrays + 1));
+    SPACING.set((SPACING.get() + 1).min(MOST_ARRAYS_BETWEEN));
     let restored: Vec<Array> = unpack(bytes, size, description)?;
     Ok(restored.into_iter().map(handles::insert).collect())
 }
