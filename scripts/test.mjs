@@ -76,6 +76,7 @@ const STEPS = {
 /** These run only when they are named. */
 const SLOW_STEPS = {
   "git-install": { needs: [], perform: () => runNode(["tests/package/git-install.mjs"]) },
+  "real-packages": { needs: [], perform: () => runNode(["tests/interop/real-packages.mjs"]) },
 };
 
 function findStep(name) {

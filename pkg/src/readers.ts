@@ -24,9 +24,14 @@ interface Readable {
 /** stdlib keeps these dtypes in classes of its own, over a buffer. */
 const STORES = { bool: Uint8Array, complex64: Float32Array, complex128: Float64Array, float16: Uint16Array };
 
+/** A tensor has none, though that of Transformers.js has a method named `stride`. */
+function stridesOf({ stride, strides }: Readable): number[] | undefined {
+  return [stride, strides].find(Array.isArray);
+}
+
 export function isReadable(value: object): boolean {
-  const { dims, type, stride, strides } = value as Readable;
-  return "data" in value && Array.isArray(stride ?? strides ?? (type && dims));
+  const { dims, type } = value as Readable;
+  return "data" in value && Array.isArray(stridesOf(value as Readable) ?? (type && dims));
 }
 
 /** A record with the elements in C order. */
@@ -43,7 +48,7 @@ export function read(value: unknown): ArrayRecord {
     const Class = STORES[dtype] as Uint8ArrayConstructor;
     data = new Class(data.buffer, data.byteOffset, data.byteLength / Class.BYTES_PER_ELEMENT);
   }
-  const strides = array.stride ?? array.strides;
+  const strides = stridesOf(array);
   if (strides) {
     const size = shape.reduce((product, length) => product * length, width);
     // The tag of Node's Buffer names the class that it extends.

@@ -1,5 +1,5 @@
 // Arrays that ndweb reads with no registration. Those of scijs and ONNX Runtime are the real ones.
-// stdlib and Transformers.js are too large to install, so classes with their public fields stand in.
+// For stdlib and Transformers.js, classes with their public fields stand in; real-packages.mjs has the real ones.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import ndarray from "ndarray";
@@ -76,6 +76,6 @@ test("ONNX Runtime's tensors, and those of Transformers.js", () => {
   disposed.dispose();
   assert.throws(() => nd.sum(disposed), /^TypeError: sum: .*disposed/);
 
-  const wrapped = new Proxy(withGetters({ type: "int32", dims: [2, 1], data: Int32Array.of(7, 8) }), {});
+  const wrapped = new Proxy(withGetters({ type: "int32", dims: [2, 1], stride: () => [1, 1], data: Int32Array.of(7, 8) }), {});
   assertReads(nd.add(wrapped, new Tensor("int32", [1])), "int32", [[8], [9]]);
 });
