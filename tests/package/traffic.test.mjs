@@ -63,3 +63,11 @@ testTraffic("a workgroup reduces up to 4096 values in one dispatch", async (nd, 
     expect([result, dispatches], [sums, passes], `${shape} along ${axis}`);
   }
 });
+
+testTraffic("a long product is cut into chunks, which a second dispatch adds", async (nd, expect) => {
+  for (const [depth, passes] of [[512, 1], [5000, 2]]) {
+    const [row, column] = [[2, depth], [depth, 2]].map((shape) => nd.ones(shape, "float32"));
+    const { result, dispatches } = await globalThis.traffic(nd, () => row.matmul(column).data());
+    expect([[...result], dispatches], [Array(4).fill(depth), passes]);
+  }
+});
