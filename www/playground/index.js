@@ -11,7 +11,7 @@ export function mount(section) {
   let [worker, device, example] = [];
 
   function setWorker(next, state) {
-    if (worker !== next) worker?.terminate();
+    worker?.terminate();
     worker = next;
     controls.state.value = state;
   }
@@ -20,7 +20,7 @@ export function mount(section) {
     failure.textContent = error ?? "";
     const where = dispatches > 0 ? `with ${dispatches} dispatches on WebGPU` : "on the CPU";
     // The worker stays, for timers that the program has left running.
-    setWorker(worker, error ? "Failed." : `Finished ${where}.`);
+    controls.state.value = error ? "Failed." : `Finished ${where}.`;
   }
 
   function display({ slot, text, image }) {

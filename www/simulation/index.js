@@ -39,7 +39,7 @@ export function mount(section, refresh) {
     const reads = nd.stats().readbacks - before.readbacks;
     controls.route.value =
       `${WIDTH} x ${HEIGHT} cells, ${STEPS_PER_FRAME} steps a frame, ` +
-      (screen.device === "cpu" ? "drawn from the CPU" : `drawn from the GPU's buffer with ${reads} read-backs`);
+      (screen.gpu ? `drawn from the GPU's buffer with ${reads} read-backs` : "drawn from the CPU");
   }
 
   async function play() {
@@ -66,7 +66,7 @@ export function mount(section, refresh) {
     play: () => (isPlaying = !isPlaying),
     step: advance,
     drop: () => addDrop(HEIGHT * Math.random(), WIDTH * Math.random()),
-    clear: () => replaceDish(newDish(screen.device, "")),
+    clear: () => replaceDish(newDish("")),
   };
   for (const [name, action] of Object.entries(actions)) {
     controls[name].addEventListener("click", () => {
@@ -81,11 +81,10 @@ export function mount(section, refresh) {
 
   return {
     async update() {
-      const { device } = nd.stats();
       if (!screen || screen.gpu !== gpuInUse()) {
-        screen = newScreen(device, WIDTH, HEIGHT);
+        screen = newScreen(WIDTH, HEIGHT);
         frame.replaceChildren(screen.canvas);
-        replaceDish(newDish(device, "ndweb"));
+        replaceDish(newDish("ndweb"));
       }
       controls.play.textContent = isPlaying ? "Pause" : "Play";
       if (!isPlaying) await loop;

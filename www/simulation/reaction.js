@@ -47,14 +47,14 @@ export const stir = nd.jit((dish, place) => {
 
 export const pixels = nd.jit(({ v }) => coloured(v.multiply(600)));
 
-/** A dish on `device`, with `v` where `text` would be written. */
-export function newDish(device, text) {
+/** A dish on the device in use, with `v` where `text` would be written. */
+export function newDish(text) {
   const context = new OffscreenCanvas(WIDTH, HEIGHT).getContext("2d", { willReadFrequently: true });
   Object.assign(context, { font: "bold 104px sans-serif", textAlign: "center", textBaseline: "middle", lineWidth: 5 });
   context.strokeText(text, WIDTH / 2, HEIGHT / 2, WIDTH - 32);
   return nd.scope(() => {
     const ink = nd.from_image_data(context.getImageData(0, 0, WIDTH, HEIGHT)).get("...", 3);
-    const u = nd.ones([HEIGHT, WIDTH], "float32").to_device(device);
+    const u = nd.ones([HEIGHT, WIDTH], "float32").to_device(nd.stats().device);
     return seed({ u, v: u.multiply(0) }, ink.greater(127));
   });
 }

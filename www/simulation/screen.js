@@ -3,8 +3,8 @@ import * as nd from "ndweb";
 import { element } from "../lib/dom.js";
 
 /** The pixels never leave the GPU. */
-function fromGpu(canvas) {
-  const [device, context] = [nd.gpu_device(), canvas.getContext("webgpu")];
+function fromGpu(canvas, device) {
+  const context = canvas.getContext("webgpu");
   context.configure({ device, format: "rgba8unorm", usage: GPUTextureUsage.COPY_DST });
   return async (pixels) => {
     const buffer = await nd.gpu_buffer(pixels);
@@ -25,7 +25,7 @@ function fromHost(canvas) {
 /** A device that replaces a lost one needs a new screen, as the CPU does. */
 export const gpuInUse = () => (nd.stats().device === "webgpu" ? nd.gpu_device() : undefined);
 
-export function newScreen(device, width, height) {
-  const canvas = element("canvas", { width, height });
-  return { device, gpu: gpuInUse(), canvas, show: device === "webgpu" ? fromGpu(canvas) : fromHost(canvas) };
+export function newScreen(width, height) {
+  const [gpu, canvas] = [gpuInUse(), element("canvas", { width, height })];
+  return { gpu, canvas, show: gpu ? fromGpu(canvas, gpu) : fromHost(canvas) };
 }
