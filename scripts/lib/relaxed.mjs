@@ -1,10 +1,11 @@
 // Makes the second module, in which matmul's tiles use relaxed SIMD's multiply-add. Turning that
 // feature on in rustc would also relax minima and maxima, whose NaNs would then depend on the processor.
+import { LOCAL_GET, LOCAL_SET } from "./instructions.mjs";
 import { Failure } from "./process.mjs";
 import { WasmFile, number } from "./wasm.mjs";
 
 const FUSED = /cpu::product::kernels::tiles/;
-const [LOCAL_GET, LOCAL_SET, V128] = [0x20, 0x21, 0x7b];
+const V128 = 0x7b;
 
 // Code is searched as text, with two hexadecimal digits and a space for each byte.
 const hex = (bytes) => Array.from(bytes, (byte) => `${byte.toString(16).padStart(2, "0")} `).join("");
@@ -34,5 +35,5 @@ export function withRelaxedSimd(bytes) {
   const places = module.names().flatMap((name, at) => (FUSED.test(name) ? [at] : []));
   if (places.length === 0) throw new Failure("the module has no matmul tiles: have they been renamed?");
   for (const at of places) module.rewrite(at, [V128, V128, V128], fuse);
-  return module.encode([]);
+  return module.encode();
 }

@@ -1,6 +1,7 @@
 // Makes the built module and scripts smaller once compressed.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { alignFramePointers, matchLocals } from "./locals.mjs";
 import { runPackage } from "./packages.mjs";
 import { trapOnPanic } from "./panics.mjs";
 import { root, together } from "./process.mjs";
@@ -31,6 +32,7 @@ const OPTIMISE = [
   // Inlining a function into its only caller renumbers its locals, and gzip then finds few repeats.
   "--one-caller-inline-max-function-size=0",
   "--skip-pass=memory-packing",
+  "--skip-pass=simplify-locals",
   // The first kilobyte is the far end of the stack.
   "--low-memory-unused",
 ];
@@ -55,11 +57,15 @@ async function shrink(file, bytes, shortNames) {
   await wasmOpt(file, OPTIMISE);
   const module = new WasmFile(readFileSync(file));
   for (const entry of module.imports) entry.name = shortNames.get(entry.name);
+  alignFramePointers(module);
   // Moving a function means rewriting its calls, so wasm-opt does it, guided by these names.
   const names = [];
   bySimilarity(module.bodies).forEach((at, rank) => (names[at] = String(rank).padStart(6, "0")));
   writeFileSync(file, module.encode(names));
   await wasmOpt(file, ARRANGE);
+  const arranged = new WasmFile(readFileSync(file));
+  matchLocals(arranged);
+  writeFileSync(file, arranged.encode());
 }
 
 export async function shrinkWasm() {

@@ -5,7 +5,7 @@ const SECTION = { custom: 0, types: 1, imports: 2, functions: 3, code: 10, data:
 const FUNCTION_IMPORT = 0;
 const FUNCTION_NAMES = 1;
 
-class Reader {
+export class Reader {
   constructor(bytes) {
     this.rest = bytes;
   }
@@ -81,25 +81,32 @@ export class WasmFile {
     return names;
   }
 
+  /** For each of `bodies`, the types of its parameters. */
+  parameters() {
+    const types = this.#read(SECTION.types)[0].list((type) => [type.take(1), type.sized(), type.sized()][1]);
+    return this.#read(SECTION.functions)[0].list((reader) => [...types[reader.number()]]);
+  }
+
+  /** The types of a function's locals after its parameters, and its code. */
+  parts(at) {
+    const body = new Reader(this.bodies[at]);
+    return { locals: body.list((group) => Array(group.number()).fill(group.number())).flat(), code: body.rest };
+  }
+
   /** Gives a function more locals, and the code that `change` makes of the old and of their indices. */
   rewrite(at, localTypes, change) {
-    const parameters = this.#read(SECTION.types)[0].list((type) => [type.take(1), type.sized(), type.sized()][1].length);
-    const types = this.#read(SECTION.functions)[0].list((reader) => reader.number());
-    const body = new Reader(this.bodies[at]);
-    const groups = body.list((group) => [group.number(), group.take(1)]);
-    const index = groups.reduce((total, [count]) => total + count, parameters[types[at]]);
-    const locals = [...groups, ...localTypes.map((type) => [1, [type]])].map(([count, type]) => join(number(count), type));
-    this.bodies[at] = join(list(locals), change(body.rest, localTypes.map((_, offset) => index + offset)));
+    const { locals, code } = this.parts(at);
+    const index = this.parameters()[at].length + locals.length;
+    const groups = [...locals, ...localTypes].map((type) => Buffer.of(1, type));
+    this.bodies[at] = join(list(groups), change(code, localTypes.map((_, offset) => index + offset)));
   }
 
   /** The module's bytes, with `imports` and `bodies` as they are now, and with these names only. */
-  encode(names) {
+  encode(names = []) {
     const changed = { [SECTION.imports]: list(this.imports.map(writeImport)), [SECTION.code]: list(this.bodies.map((body) => sized(body))) };
     const named = list(names.map((name, at) => join(number(this.imports.length + at), sized(name))));
-    const sections = [
-      ...this.sections.filter(([id]) => id !== SECTION.custom).map(([id, bytes]) => [id, changed[id] ?? bytes]),
-      [SECTION.custom, join(sized("name"), [FUNCTION_NAMES], sized(named))],
-    ];
+    const sections = this.sections.filter(([id]) => id !== SECTION.custom).map(([id, bytes]) => [id, changed[id] ?? bytes]);
+    if (names.length > 0) sections.push([SECTION.custom, join(sized("name"), [FUNCTION_NAMES], sized(named))]);
     return join(this.header, ...sections.map(([id, bytes]) => join([id], sized(bytes))));
   }
 }

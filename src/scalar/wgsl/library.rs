@@ -62,16 +62,12 @@ fn instantiate(template: &str, dtype: DType) -> String {
     placeholders.iter().fold(template.into(), |text, (from, to)| text.replace(from, to))
 }
 
-/// Adds the items of one file. Each starts on an unindented line.
+/// Adds the items of one file, which the build script has put on a line each.
 fn index(source: &str, items: &mut Vec<Item>) {
-    let mut current = 0;
-    for code in source.lines() {
-        if let Some(("fn" | "const" | "struct", rest)) = code.split_once(' ') {
-            let name = words(rest).next().unwrap_or_default();
-            current = items.partition_point(|item| key(&item.name) < key(name));
-            items.insert(current, Item { name: name.into(), text: String::new() });
-        }
-        items[current].text.extend([code, "\n"]);
+    for code in source.split_inclusive('\n') {
+        let name = words(code).nth(1).unwrap_or_default();
+        let at = items.partition_point(|item| key(&item.name) < key(name));
+        items.insert(at, Item { name: name.into(), text: code.into() });
     }
 }
 

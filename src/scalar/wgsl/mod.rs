@@ -14,7 +14,7 @@ pub use operation::{apply, supports};
 
 use crate::dtype::DType;
 
-/// The text of `library/NAME.wgsl` or `shaders/NAME.wgsl`, less comments and indentation.
+/// The text of `library/NAME.wgsl` or `shaders/NAME.wgsl`, as the build script has shortened it.
 #[macro_export]
 macro_rules! include_wgsl {
     ($path:literal) => {
