@@ -29,6 +29,14 @@ impl Places<'_> {
     pub fn bytes(&self, width: usize, memory: &[u8]) -> Range<usize> {
         self.line.as_ref().map_or(0..memory.len(), |line| line.start * width..line.end * width)
     }
+
+    /// Reads through a line that the places cover densely. The processor fetches ahead of that,
+    /// and not of their own order.
+    pub fn warm(&self, line: &[u8]) {
+        if self.line.is_some() && line.len() <= 16 * self.at.len() {
+            std::hint::black_box(line.iter().step_by(64).fold(0, |all, byte| all | byte));
+        }
+    }
 }
 
 /// A place as an index into a line. The common case costs no more than a bounds check.

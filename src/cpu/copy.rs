@@ -4,10 +4,13 @@ use super::tile::Tile;
 use super::{Input, Output, by_width};
 use crate::dtype::Element;
 use crate::layout::{Layout, Space, Walk};
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
 
 /// Below this many elements a loop beats a call of `memory.copy`.
 pub const SHORTEST_ROW: usize = 16;
+
+/// From this many elements on, the call for each row costs little beside its copy.
+const LONG_ROW: usize = 128;
 
 /// One side of a copy.
 pub struct Strided<'a, Memory> {
@@ -19,17 +22,25 @@ pub struct Strided<'a, Memory> {
 /// Copies a box that has at least one axis and one element.
 pub fn copy_box(width: usize, extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
     match (width, extents, to.strides, from.strides) {
-        (4, &[rows @ (4..), columns @ (4..)], &[to_step @ (1..), 1], &[1, from_step @ (1..)]) => {
+        (4, &[rows @ (4..), columns @ (8..)], &[to_step @ (1..), 1], &[1, from_step @ (1..)]) => {
             let to = &mut cast_slice_mut(to.memory)[to.start as usize..];
             let from = &cast_slice(from.memory)[from.start as usize..];
             transpose([rows, columns], to, to_step as usize, from, from_step as usize);
+        }
+        (_, &[rows, columns @ (SHORTEST_ROW..)], &[to_step, 1], &[from_step, 1]) => {
+            for row in 0..rows as isize {
+                let start = |first: isize, step: isize| (first + row * step) as usize * width;
+                let source = &from.memory[start(from.start, from_step)..][..columns * width];
+                to.memory[start(to.start, to_step)..][..source.len()].copy_from_slice(source);
+            }
         }
         _ => by_width!(width, copy_box_of(extents, to, from)),
     }
 }
 
-/// Transposes words in squares of four by four, which are loaded and stored as vectors. At an edge,
-/// the last square overlaps the one before.
+/// Transposes words in pairs of squares of four by four, which are loaded and stored as vectors. At
+/// an edge, the last pair overlaps the one before.
+#[inline(never)]
 fn transpose(
     [rows, columns]: [usize; 2],
     to: &mut [u32],
@@ -41,16 +52,18 @@ fn transpose(
     let from = from[..(columns - 1) * from_step + rows].as_ptr();
     for down in 0..rows.div_ceil(4) {
         let row = (4 * down).min(rows - 4);
-        for across in 0..columns.div_ceil(4) {
-            let column = (4 * across).min(columns - 4);
-            // SAFETY: the square lies within `rows` and `columns`, and both slices have been checked
-            // to reach the far corner. `[u32; 4]` has the alignment of `u32`.
+        for across in 0..columns.div_ceil(8) {
+            let column = (8 * across).min(columns - 8);
+            // SAFETY: the squares lie within `rows` and `columns`, and both slices have been checked
+            // to reach the far corner. Arrays of `u32` have its alignment.
             unsafe {
-                let line = |k: usize| *from.add((column + k) * from_step + row).cast::<[u32; 4]>();
-                let lines = transposed([line(0), line(1), line(2), line(3)]);
-                for (k, line) in (0..4).zip(lines) {
-                    *to.add((row + k) * to_step + column).cast::<[u32; 4]>() = line;
-                }
+                let (from, to) =
+                    (from.add(column * from_step + row), to.add(row * to_step + column));
+                let line = |k: usize| *from.add(k * from_step).cast::<[u32; 4]>();
+                let left = transposed([line(0), line(1), line(2), line(3)]);
+                let right = transposed([line(4), line(5), line(6), line(7)]);
+                let store = |k: usize| *to.add(k * to_step).cast() = [left[k], right[k]];
+                _ = [store(0), store(1), store(2), store(3)];
             }
         }
     }
@@ -119,7 +132,7 @@ pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T],
         let (to, at) = (&mut to[to_at as usize..][..count], from_at as usize);
         match from_step {
             1 => to.copy_from_slice(&from[at..][..count]),
-            0 => to.fill(from[at]),
+            0 => repeat(cast_slice_mut(to), pattern(bytes_of(&from[at]), size_of::<T>())),
             _ => {
                 let reversed = from[at + 1 - count..=at].iter().rev();
                 to.iter_mut().zip(reversed).for_each(|(to, from)| *to = *from);
@@ -141,10 +154,40 @@ pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T],
     }
 }
 
-/// Writes `count` copies of an element, at least one.
+/// Writes `count` copies of an element.
 pub fn fill(memory: &mut [u8], count: usize, element: &Element) {
-    let from = Strided { memory: element.bytes(), start: 0, strides: &[0] };
-    copy_box(element.dtype.width(), &[count], Strided { memory, start: 0, strides: &[1] }, from);
+    repeat(
+        &mut memory[..count * element.dtype.width()],
+        pattern(element.bytes(), element.dtype.width()),
+    );
+}
+
+/// Sixteen bytes of copies of the element that starts `bytes`.
+pub fn pattern(bytes: &[u8], width: usize) -> [u8; 16] {
+    std::array::from_fn(|at| bytes[at & (width - 1)])
+}
+
+/// Fills a whole number of elements. Stores may overlap, since any two start whole elements apart.
+#[inline]
+pub fn repeat(memory: &mut [u8], pattern: [u8; 16]) {
+    fn both_ends<const BYTES: usize>(memory: &mut [u8], pattern: [u8; 16]) -> Option<()> {
+        *memory.first_chunk_mut::<BYTES>()? = *pattern.first_chunk()?;
+        *memory.last_chunk_mut::<BYTES>()? = *pattern.first_chunk()?;
+        Some(())
+    }
+    match memory.len() {
+        33.. => {
+            let (pairs, _) = memory.as_chunks_mut::<16>().0.as_chunks_mut();
+            pairs.iter_mut().for_each(|pair| *pair = [pattern; 2]);
+            let end = memory.len() - 32;
+            both_ends::<16>(&mut memory[end..], pattern)
+        }
+        16.. => both_ends::<16>(memory, pattern),
+        8.. => both_ends::<8>(memory, pattern),
+        4.. => both_ends::<4>(memory, pattern),
+        2.. => both_ends::<2>(memory, pattern),
+        _ => both_ends::<1>(memory, pattern),
+    };
 }
 
 /// Copies `from`, broadcast, to the elements of `to` that `layout` covers.
@@ -153,12 +196,20 @@ pub fn copy_view(from: &Input, to: &mut [u8], layout: &Layout) {
         return;
     }
     let rank = layout.shape.len();
-    let walks = vec![Walk::over(from.layout, 0, rank), Walk::over(layout, 0, rank)];
-    let space = Space::merged(&layout.shape, walks);
-    let mut tile = match space.rank() {
-        1 => Tile::new(&space.shape, space.shape.clone()),
-        _ => Tile::for_cache(&space, usize::MAX),
-    };
+    let walks = [Walk::over(from.layout, 0, rank), Walk::over(layout, 0, rank)];
+    let has_gaps = rank == 2 && !(layout.is_contiguous() && from.layout.is_contiguous());
+    let has_long_rows =
+        has_gaps && layout.shape[1] >= LONG_ROW && walks.iter().all(|walk| walk.strides[1] == 1);
+    // These gain too little from merged axes and tiles to pay for planning them.
+    if rank == 1 || has_long_rows {
+        let [source, target] = &walks;
+        let from_side =
+            Strided { memory: from.memory, start: source.offset, strides: &source.strides };
+        let to_side = Strided { memory: to, start: target.offset, strides: &target.strides };
+        return copy_box(from.dtype.width(), &layout.shape, to_side, from_side);
+    }
+    let space = Space::merged(&layout.shape, walks.into());
+    let mut tile = Tile::for_cache(&space, usize::MAX);
     loop {
         let source = tile.locate(from.memory, &space.walks[0]);
         copy_box(from.dtype.width(), &tile.extents, tile.locate(to, &space.walks[1]), source);

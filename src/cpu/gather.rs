@@ -15,6 +15,7 @@ pub fn gather(mode: IndexMode, inputs: &[Input], output: &mut Output) -> Result<
         let out = &mut output.memory[start * width..];
         let (run, addresses) = (pairing.run, places.at);
         let memory = &array.memory[places.bytes(width, array.memory)];
+        places.warm(memory);
         match (run.length, run.indexed_step, run.length * width) {
             (1, ..) => pick(width, memory, addresses, out),
             // Pixels and points are short rows, which move best as one value each.

@@ -15,24 +15,50 @@ pub fn count(mask: &[u8]) -> usize {
 }
 
 /// A bit for each of up to 64 elements.
+#[inline]
 fn bits(mask: &[u8]) -> u64 {
-    // The product gathers the low bit of each byte in the top byte.
-    let pack = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let (words, rest) = mask.as_chunks();
+    let (vectors, rest) = mask.as_chunks();
     let high = rest.iter().rfold(0, |bits, &set| bits << 1 | u64::from(set));
-    words.iter().rfold(high, |bits, word| bits << 8 | pack(word))
+    vectors.iter().rfold(high, |bits, &vector| bits << 16 | u64::from(sixteen_bits(vector)))
 }
 
-/// Calls `visit` with the position of each true element.
-#[inline]
-fn for_each_set(mask: &[u8], mut visit: impl FnMut(usize)) {
+#[cfg(target_arch = "wasm32")]
+#[inline(always)]
+fn sixteen_bits(mask: [u8; 16]) -> u16 {
+    use core::arch::wasm32::{i8x16_bitmask, i8x16_neg};
+    i8x16_bitmask(i8x16_neg(bytemuck::cast(mask)))
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn sixteen_bits(mask: [u8; 16]) -> u16 {
+    mask.iter().rfold(0, |bits, &set| bits << 1 | u16::from(set))
+}
+
+/// Clears the lowest bit that is set, and gives its position, or 64 if there is none.
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> u32 {
+    std::mem::replace(bits, *bits & bits.wrapping_sub(1)).trailing_zeros()
+}
+
+/// Writes the positions of the true elements, and gives their number. It may write garbage after them.
+fn write_positions(mask: &[u8], out: &mut [i64]) -> usize {
+    let mut found = 0;
     for (index, chunk) in mask.chunks(64).enumerate() {
-        let mut bits = bits(chunk);
-        while bits != 0 {
-            visit(64 * index + bits.trailing_zeros() as usize);
-            bits &= bits - 1;
+        let (mut bits, first) = (bits(chunk), 64 * index as i64);
+        let end = out.len().min(found + bits.count_ones() as usize);
+        // Eight at a time, since where the loop ends cannot be predicted.
+        while found < end
+            && let Some(slots) = out[found..].first_chunk_mut::<8>()
+        {
+            slots.iter_mut().for_each(|slot| *slot = first + i64::from(take_lowest(&mut bits)));
+            found += 8;
         }
+        for slot in &mut out[found.min(end)..end] {
+            *slot = first + i64::from(take_lowest(&mut bits));
+        }
+        found = end;
     }
+    found
 }
 
 pub fn nonzero(mask: &Input, output: &mut Output) {
@@ -43,12 +69,7 @@ pub fn nonzero(mask: &Input, output: &mut Output) {
     let mut found = 0;
     for row in mask.elements::<u8>().chunks_exact(row_length) {
         let first = found;
-        for_each_set(row, |column| {
-            if let Some(slot) = columns.get_mut(found) {
-                *slot = column as i64;
-                found += 1;
-            }
-        });
+        found += write_positions(row, &mut columns[first..]);
         for (coordinates, &coordinate) in leading.chunks_exact_mut(count).zip(&row_position) {
             coordinates[first..found].fill(coordinate);
         }
@@ -63,15 +84,21 @@ pub fn nonzero(mask: &Input, output: &mut Output) {
 }
 
 pub fn place(inputs: &[Input], output: &mut Output) {
-    output.elements_mut::<u8>().copy_from_slice(inputs[2].elements());
-    by_width!(output.dtype.width(), place_of(inputs[0].elements(), &inputs[1], output));
+    by_width!(output.dtype.width(), place_of(inputs, output));
 }
 
-fn place_of<T: Pod>(mask: &[u8], values: &Input, output: &mut Output) {
-    let (values, out) = (values.elements::<T>(), output.elements_mut::<T>());
-    let mut next = 0;
-    for_each_set(mask, |position| {
-        out[position] = values[next];
-        next = if next + 1 == values.len() { 0 } else { next + 1 };
-    });
+fn place_of<T: Pod>(inputs: &[Input], output: &mut Output) {
+    let (values, old, mut next) = (inputs[1].elements::<T>(), inputs[2].elements::<T>(), 0);
+    let chunks = inputs[0].elements().chunks(64).zip(old.chunks(64));
+    for (out, (mask, old)) in output.elements_mut().chunks_mut(64).zip(chunks) {
+        out.copy_from_slice(old);
+        let mut bits = bits(mask);
+        while bits != 0 {
+            let end = values.len().min(next + bits.count_ones() as usize);
+            values[next..end]
+                .iter()
+                .for_each(|&value| out[take_lowest(&mut bits) as usize] = value);
+            next = if end == values.len() { 0 } else { end };
+        }
+    }
 }

@@ -1,20 +1,23 @@
 //! The `Pad` kernel: copies the array into the middle, and fills the borders axis by axis.
 
-use super::copy::{SHORTEST_ROW, copy_view};
+use super::copy::{SHORTEST_ROW, copy_view, pattern, repeat};
 use super::{Input, Output, by_width};
 use crate::kernel::{Pad, PadMode};
-use crate::layout::Walk;
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use crate::layout::{Layout, Walk};
+use bytemuck::{Pod, cast_slice_mut};
 
 /// The array goes in bands of about this size, whose borders are filled while they are in cache.
 const BAND_BYTES: usize = 128 << 10;
 
 pub fn pad(pad: &Pad, inputs: &[Input], output: &mut Output) {
     let (array, padded, width) = (&inputs[0], output.layout, output.dtype.width());
-    let (shape, mut middle) = (&array.layout.shape, padded.clone());
-    for (axis, (&before, &length)) in pad.before.iter().zip(shape).enumerate() {
-        middle = middle.sliced(axis, before, 1, length);
-    }
+    let shape = &array.layout.shape;
+    let corner =
+        pad.before.iter().zip(&padded.strides).map(|(&before, &stride)| before * stride as usize);
+    let corner: usize = corner.sum();
+    // One band of the array, and its place in the output.
+    let mut band = array.layout.clone();
+    let mut middle = Layout { shape: shape.clone(), ..padded.clone() };
     let fill = |axis: usize, memory: &mut [u8]| {
         let (before, length, slab) = (pad.before[axis], shape[axis], padded.strides[axis] as usize);
         let borders = Borders {
@@ -25,7 +28,7 @@ pub fn pad(pad: &Pad, inputs: &[Input], output: &mut Output) {
             slab,
         };
         match pad.mode {
-            PadMode::Constant => by_width!(width, fill_borders(&borders, &inputs[1], axis, memory)),
+            PadMode::Constant => fill_borders(&borders, &inputs[1], axis, memory),
             _ => by_width!(width, copy_borders(&borders, memory)),
         }
     };
@@ -38,8 +41,11 @@ pub fn pad(pad: &Pad, inputs: &[Input], output: &mut Output) {
     for start in (0..padded.shape[0]).step_by(rows) {
         let end = padded.shape[0].min(start + rows);
         let [first, last] = [start, end].map(|row| row.saturating_sub(pad.before[0]).min(shape[0]));
-        let layout = &array.layout.sliced(0, first, 1, last - first);
-        copy_view(&Input { layout, ..*array }, memory, &middle.sliced(0, first, 1, last - first));
+        (band.shape[0], middle.shape[0]) = (last - first, last - first);
+        band.offset =
+            array.layout.offset.wrapping_add_signed(band.strides[0].wrapping_mul(first as isize));
+        middle.offset = corner + first * padded.strides[0] as usize;
+        copy_view(&Input { layout: &band, ..*array }, memory, &middle);
         (1..shape.len())
             .for_each(|axis| fill(axis, &mut memory[start * slab_bytes..end * slab_bytes]));
     }
@@ -57,14 +63,15 @@ struct Borders {
     slab: usize,
 }
 
-fn fill_borders<T: Pod>(borders: &Borders, constants: &Input, axis: usize, memory: &mut [u8]) {
-    let &Borders { before, length, after, slab, .. } = borders;
-    let walk = Walk::over(constants.layout, 0, 2);
-    let [first, last] = [0, 1]
-        .map(|side| cast_slice::<u8, T>(constants.memory)[walk.address(&[axis, side]) as usize]);
-    for line in cast_slice_mut::<u8, T>(memory).chunks_exact_mut((before + length + after) * slab) {
-        line[..before * slab].fill(first);
-        line[(before + length) * slab..].fill(last);
+fn fill_borders(borders: &Borders, constants: &Input, axis: usize, memory: &mut [u8]) {
+    let (walk, width) = (Walk::over(constants.layout, 0, 2), constants.dtype.width());
+    let [first, last] = [0, 1].map(|side| {
+        pattern(&constants.memory[walk.address(&[axis, side]) as usize * width..], width)
+    });
+    let (&Borders { before, length, after, .. }, slab) = (borders, borders.slab * width);
+    for line in memory.chunks_exact_mut((before + length + after) * slab) {
+        repeat(&mut line[..before * slab], first);
+        repeat(&mut line[(before + length) * slab..], last);
     }
 }
 

@@ -38,6 +38,7 @@ pub fn scatter(
                 put_runs(run, target.memory, addresses, values.memory, starts)
             );
         }
+        places.warm(target.memory);
         let values = tile.load(values.memory, walk, width, &mut scratch);
         match combine {
             None => by_width!(width, put(target.memory, addresses, values)),

@@ -3,51 +3,79 @@
 
 use super::ordering::Keys;
 use super::{Bytes, Input, Output, by_width};
+use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use bytemuck::{Pod, cast_slice_mut};
 
 /// Up to this length, insertion beats counting.
-const SHORT: usize = 40;
-/// More buckets than this fall out of the first-level cache.
-const MAX_DIGIT_BITS: u32 = 11;
-const BUCKETS: usize = 1 << MAX_DIGIT_BITS;
+const SHORT: usize = 48;
+const SIGN: u32 = 1 << 31;
 
-#[inline(always)]
-fn limb(entry: u64) -> u32 {
-    (entry >> 32) as u32
+trait Entry: Pod {
+    fn limb(self) -> u32;
+}
+
+impl Entry for u64 {
+    #[inline(always)]
+    fn limb(self) -> u32 {
+        (self >> 32) as u32
+    }
+}
+
+/// A key from which its element can be had again needs no payload.
+impl Entry for u32 {
+    #[inline(always)]
+    fn limb(self) -> u32 {
+        self
+    }
 }
 
 /// Fills the output with each row's elements in order or, if `positions`, with their positions.
 pub fn sort(input: &Input, output: &mut Output, positions: bool) -> Result<()> {
     let length = input.layout.shape[input.layout.shape.len() - 1];
+    if !positions && has_word_keys(input) {
+        return sort_words(input, output.elements_mut(), length);
+    }
     let (mut entries, mut spare) = (Bytes::new(length, 8)?, Bytes::new(length, 8)?);
     let entries = &mut cast_slice_mut(&mut entries)[..length];
-    let (keys, width) = (Keys::of(input), input.dtype.width());
-    let mut sorter = Sorter { keys, spare: cast_slice_mut(&mut spare), counts: [[0; BUCKETS]; 2] };
+    let keys = Keys::of(input);
     for start in (0..input.layout.size()).step_by(length) {
-        if width == 4 && !positions {
-            // The element itself fits the payload, which saves fetching it afterwards.
-            for (entry, &bits) in entries.iter_mut().zip(&input.elements::<u32>()[start..]) {
-                *entry = keys.key_of(u64::from(bits) << 32) >> 32 << 32 | u64::from(bits);
-            }
-            sorter.by_limb(entries);
-            for (slot, &entry) in output.elements_mut()[start..].iter_mut().zip(&*entries) {
-                *slot = entry as u32;
-            }
-            continue;
-        }
         for (entry, at) in entries.iter_mut().zip(start as u64..) {
             *entry = at;
         }
-        sorter.by_key(entries, 0);
+        by_key(&keys, entries, cast_slice_mut(&mut spare), 0);
         if positions {
             for (slot, &entry) in output.elements_mut()[start..].iter_mut().zip(&*entries) {
                 *slot = u64::from(entry as u32) - start as u64;
             }
         } else {
-            by_width!(width, fetch(input, entries, output, start));
+            by_width!(input.dtype.width(), fetch(input, entries, output, start));
         }
     }
+    Ok(())
+}
+
+/// Whether the elements are words that tie only when their bits are equal, as -0 and NaN do not.
+fn has_word_keys(input: &Input) -> bool {
+    let ties = |bits: u32| (bits == SIGN) | (bits & !SIGN > f32::INFINITY.to_bits());
+    match input.dtype {
+        DType::Float32 => !input.elements().iter().fold(false, |any, &bits| any | ties(bits)),
+        dtype => dtype.width() == 4,
+    }
+}
+
+fn sort_words(input: &Input, out: &mut [u32], length: usize) -> Result<()> {
+    let (bias, reversal) = match input.dtype.kind() {
+        Kind::Float => (SIGN, !SIGN),
+        Kind::Signed => (SIGN, 0),
+        _ => (0, 0),
+    };
+    // Negative floats count backwards. This is its own inverse.
+    let straighten = |bits: u32| bits ^ (bits as i32 >> 31) as u32 & reversal;
+    let mut spare = Bytes::new(length, 4)?;
+    out.iter_mut().zip(input.elements()).for_each(|(key, &bits)| *key = straighten(bits) ^ bias);
+    out.chunks_exact_mut(length).for_each(|row| by_limb(row, cast_slice_mut(&mut spare)));
+    out.iter_mut().for_each(|key| *key = straighten(*key ^ bias));
     Ok(())
 }
 
@@ -58,86 +86,69 @@ fn fetch<T: Pod>(input: &Input, entries: &[u64], output: &mut Output, start: usi
     }
 }
 
-struct Sorter<'a> {
-    keys: Keys<'a>,
-    spare: &'a mut [u64],
-    /// The buckets of the digit being sorted, and those of the next.
-    counts: [[u32; BUCKETS]; 2],
-}
-
-impl Sorter<'_> {
-    /// Orders entries whose payloads are positions, and whose keys tie before limb `first`.
-    fn by_key(&mut self, entries: &mut [u64], first: usize) {
-        let keys = self.keys;
-        for entry in entries.iter_mut() {
-            let at = *entry as u32;
-            *entry = u64::from(keys.limb(at as usize, first)) << 32 | u64::from(at);
-        }
-        self.by_limb(entries);
-        if first + 1 < keys.limbs() {
-            for ties in entries.chunk_by_mut(|&a, &b| limb(a) == limb(b)) {
-                if ties.len() > 1 {
-                    self.by_key(ties, first + 1);
-                }
-            }
-        }
+/// Orders entries whose payloads are positions, and whose keys tie before limb `first`.
+fn by_key(keys: &Keys, entries: &mut [u64], spare: &mut [u64], first: usize) {
+    for entry in entries.iter_mut() {
+        let at = *entry as u32;
+        *entry = u64::from(keys.limb(at as usize, first)) << 32 | u64::from(at);
     }
-
-    #[inline(never)]
-    fn by_limb(&mut self, entries: &mut [u64]) {
-        let length = entries.len();
-        if length <= SHORT {
-            return insertion_sort(entries);
-        }
-        let (mut least, mut most, mut varying, mut ascends) = (u32::MAX, 0, 0, true);
-        let first = limb(entries[0]);
-        for &entry in &*entries {
-            ascends &= most <= limb(entry);
-            (least, most) = (least.min(limb(entry)), most.max(limb(entry)));
-            varying |= limb(entry) ^ first;
-        }
-        if ascends {
-            return;
-        }
-        // Only the bits in which limbs differ take passes.
-        let mut shift = varying.trailing_zeros();
-        let bits = (most - least).ilog2() + 1 - shift;
-        let passes = bits.div_ceil(MAX_DIGIT_BITS.min(length.ilog2() + 1));
-        let digit_bits = bits.div_ceil(passes);
-        let mask = (1 << digit_bits) - 1;
-        let digit = |entry, shift| ((limb(entry) - least).wrapping_shr(shift) & mask) as usize;
-
-        let [counts, next_counts] = &mut self.counts;
-        let (mut from, mut to) = (entries, &mut self.spare[..length]);
-        next_counts[..=mask as usize].fill(0);
-        for &entry in &*from {
-            next_counts[digit(entry, shift) % BUCKETS] += 1;
-        }
-        for _ in 0..passes {
-            let mut total = 0;
-            for (start, count) in counts.iter_mut().zip(&mut next_counts[..=mask as usize]) {
-                *start = total;
-                total += std::mem::take(count);
+    by_limb(entries, spare);
+    if first + 1 < keys.limbs() {
+        for ties in entries.chunk_by_mut(|a, b| a.limb() == b.limb()) {
+            if ties.len() > 1 {
+                by_key(keys, ties, spare, first + 1);
             }
-            for &entry in &*from {
-                let slot = &mut counts[digit(entry, shift) % BUCKETS];
-                to[*slot as usize] = entry;
-                *slot += 1;
-                next_counts[digit(entry, shift + digit_bits) % BUCKETS] += 1;
-            }
-            std::mem::swap(&mut from, &mut to);
-            shift += digit_bits;
-        }
-        if passes % 2 == 1 {
-            to.copy_from_slice(from);
         }
     }
 }
 
-fn insertion_sort(entries: &mut [u64]) {
+/// A pass for each byte in which limbs differ. Wider digits would write to more places at once
+/// than the first-level cache holds.
+#[inline(never)]
+fn by_limb<T: Entry>(entries: &mut [T], spare: &mut [T]) {
+    let length = entries.len();
+    if length <= SHORT {
+        return insertion_sort(entries);
+    }
+    if entries.is_sorted_by_key(|entry| entry.limb()) {
+        return;
+    }
+    let least = entries.iter().fold(u32::MAX, |least, entry| least.min(entry.limb()));
+    let mut counts = [[0u32; 256]; 4];
+    for entry in &*entries {
+        let [a, b, c, d] = (entry.limb() - least).to_le_bytes();
+        for (counts, digit) in counts.iter_mut().zip([a, b, c, d]) {
+            counts[usize::from(digit)] += 1;
+        }
+    }
+    let (mut from, mut to, mut is_in_spare) = (entries, &mut spare[..length], false);
+    for (byte, slots) in counts.iter_mut().enumerate() {
+        // The least limb has zeros for digits.
+        if slots[0] as usize == length {
+            continue;
+        }
+        let mut total = 0;
+        slots.iter_mut().for_each(|slot| total += std::mem::replace(slot, total));
+        let mut place = |entry: T| {
+            let slot = &mut slots[((entry.limb() - least) >> (8 * byte) & 255) as usize];
+            to[std::mem::replace(slot, *slot + 1) as usize] = entry;
+        };
+        let (groups, rest) = from.as_chunks();
+        for &[a, b, c, d] in groups {
+            _ = [place(a), place(b), place(c), place(d)];
+        }
+        rest.iter().for_each(|&entry| place(entry));
+        (from, to, is_in_spare) = (to, from, !is_in_spare);
+    }
+    if is_in_spare {
+        to.copy_from_slice(from);
+    }
+}
+
+fn insertion_sort<T: Entry>(entries: &mut [T]) {
     for next in 1..entries.len() {
         let (entry, mut at) = (entries[next], next);
-        while at > 0 && limb(entries[at - 1]) > limb(entry) {
+        while at > 0 && entries[at - 1].limb() > entry.limb() {
             entries[at] = entries[at - 1];
             at -= 1;
         }

@@ -12,6 +12,8 @@ pub const LARGE_TILE: usize = 16_384;
 const CROSSING_RUN: usize = 64;
 /// The least run along that other axis: a cache line of words.
 const CROSSING_ROWS: usize = 16;
+/// The side of the squares in which a copy, which needs no scratch, crosses over.
+const COPIED_SIDE: usize = 256;
 
 /// One box of a space. Its elements are kept in scratch memory in C order.
 pub struct Tile<'a> {
@@ -67,8 +69,13 @@ impl<'a> Tile<'a> {
         });
         let Some(crossing) = crossing else { return Self::in_order_of(shape, room) };
         let mut extents = vec![1; shape.len()];
+        if room > LARGE_TILE {
+            for axis in [crossing, last] {
+                extents[axis] = shape[axis].min(COPIED_SIDE);
+            }
+            return Self::new(shape, extents);
+        }
         // Whole rows, where they fit, let the other operands be used in place.
-        let room = room.min(LARGE_TILE);
         extents[crossing] = shape[crossing].min(CROSSING_ROWS.max(TILE / shape[last]));
         extents[last] = shape[last].min(room / extents[crossing]);
         Self::new(shape, extents)

@@ -93,3 +93,58 @@ testOnBoth("kron of many short rows", async (nd, expect) => {
   const [a, b] = [nd.arange(9 * 5).reshape(9, 5), nd.arange(11 * 3).reshape(3, 11).T];
   expect(await nd.array_equal(nd.kron(a, b), nd.outer(a, b).reshape(9, 5, 11, 3).swapaxes(1, 2).reshape(99, 15)), true);
 });
+
+testOnCpu("sorting words without a payload gives what argsort's order gives", async (nd, expect) => {
+  const bits = nd.random.default_rng(5).integers(0, 2 ** 32, [3, 1001]);
+  const floats = bits.subtract(2 ** 31).divide(7).astype("float32");
+  const inputs = [bits.astype("uint32"), bits.astype("int32"), bits.remainder(200).subtract(100).astype("int32"), bits.left_shift(16).astype("int32")];
+  for (const specials of [[0, Infinity, -Infinity, 1e-45], [0, -0, 0, -0], [NaN, -1, NaN, 0]]) {
+    inputs.push(nd.hstack([floats, nd.broadcast_to(nd.array(specials, "float32"), [3, 4])]));
+  }
+  for (const x of inputs.flatMap((x) => [x, x.get(":", "-48:"), x.get(":", "-49:")])) {
+    const sorted = nd.sort(x);
+    expect(String(await sorted.tobytes()) === String(await nd.take_along_axis(x, nd.argsort(x), 1).tobytes()), true, x.dtype);
+    expect(await sorted.get(":", "1:").less(sorted.get(":", ":-1")).any().item(), false);
+  }
+});
+
+testOnCpu("nonzero and place at every density, with values that cycle", async (nd, expect) => {
+  const draws = nd.random.default_rng(8).random([3, 333]);
+  for (const density of [0, 0.02, 0.5, 0.97, 1]) {
+    const mask = draws.less(density);
+    const numbers = [...(await mask.data())].flatMap((isSet, at) => (isSet ? [at] : []));
+    const [rows, columns] = await nd.nonzero(mask);
+    expect(await rows.multiply(333).add(columns).tolist(), numbers);
+    for (const count of [2, 63, 999]) {
+      const target = nd.full([3, 333], -1, "int16");
+      nd.place(target, mask, nd.arange(count).astype("int16"));
+      expect(await target.ravel().tolist(), Array.from({ length: 999 }, (_, at) => numbers.indexOf(at) % count));
+    }
+  }
+});
+
+testOnBoth("arrays stay apart after one is assigned to the other", async (nd, expect) => {
+  const [target, source] = [nd.zeros([2, 2]), nd.array([[1, 2], [3, 4]])];
+  const row = target.get(1);
+  target.set(["..."], source);
+  source.set([1, 0], 30);
+  row.set([1], 40);
+  expect([await target.tolist(), await source.tolist()], [[[1, 2], [3, 40]], [[1, 2], [30, 4]]]);
+});
+
+testOnCpu("borders of every length in bytes", async (nd, expect) => {
+  for (const dtype of ["uint8", "int16", "float32", "complex128"]) {
+    for (let width = 0; width < 70; width++) {
+      const padded = nd.pad(nd.ones(2, dtype), [width, 69 - width], { constant_values: [7, 9] });
+      expect(await padded.real().tolist(), [...Array(width).fill(7), 1, 1, ...Array(69 - width).fill(9)]);
+    }
+  }
+});
+
+testOnCpu("arithmetic on arrays that are read in four streams", async (nd, expect) => {
+  for (const [dtype, size] of [["uint8", 2 ** 21 + 777], ["int32", 2 ** 19 + 77], ["float64", 2 ** 18 + 7]]) {
+    const [x, y] = [251, 241].map((period) => nd.arange(size).remainder(period).astype(dtype));
+    const wrap = dtype === "uint8" ? 256 : Infinity;
+    expect((await x.add(y).data()).findIndex((sum, at) => sum !== ((at % 251) + (at % 241)) % wrap), -1, dtype);
+  }
+});

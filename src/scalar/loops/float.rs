@@ -1,6 +1,8 @@
 //! Routines for floats. What has no routine at one width is computed at the next.
 
-use super::routine::{Inputs, Routine, binary, elements, map1, map2_unrolled, unary};
+use super::routine::{
+    Inputs, Routine, binary, elements, map1, map1_in_halves, map2_unrolled, unary,
+};
 use crate::dtype::DType;
 use crate::scalar::Op;
 use crate::scalar::math::{Real, gamma, half, real, vector};
@@ -46,7 +48,9 @@ pub fn either_width<T: Real>(op: Op) -> Option<Routine> {
         Op::Isnan => unary!(T::is_nan),
         Op::Isinf => unary!(T::is_infinite),
         Op::Isfinite => unary!(T::is_finite),
-        Op::Exp => unary!(vector::exp::<T>),
+        Op::Exp => |out, inputs| {
+            map1_in_halves(out, inputs, vector::reduced_for_exp::<T>, vector::scaled_exp)
+        },
         Op::Log => unary!(vector::log::<T>),
         Op::Tanh => unary!(vector::tanh::<T>),
         Op::Expit => unary!(vector::expit::<T>),

@@ -1,6 +1,6 @@
 //! Routines for booleans and integers. Arithmetic wraps, and division by zero gives zero.
 
-use super::routine::{Routine, binary, copy, unary};
+use super::routine::{Routine, binary, copy, map2_unrolled, unary};
 use crate::dtype::{DType, Kind};
 use crate::scalar::Op;
 use num_traits::{PrimInt, WrappingNeg};
@@ -40,7 +40,7 @@ pub fn routine(op: Op, dtype: DType) -> Option<Routine> {
         };
     }
     Some(match op {
-        Op::Add => unsigned!(T, binary!(T::wrapping_add)),
+        Op::Add => unsigned!(T, |out, inputs| map2_unrolled(out, inputs, T::wrapping_add)),
         Op::Subtract => unsigned!(T, binary!(T::wrapping_sub)),
         Op::Multiply => unsigned!(T, binary!(T::wrapping_mul)),
         Op::Square => unsigned!(T, unary!(|x: T| x.wrapping_mul(x))),

@@ -42,18 +42,25 @@ fn clamp<T: Real>(x: T, limit: f64) -> T {
 
 /// `exp(r) * 2^k` for a small `r`, where `rounded` is `k + ROUNDER`.
 #[inline(always)]
-fn scaled_exp<T: Real>(r: T, rounded: T) -> T {
+pub fn scaled_exp<T: Real>(r: T, rounded: T) -> T {
     let rest = if T::IS_SINGLE { polynomial(r, &EXP_SINGLE) } else { polynomial(r, &EXP_DOUBLE) };
     let (first, second) = rounded.exp2_factors();
     (T::one() + (r + r * r * rest)) * first * second
 }
 
+/// The arguments of `scaled_exp`.
 #[inline(always)]
-pub fn exp<T: Real>(x: T) -> T {
+pub fn reduced_for_exp<T: Real>(x: T) -> (T, T) {
     let x = clamp(x, if T::IS_SINGLE { 150.0 } else { 1200.0 });
     let rounded = x * T::LOG2_E() + T::ROUNDER;
     let (k, (high, low)) = (rounded - T::ROUNDER, ln_2_parts::<T>());
-    scaled_exp(x - k * high - k * low, rounded)
+    (x - k * high - k * low, rounded)
+}
+
+#[inline(always)]
+pub fn exp<T: Real>(x: T) -> T {
+    let (r, rounded) = reduced_for_exp(x);
+    scaled_exp(r, rounded)
 }
 
 #[inline(always)]
