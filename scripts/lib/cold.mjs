@@ -3,8 +3,8 @@
 /** What is compiled for speed, with all that it uses of other crates. */
 const HOT_PATHS = [
   "bindings::allocator",
-  // These two only plan work.
-  "cpu(?!::regions|::random::seed)",
+  // These only plan work.
+  "cpu(?!::chain|::regions|::random::seed)",
   "dtype(?!::decimal)",
   "layout::(space|strides)",
   "scalar::loops",

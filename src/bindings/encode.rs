@@ -47,7 +47,7 @@ fn set(object: &Object, name: &str, value: &JsValue) {
     let _ = Reflect::set(object, &name.into(), value);
 }
 
-fn object<const N: usize>(entries: [(&str, JsValue); N]) -> JsValue {
+pub fn object<const N: usize>(entries: [(&str, JsValue); N]) -> JsValue {
     let object = Object::new();
     entries.iter().for_each(|(name, value)| set(&object, name, value));
     object.into()

@@ -1,6 +1,7 @@
 //! The wasm module's exports. Nothing else in the crate knows JavaScript.
 
 mod allocator;
+mod compiler;
 mod decode;
 mod encode;
 mod eviction;

@@ -1,6 +1,7 @@
 //! Choosing the device, and reporting on it.
 
-use super::{handles, promise};
+use super::{compiler, handles, promise};
+use crate::cpu::chain::COMPILER;
 use crate::runtime::{self, Device, Mode};
 use crate::value::unknown_choice;
 use js_sys::Promise;
@@ -20,6 +21,7 @@ fn report_panics() {
 /// Chooses `"auto"`, `"cpu"` or `"webgpu"`. Until then, all runs on the CPU.
 #[wasm_bindgen]
 pub fn start(device: String) -> Promise {
+    COMPILER.set(Some(compiler::compile));
     promise(Box::pin(async move {
         let mode = match Device::from_name(&device) {
             Ok(device) => Ok(Mode::Only(device)),

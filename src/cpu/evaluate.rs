@@ -1,5 +1,6 @@
-//! Evaluates a lambda a tile at a time, with one contiguous SIMD loop for each node.
+//! Evaluates a lambda a tile at a time, with one contiguous SIMD loop for each node or chain.
 
+use super::chain::{self, Chain};
 use super::copy::{copy_box, fill};
 use super::gather::pick;
 use super::tile::Tile;
@@ -25,6 +26,8 @@ struct Slot<'a> {
     run: Option<Loop>,
     /// The address of the full tile that is in `room`, which a broadcast operand repeats.
     loaded: Option<isize>,
+    /// The number of the chain that computes the node.
+    chain: Option<usize>,
 }
 
 pub struct Evaluator<'a> {
@@ -34,6 +37,9 @@ pub struct Evaluator<'a> {
     slots: Vec<Slot<'a>>,
     scratch: Bytes,
     addresses: Vec<i32>,
+    chains: Vec<Chain>,
+    /// The addresses of a chain's ports.
+    ports: Vec<usize>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -54,7 +60,13 @@ impl<'a> Evaluator<'a> {
                 Node::Apply { signature, .. } => Some(Loop::new(*signature)),
                 _ => None,
             };
-            slots.push(Slot { room, values: Values::Borrowed(&[]), run, loaded: None });
+            slots.push(Slot {
+                room,
+                values: Values::Borrowed(&[]),
+                run,
+                loaded: None,
+                chain: None,
+            });
         }
         let mut scratch = Bytes::new(end, 1)?;
         for ((node, _), slot) in lambda.nodes().iter().zip(&slots) {
@@ -62,7 +74,13 @@ impl<'a> Evaluator<'a> {
                 fill(&mut scratch[slot.room.clone()], capacity, element);
             }
         }
-        Ok(Self { lambda, inputs, space, slots, scratch, addresses: Vec::new() })
+        let is_large = space.size() >= chain::FEWEST_ELEMENTS && slots.len() > 2;
+        let chains = if is_large { Chain::all_of(lambda) } else { Vec::new() };
+        for (number, chain) in chains.iter().enumerate() {
+            chain.links.iter().for_each(|&link| slots[link].chain = Some(number));
+        }
+        let (addresses, ports) = Default::default();
+        Ok(Self { lambda, inputs, space, slots, scratch, addresses, chains, ports })
     }
 
     /// The lambda's values over a tile. `target` is the output's memory, for `Node::Target`.
@@ -82,8 +100,10 @@ impl<'a> Evaluator<'a> {
                 for node in 0..result {
                     self.step(node, tile, output);
                 }
-                let node = &self.lambda.nodes()[result].0;
-                run_loop(run, node, &self.slots, &self.scratch, &mut output[range]);
+                let (node, out) = (&self.lambda.nodes()[result].0, &mut output[range]);
+                if !self.follow_chain(result, tile.size(), Some(out)) {
+                    run_loop(run, node, &self.slots, &self.scratch, out);
+                }
             }
             _ => {
                 let values = tile.packed(self.evaluate(tile, output));
@@ -92,11 +112,36 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether a chain takes care of the node. It runs at its last link, which goes to `out`, if given.
+    #[inline]
+    fn follow_chain(&mut self, id: NodeId, count: usize, mut out: Option<&mut [u8]>) -> bool {
+        let chain = self.slots[id].chain.map(|number| &self.chains[number]);
+        let Some(chain) = chain.filter(|chain| chain.can_run(count)) else { return false };
+        if chain.links.last() == Some(&id) {
+            let scratch = self.scratch.as_mut_ptr().expose_provenance();
+            self.ports.clear();
+            for &port in &chain.ports {
+                self.ports.push(match (out.take_if(|_| port == id), &self.slots[port].values) {
+                    (Some(out), _) => out.as_mut_ptr().expose_provenance(),
+                    (_, Values::Borrowed(bytes)) => bytes.as_ptr().expose_provenance(),
+                    (_, Values::Scratch(range)) => scratch + range.start,
+                });
+            }
+            // SAFETY: each port has had its step, so its values are those of this tile, as `out` is.
+            // A link has a part of the scratch to itself, and no input is part of the output.
+            unsafe { chain.run(&self.ports, count) };
+        }
+        true
+    }
+
     fn step(&mut self, id: NodeId, tile: &Tile, target: &[u8]) {
         let (node, dtype) = &self.lambda.nodes()[id];
         let (walk, width, size) = (&self.space.walks[id], dtype.width(), tile.size());
         let start = self.slots[id].room.start;
         self.slots[id].values = Values::Scratch(start..start + size * width);
+        if self.follow_chain(id, size, None) {
+            return;
+        }
         let (earlier, own) = self.scratch.split_at_mut(start);
         let own = &mut own[..size * width];
         match node {

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod bytes;
+pub mod chain;
 mod copy;
 mod evaluate;
 mod extremum;

@@ -1,9 +1,10 @@
-//! Operations on single elements: for each, its type rule, its CPU loop and its WGSL.
+//! Operations on single elements: for each, its type rule, its CPU code and its WGSL.
 
 mod facts;
 mod loops;
 mod math;
 mod signature;
+pub mod simd;
 mod table;
 pub mod wgsl;
 
