@@ -13,7 +13,6 @@ pub fn describe(api: &Api) -> Json {
             "signature": function.signature,
             "doc": function.doc,
             "family": function.family,
-            "isUfunc": matches!(function.body, Body::Ufunc(_)),
             "isAsync": matches!(function.body, Body::Function { is_async: true, .. }),
             "parameters": parameters.map(|p| parameter(p, api)).collect::<Json>(),
             "result": typescript(&function.result, "NDArray", api),

@@ -166,7 +166,6 @@ export function typescriptFiles(functions) {
     "functions.ts": functionsFile(functions),
     "foreign.ts": foreignFile(functions),
     "methods.ts": methodsFile(functions),
-    "numbers.ts": `/** The ufuncs come first. */\nexport const UFUNCS = ${functions.findLastIndex(({ isUfunc }) => isUfunc) + 1};\n`,
     "parameters.ts": parametersFile(functions),
     "raw.ts": rawFile(functions),
   };

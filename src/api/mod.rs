@@ -50,18 +50,6 @@ pub fn overload(id: usize, arguments: usize) -> Result<&'static Function> {
     Ok(FUNCTIONS.get(id + 1).filter(fits).unwrap_or(function))
 }
 
-/// The result of function `id`, if it is a ufunc and these operands need none of a call's work.
-pub fn call_directly(id: usize, first: &Array, second: Option<&Operand>) -> Option<Array> {
-    match FUNCTIONS.get(id)?.body {
-        Body::Ufunc(op)
-            if op.arity() == 1 + usize::from(second.is_some()) && trace::start().is_none() =>
-        {
-            map_directly(op, first, second)
-        }
-        _ => None,
-    }
-}
-
 impl Function {
     /// Whether the function needs values, and so returns a promise.
     pub fn is_reading(&self) -> bool {
@@ -71,6 +59,21 @@ impl Function {
     /// The name that errors give: a method goes without its class.
     pub fn short_name(&self) -> &'static str {
         self.name.strip_prefix("NDArray.").unwrap_or(self.name)
+    }
+
+    /// The result, if this is a ufunc and these operands need none of a call's work.
+    pub fn call_directly(&self, values: &[Value]) -> Option<Array> {
+        let (&Body::Ufunc(op), [Value::Array(first), rest @ ..]) = (&self.body, values) else {
+            return None;
+        };
+        let second = match rest {
+            [] => None,
+            [Value::Array(array)] => Some(array.into()),
+            [other] => Some(Operand::Scalar(other.scalar()?)),
+            _ => return None,
+        };
+        (op.arity() == values.len() && trace::start().is_none()).then_some(())?;
+        map_directly(op, first, second.as_ref())
     }
 
     /// Matches arguments, of which the last may be an object of options, to the parameters.

@@ -7,14 +7,13 @@ mod encode;
 mod eviction;
 mod hand_off;
 mod handles;
+mod plain;
 mod setup;
 mod transform;
 mod typed;
 mod wrapper;
 
 use crate::api::{self, Function, Pending};
-use crate::array::Operand;
-use crate::dtype::Scalar;
 use crate::error::{Error, Result};
 use crate::runtime::Context;
 use crate::value::{Form, Value};
@@ -95,22 +94,6 @@ pub fn call(id: usize, values: &JsValue, sync: bool) -> Result<JsValue> {
     }
     let pending = call.later(values);
     Ok(promise(pending.map(move |value| call.result(value?)).boxed_local()).into())
-}
-
-/// Tries a call with nothing to decode, and gives the result's handle. The first operand is a handle,
-/// and the second a handle, a number or missing.
-#[wasm_bindgen(js_name = callDirectly)]
-pub fn call_directly(id: usize, first: usize, second: i32, number: f64) -> Option<usize> {
-    const MISSING: i32 = -1;
-    const NUMBER: i32 = -2;
-    let second = match second {
-        MISSING => None,
-        NUMBER => Some(Operand::Scalar(Scalar::from_number(number))),
-        handle => Some(Operand::Array(handles::get(handle as usize).ok()?)),
-    };
-    let result = api::call_directly(id, &handles::get(first).ok()?, second.as_ref())?;
-    eviction::make_room();
-    Some(handles::insert(result))
 }
 
 /// Replaces each array in a result by its values as they are now.

@@ -69,14 +69,13 @@ pub fn wrap(array: Array) -> Result<JsValue> {
 
 /// The size of an untouched `ArrayBuffer` that makes the collector feel an array's GPU memory,
 /// once there is enough of that to matter.
-fn ballast(array: &Array) -> usize {
+pub fn ballast(array: &Array) -> usize {
     const UNFELT_BYTES: u64 = 128 << 20;
     let is_heavy =
         array.device() == Device::WebGpu && runtime::stats().gpu.live_bytes > UNFELT_BYTES;
-    let own = array.size().known().unwrap_or_default() as usize;
-    storage_of(array)
-        .filter(|_| is_heavy)
-        .map_or(0, |(_, size)| size.min(own.saturating_mul(array.dtype().width())))
+    let own = || array.size().known().unwrap_or_default() as usize;
+    let storage = is_heavy.then(|| storage_of(array)).flatten();
+    storage.map_or(0, |(_, size)| size.min(own().saturating_mul(array.dtype().width())))
 }
 
 pub fn hand_over(handles: &[usize], bytes: &JsValue, description: &[i32]) {

@@ -1,6 +1,6 @@
 //! Evaluates a lambda a tile at a time, with one contiguous SIMD loop for each node or chain.
 
-use super::chain::{self, Chain};
+use super::chain::Chain;
 use super::copy::{copy_box, fill};
 use super::gather::pick;
 use super::tile::Tile;
@@ -49,6 +49,7 @@ impl<'a> Evaluator<'a> {
         inputs: &'a [Input<'a>],
         space: &'a Space,
         capacity: usize,
+        chains: Vec<Chain>,
     ) -> Result<Self> {
         let mut end = 0;
         let mut slots = Vec::with_capacity(lambda.nodes().len());
@@ -74,8 +75,6 @@ impl<'a> Evaluator<'a> {
                 fill(&mut scratch[slot.room.clone()], capacity, element);
             }
         }
-        let is_large = space.size() >= chain::FEWEST_ELEMENTS && slots.len() > 2;
-        let chains = if is_large { Chain::all_of(lambda) } else { Vec::new() };
         for (number, chain) in chains.iter().enumerate() {
             chain.links.iter().for_each(|&link| slots[link].chain = Some(number));
         }

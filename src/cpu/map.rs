@@ -1,13 +1,14 @@
 //! The `Map` kernel.
 
-use super::copy::copy_view;
+use super::chain::Chain;
+use super::copy::{copy_view, pattern};
 use super::evaluate::Evaluator;
 use super::regions;
 use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Input, Output};
 use crate::error::Result;
 use crate::kernel::{Lambda, Node};
-use crate::layout::Layout;
+use crate::layout::{Layout, Space};
 use crate::scalar::Loop;
 
 pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
@@ -31,15 +32,65 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
         return Ok(());
     }
     let space = lambda.space(inputs, output.layout);
+    let chains = Chain::all_of(lambda, space.size());
+    if let [chain] = &chains[..]
+        && single_chain(chain, lambda, inputs, &space, output).is_some()
+    {
+        return Ok(());
+    }
     // Rows that one loop reads in place go several at a time, which spreads the cost of a tile.
     let has_long_rows = space.rank() > 1 && space.shape[space.rank() - 1] > TILE / 8;
     let room = if has_long_rows && lambda.nodes().len() <= 3 { LARGE_TILE } else { TILE };
     let mut tile = Tile::for_cache(&space, room);
-    let mut evaluator = Evaluator::new(lambda, inputs, &space, tile.size())?;
+    let mut evaluator = Evaluator::new(lambda, inputs, &space, tile.size(), chains)?;
     loop {
         evaluator.store(&tile, output.memory);
         if !tile.advance() {
             return Ok(());
+        }
+    }
+}
+
+/// Runs a lambda that is one chain a whole row at a time, where all rows can be used in place.
+fn single_chain(
+    chain: &Chain,
+    lambda: &Lambda,
+    inputs: &[Input],
+    space: &Space,
+    output: &mut Output,
+) -> Option<()> {
+    const SHORTEST_ROW: usize = 64;
+    let (last, result) = (space.rank() - 1, lambda.result());
+    let (length, mut constants) = (space.shape[last], vec![[0; 16]; chain.ports.len()]);
+    (length >= SHORTEST_ROW && chain.links.last() == Some(&result)).then_some(())?;
+    // Each port's memory, and the walk that it follows there.
+    let mut ports = Vec::new();
+    for (&id, constant) in chain.ports.iter().zip(&mut constants) {
+        let (node, dtype) = &lambda.nodes()[id];
+        let (memory, walk): (*const [u8], _) = match node {
+            Node::Constant(element) => {
+                *constant = pattern(element.bytes(), dtype.width());
+                ports.push((&raw const *constant as _, &space.walks[id], 0));
+                continue;
+            }
+            Node::Load { input, at } if at.is_empty() => (inputs[*input].memory, &space.walks[id]),
+            _ if id == result => (&raw mut *output.memory, &space.walks[result + 1]),
+            _ => return None,
+        };
+        (walk.strides[last] == 1).then(|| ports.push((memory, walk, dtype.width())))?;
+    }
+    let mut row = Tile::along(&space.shape, &[last], length);
+    let mut addresses = vec![0; ports.len()];
+    loop {
+        for (address, (memory, walk, width)) in addresses.iter_mut().zip(&ports) {
+            let start = walk.address(&row.start) as usize * width;
+            assert!(start + length * width <= memory.len());
+            *address = memory.expose_provenance() + start;
+        }
+        // SAFETY: each row has just been found to lie in its memory, and no input is part of the output.
+        unsafe { chain.run(&addresses, length) };
+        if !row.advance() {
+            return Some(());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The `Reduce` kernel: a pairwise tree along every axis, built from the binary SIMD loops.
 
+use super::chain::Chain;
 use super::copy::{Strided, copy_box};
 use super::evaluate::Evaluator;
 use super::map::map;
@@ -28,7 +29,8 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
     let width = output.dtype.width();
     let room = if reduction.lambda.nodes().len() == 1 { LARGE_TILE } else { TILE };
     let mut tile = Tile::along(&space.shape, &memory_order(&space), room);
-    let mut evaluator = Evaluator::new(&reduction.lambda, inputs, &space, tile.size())?;
+    let chains = Chain::all_of(&reduction.lambda, space.size());
+    let mut evaluator = Evaluator::new(&reduction.lambda, inputs, &space, tile.size(), chains)?;
     let mut tree = Tree::new(reduction.combine(), tile.size() * width)?;
     let out_walk = &space.walks[space.walks.len() - 1];
     loop {

@@ -87,6 +87,9 @@ impl Dim {
     }
 
     pub(super) fn least(self, other: Self) -> Self {
+        if !self.is_symbolic() && !other.is_symbolic() {
+            return self.constant.min(other.constant).into();
+        }
         let excess = self - other;
         if excess.is_symbolic() && excess.sign_for_large_sizes().is_none() {
             let in_order = (self.terms, self.constant) < (other.terms, other.constant);
@@ -164,7 +167,8 @@ impl Dim {
 
     #[inline(never)]
     fn minus(self, other: Self) -> Self {
-        self.plus(other.times(Self::from(-1)))
+        let negated = other.constant.saturating_neg().into();
+        self.plus(if other.is_symbolic() { other.times(Self::from(-1)) } else { negated })
     }
 
     #[inline(never)]

@@ -35,7 +35,7 @@ pub fn on_cpu(kernel: &Kernel, inputs: &[View], outputs: &[View], in_place: bool
     let mut targets: Vec<_> = pairs.map(|(view, bytes)| view.operand(&mut **bytes)).collect();
     let result = cpu::run(kernel, &operands, &mut targets);
     for (view, bytes) in outputs.iter().zip(memories) {
-        view.storage.set_contents(Contents::on_host(bytes));
+        view.storage.set_host(bytes);
     }
     result
 }

@@ -3,7 +3,7 @@
 use super::devices::gpu;
 use super::placement::{common_pin, place};
 use super::queue::submit;
-use super::storage::{Check, Contents, Failure};
+use super::storage::{Check, Failure};
 use super::{Context, Device, View, execute};
 use crate::cpu::Bytes;
 use crate::dtype::DType;
@@ -192,7 +192,7 @@ impl Step {
             }
             (Work::Kernel(_), _) if self.is_empty() => {
                 for output in outputs {
-                    output.storage.set_contents(Contents::on_host(Bytes::new(0, 1)?));
+                    output.storage.set_host(Bytes::new(0, 1)?);
                 }
             }
             (Work::Kernel(kernel), Some(gpu)) => {

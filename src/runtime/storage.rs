@@ -21,10 +21,6 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn on_host(bytes: Bytes) -> Rc<Self> {
-        Rc::new(Self { host: bytes.into(), ..Self::default() })
-    }
-
     pub fn on_gpu(buffer: Rc<Buffer>) -> Rc<Self> {
         Rc::new(Self { gpu: RefCell::new(Some(buffer)), ..Self::default() })
     }
@@ -134,6 +130,16 @@ impl Storage {
 
     pub fn set_contents(&self, contents: Rc<Contents>) {
         self.state.borrow_mut().contents = contents;
+    }
+
+    /// Makes these bytes the only copy. Contents that nothing else knows of are reused.
+    pub fn set_host(&self, bytes: Bytes) {
+        let new = Contents { host: bytes.into(), ..Contents::default() };
+        let contents = &mut self.state.borrow_mut().contents;
+        match Rc::get_mut(contents) {
+            Some(own) => *own = new,
+            None => *contents = Rc::new(new),
+        }
     }
 
     /// True where the CPU can use the newest values without waiting.

@@ -1,7 +1,7 @@
 //! A typed, strided window on storage.
 
 use super::Device;
-use super::storage::{Contents, Storage};
+use super::storage::Storage;
 use crate::cpu::Bytes;
 use crate::dtype::{DType, Element};
 use crate::error::Result;
@@ -31,7 +31,7 @@ impl View {
     ) -> Result<Self> {
         let view = Self::unwritten(shape, dtype, pin)?;
         view.storage.newest.set(pin.unwrap_or(Device::Cpu));
-        view.storage.set_contents(Contents::on_host(bytes));
+        view.storage.set_host(bytes);
         Ok(view)
     }
 

@@ -10,7 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// Below this many elements, planning takes about as long as it saves.
-pub const FEWEST_ELEMENTS: usize = 1 << 14;
+const FEWEST_ELEMENTS: usize = 1 << 14;
 /// Longer runs would not fit the registers anyway.
 const MOST_LINKS: usize = 32;
 /// None is ever dropped, so that no program can spend its time compiling.
@@ -39,8 +39,12 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// The chains of a lambda, in order. Only leaves lie between the links of one.
-    pub fn all_of(lambda: &Lambda) -> Vec<Self> {
+    /// The chains of a lambda over so many elements, in order. Only leaves lie between the links of one.
+    pub fn all_of(lambda: &Lambda, elements: usize) -> Vec<Self> {
+        let applied = lambda.nodes().iter().filter(|(node, _)| matches!(node, Node::Apply { .. }));
+        if elements < FEWEST_ELEMENTS || applied.count() < 2 {
+            return Vec::new();
+        }
         let (mut chains, mut links, mut width) = (Vec::new(), Vec::new(), None);
         for (id, (node, _)) in lambda.nodes().iter().enumerate() {
             let code = match node {
@@ -92,8 +96,8 @@ impl Chain {
     }
 
     /// # Safety
-    /// `can_run` must hold. Each port's address must be valid for `count` elements of its dtype, and
-    /// those that are written must overlap no other.
+    /// `can_run` must hold. Each port's address must be valid for `count` elements of its dtype,
+    /// or a constant's for one vector. Those that are written must overlap no other.
     pub unsafe fn run(&self, addresses: &[usize], count: usize) {
         let bytes = count * self.width;
         (self.function)(addresses.as_ptr(), 0, bytes / 16 * 16);
