@@ -10,6 +10,11 @@ const HOT_PATHS = [
   "scalar::loops",
   "scalar::math",
   "value::nested",
+  // Every call passes through these.
+  "array::(apply|stored|Array::new)",
+  "bindings::(handles::(get|insert|release)|plain)",
+  "layout::shape::checked_lengths",
+  "runtime::(execute::on_cpu|queue::(submit|must_follow_queue)|shortcut|step::compute|storage::(State|Storage)::\\w+$|view::View::\\w+$)",
 ];
 
 /** A function of up to so many lines of unoptimised LLVM text counts as `#[inline]`. */
