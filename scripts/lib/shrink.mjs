@@ -35,6 +35,9 @@ const OPTIMISE = [
   "--skip-pass=simplify-locals",
   // The first kilobyte is the far end of the stack.
   "--low-memory-unused",
+  // Finds constant arguments and results across the module, and folds them.
+  "--gufa",
+  "-O2",
 ];
 const ARRANGE = [
   "--reorder-functions-by-name",

@@ -137,7 +137,7 @@ pub fn map(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Array> 
     apply_one(Primitive::Elementwise(signature), &inputs, shape, signature.output)
 }
 
-/// As [`map`] outside a trace, where that is one loop over small host arrays with nothing to
+/// As [`map`] outside a trace, where that is one loop over host arrays with nothing to
 /// broadcast, cast or check. Otherwise it declines.
 pub fn map_directly(op: Op, first: &Array, second: Option<&Operand>) -> Option<Array> {
     let dtype = first.dtype();

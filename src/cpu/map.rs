@@ -6,10 +6,14 @@ use super::evaluate::Evaluator;
 use super::regions;
 use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Input, Output};
+use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Lambda, Node};
+use crate::kernel::{Lambda, Node, NodeId};
 use crate::layout::{Layout, Space};
 use crate::scalar::Loop;
+
+/// Shorter rows are better packed together than run one by one.
+const SHORTEST_ROW: usize = 64;
 
 pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
     if lambda.is_general {
@@ -28,17 +32,17 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
         copy_view(&constant, output.memory, output.layout);
         return Ok(());
     }
-    if single_loop(lambda, inputs, output).is_some() {
+    let space = lambda.space(inputs, output.layout);
+    if single_loop(lambda, inputs, &space, output).is_some() {
         return Ok(());
     }
-    let space = lambda.space(inputs, output.layout);
     let chains = Chain::all_of(lambda, space.size());
     if let [chain] = &chains[..]
         && single_chain(chain, lambda, inputs, &space, output).is_some()
     {
         return Ok(());
     }
-    // Rows that one loop reads in place go several at a time, which spreads the cost of a tile.
+    // Long rows that must be packed go several at a time, which spreads the cost of a tile.
     let has_long_rows = space.rank() > 1 && space.shape[space.rank() - 1] > TILE / 8;
     let room = if has_long_rows && lambda.nodes().len() <= 3 { LARGE_TILE } else { TILE };
     let mut tile = Tile::for_cache(&space, room);
@@ -59,7 +63,6 @@ fn single_chain(
     space: &Space,
     output: &mut Output,
 ) -> Option<()> {
-    const SHORTEST_ROW: usize = 64;
     let (last, result) = (space.rank() - 1, lambda.result());
     let (length, mut constants) = (space.shape[last], vec![[0; 16]; chain.ports.len()]);
     (length >= SHORTEST_ROW && chain.links.last() == Some(&result)).then_some(())?;
@@ -95,21 +98,45 @@ fn single_chain(
     }
 }
 
-/// Runs one operation on contiguous arrays of one size, which needs neither tiles nor scratch.
-fn single_loop(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Option<()> {
-    let ((last, dtype), loads) = lambda.nodes().split_last()?;
-    let mut values: [&[u8]; 3] = Default::default();
-    for (values, &argument) in values.iter_mut().zip(last.arguments()) {
-        let Node::Load { input, at } = &loads[argument].0 else { return None };
-        let layout = inputs[*input].layout;
-        let aligned = at.is_empty() && layout.size() == output.layout.size();
-        *values = (aligned && layout.is_contiguous()).then(|| inputs[*input].elements())?;
+/// The loop of a lambda that is one operation on its inputs, and the nodes that read those.
+fn only_loop(lambda: &Lambda) -> Option<(Loop, &[NodeId])> {
+    let (last, dtype) = lambda.nodes().last()?;
+    let is_read =
+        |&id: &NodeId| matches!(&lambda.nodes()[id].0, Node::Load { at, .. } if at.is_empty());
+    last.arguments().iter().all(is_read).then_some(())?;
+    match last {
+        Node::Apply { signature, arguments } => Some((Loop::new(*signature), arguments)),
+        Node::Cast(from) => Some((Loop::cast(lambda.dtype(*from), *dtype), last.arguments())),
+        _ => None,
     }
-    let run = match last {
-        Node::Apply { signature, .. } => Loop::new(*signature),
-        Node::Cast(from) => Loop::cast(lambda.dtype(*from), *dtype),
-        _ => return None,
-    };
-    let values = &values[..last.arguments().len()];
-    output.layout.is_contiguous().then(|| run.run(output.elements_mut(), values))
+}
+
+/// Runs one operation a whole row at a time, where all rows can be used in place.
+fn single_loop(
+    lambda: &Lambda,
+    inputs: &[Input],
+    space: &Space,
+    output: &mut Output,
+) -> Option<()> {
+    let ((run, reads), last) = (only_loop(lambda)?, space.rank() - 1);
+    let (length, out) = (space.shape[last], lambda.result() + 1);
+    let is_dense = reads.iter().chain([&out]).all(|&walk| space.walks[walk].strides[last] == 1);
+    (is_dense && (last == 0 || length >= SHORTEST_ROW)).then_some(())?;
+    let mut row = Tile::along(&space.shape, &[last], length);
+    loop {
+        let range = |walk: usize, dtype: DType| {
+            let start = space.walks[walk].address(&row.start) as usize;
+            start * dtype.width()..(start + length) * dtype.width()
+        };
+        let mut values: [&[u8]; 3] = Default::default();
+        for (values, &id) in values.iter_mut().zip(reads) {
+            if let (Node::Load { input, .. }, dtype) = lambda.nodes()[id] {
+                *values = &inputs[input].memory[range(id, dtype)];
+            }
+        }
+        run.run(&mut output.memory[range(out, output.dtype)], &values[..reads.len()]);
+        if !row.advance() {
+            return Some(());
+        }
+    }
 }

@@ -7,8 +7,8 @@ use crate::cpu::{self, Bytes};
 use crate::dtype::Element;
 use crate::scalar::{Loop, Signature};
 
-/// Beyond this many elements a constant is not worth spreading out, and `auto` may want the GPU.
-const SMALL: usize = 8192;
+/// Beyond this many elements a constant is not worth spreading out.
+const MOST_SPREAD: usize = 8192;
 
 pub enum Second<'a> {
     Missing,
@@ -19,8 +19,9 @@ pub enum Second<'a> {
 /// The result, unless anything at all calls for the usual way. Operands have the loop's dtypes.
 pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option<View> {
     let (shape, size) = (&first.layout.shape, first.layout.size());
+    // One operation never repays a transfer.
     let stays_on_cpu = gpu().is_none() || mode() == Mode::Auto;
-    if !(1..=SMALL).contains(&size) || !stays_on_cpu || !is_plain(first) {
+    if size == 0 || !stays_on_cpu || !is_plain(first) {
         return None;
     }
     let (contents, other, mut spread);
@@ -31,6 +32,7 @@ pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option
             view.operand(&**other.host.get()?).elements()
         }
         Second::View(_) => return None,
+        Second::Constant(_) if size > MOST_SPREAD => return None,
         Second::Constant(element) => {
             spread = Bytes::new(size, element.dtype.width()).ok()?;
             cpu::fill(&mut spread, size, &element);
