@@ -15,8 +15,17 @@ pub fn count(mask: &[u8]) -> usize {
 }
 
 /// A bit for each of up to 64 elements.
-#[inline]
+#[inline(always)]
 fn bits(mask: &[u8]) -> u64 {
+    let quarter = |vector| u64::from(sixteen_bits(vector));
+    match mask.as_chunks().0 {
+        &[a, b, c, d] => quarter(a) | quarter(b) << 16 | quarter(c) << 32 | quarter(d) << 48,
+        _ => few_bits(mask),
+    }
+}
+
+#[inline(never)]
+fn few_bits(mask: &[u8]) -> u64 {
     let (vectors, rest) = mask.as_chunks();
     let high = rest.iter().rfold(0, |bits, &set| bits << 1 | u64::from(set));
     vectors.iter().rfold(high, |bits, &vector| bits << 16 | u64::from(sixteen_bits(vector)))
@@ -41,21 +50,21 @@ fn take_lowest(bits: &mut u64) -> u32 {
 }
 
 /// Writes the positions of the true elements, and gives their number. It may write garbage after them.
+#[inline(never)]
 fn write_positions(mask: &[u8], out: &mut [i64]) -> usize {
     let mut found = 0;
     for (index, chunk) in mask.chunks(64).enumerate() {
         let (mut bits, first) = (bits(chunk), 64 * index as i64);
         let end = out.len().min(found + bits.count_ones() as usize);
+        let mut next = || first + i64::from(take_lowest(&mut bits));
         // Eight at a time, since where the loop ends cannot be predicted.
         while found < end
             && let Some(slots) = out[found..].first_chunk_mut::<8>()
         {
-            slots.iter_mut().for_each(|slot| *slot = first + i64::from(take_lowest(&mut bits)));
+            *slots = [next(), next(), next(), next(), next(), next(), next(), next()];
             found += 8;
         }
-        for slot in &mut out[found.min(end)..end] {
-            *slot = first + i64::from(take_lowest(&mut bits));
-        }
+        out[found.min(end)..end].fill_with(next);
         found = end;
     }
     found
@@ -87,6 +96,7 @@ pub fn place(inputs: &[Input], output: &mut Output) {
     by_width!(output.dtype.width(), place_of(inputs, output));
 }
 
+#[inline(never)]
 fn place_of<T: Pod>(inputs: &[Input], output: &mut Output) {
     let (values, old, mut next) = (inputs[1].elements::<T>(), inputs[2].elements::<T>(), 0);
     let chunks = inputs[0].elements().chunks(64).zip(old.chunks(64));

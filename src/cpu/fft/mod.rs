@@ -17,13 +17,15 @@ use plan::{Lines, Plan};
 /// Lines are transformed in batches of about this many points, which stay in the cache.
 const BATCH_POINTS: usize = 2048;
 const MOST_LINES: usize = 64;
-/// Columns are read at least a cache line at a time.
-const FEWEST_COLUMNS: usize = 4;
+/// Columns are read one to four cache lines at a time, as far as this many points allow.
+const COLUMN_POINTS: usize = 1 << 14;
 
+#[inline(never)]
 pub fn fft(inverse: bool, input: &Input, output: &mut Output) -> Result<()> {
     let (length, inner) = (input.layout.shape[1], input.layout.shape[2]);
     let (plan, total) = (Plan::cached(length)?, input.layout.shape[0] * inner);
-    let fewest = if plan.room() > 1 << 20 { 1 } else { inner.min(FEWEST_COLUMNS) };
+    let columns = (COLUMN_POINTS / plan.room()).clamp(4, 16);
+    let fewest = if plan.room() > 1 << 20 { 1 } else { inner.min(columns) };
     let batch = (BATCH_POINTS / plan.room()).max(fewest).min(MOST_LINES).min(total);
     let room = || Bytes::new(plan.room() * batch, size_of::<Point>());
     let (mut points, mut spare, mut starts) = (room()?, room()?, [0; MOST_LINES]);
