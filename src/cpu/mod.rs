@@ -25,7 +25,7 @@ mod sort;
 mod tile;
 
 pub use bytes::Bytes;
-pub use copy::fill;
+pub use copy::{copy_view, fill};
 pub use range::first_outside;
 
 use crate::error::Result;

@@ -73,6 +73,7 @@ pub fn update(update: Update, inputs: Vec<View>, target: &View) -> Result<()> {
         return Ok(());
     }
     let kernel = match update {
+        Update::Assign if runtime::assign_at_once(target, &inputs[0]).is_some() => return Ok(()),
         Update::Assign => Kernel::Map(Lambda::conversion(inputs[0].dtype, target.dtype)),
         Update::Elementwise(signature) => {
             Kernel::Map(elementwise(signature, &inputs, target.dtype))

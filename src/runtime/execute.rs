@@ -6,21 +6,11 @@ use crate::cpu::{self, Bytes};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu};
-use crate::kernel::{Kernel, Lambda, Node};
+use crate::kernel::{Kernel, Lambda};
 use crate::layout::Layout;
 use std::rc::Rc;
 
 pub fn on_cpu(kernel: &Kernel, inputs: &[View], outputs: &[View], in_place: bool) -> Result<()> {
-    if let (Kernel::Map(lambda), [from], [to], true) = (kernel, inputs, outputs, in_place)
-        && matches!(lambda.nodes(), [(Node::Load { .. }, _)])
-        && from.is_whole()
-        && to.is_whole()
-        && from.storage.size == to.storage.size
-    {
-        // The values are often a temporary, so they are shared, and copied only by a later write.
-        to.storage.set_contents(from.storage.contents());
-        return Ok(());
-    }
     let contents: Vec<_> = inputs.iter().map(|view| view.storage.contents()).collect();
     let mut operands = Vec::with_capacity(inputs.len());
     for (view, contents) in inputs.iter().zip(&contents) {
@@ -41,7 +31,7 @@ pub fn on_cpu(kernel: &Kernel, inputs: &[View], outputs: &[View], in_place: bool
 }
 
 /// The storage's bytes to write to: themselves, or a copy if a snapshot shares them.
-fn take_host_copy(view: &View) -> Result<Bytes> {
+pub fn take_host_copy(view: &View) -> Result<Bytes> {
     let contents = &mut view.storage.state.borrow_mut().contents;
     match Rc::get_mut(contents).and_then(|contents| contents.host.take()) {
         Some(bytes) => Ok(bytes),

@@ -1,7 +1,8 @@
-//! One loop over plain host arrays, run with no lambda and no step. On small arrays those would
+//! One loop or copy over plain host arrays, run with no lambda and no step. On small arrays those would
 //! take most of the time.
 
 use super::devices::{gpu, mode};
+use super::execute::take_host_copy;
 use super::{Device, Mode, View};
 use crate::cpu::{self, Bytes};
 use crate::dtype::Element;
@@ -19,15 +20,13 @@ pub enum Second<'a> {
 /// The result, unless anything at all calls for the usual way. Operands have the loop's dtypes.
 pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option<View> {
     let (shape, size) = (&first.layout.shape, first.layout.size());
-    // One operation never repays a transfer.
-    let stays_on_cpu = gpu().is_none() || mode() == Mode::Auto;
-    if size == 0 || !stays_on_cpu || !is_plain(first) {
+    if size == 0 || !is_dense(first) {
         return None;
     }
     let (contents, other, mut spread);
     let second = match second {
         Second::Missing => &[][..],
-        Second::View(view) if view.layout.shape == *shape && is_plain(view) => {
+        Second::View(view) if view.layout.shape == *shape && is_dense(view) => {
             other = view.storage.contents();
             view.operand(&**other.host.get()?).elements()
         }
@@ -46,7 +45,29 @@ pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option
     View::from_bytes(bytes, shape.clone(), signature.output).ok()
 }
 
+/// Overwrites `target` with `values`, which broadcast to it, unless anything calls for the usual way.
+pub fn assign_at_once(target: &View, values: &View) -> Option<()> {
+    let is_simple = target.dtype == values.dtype && !target.shares_storage(values);
+    let is_unread = target.storage.queued_reads.get() == 0;
+    (is_simple && is_unread && is_plain(target) && is_plain(values)).then_some(())?;
+    let contents = values.storage.contents();
+    if target.storage.size == values.storage.size && target.is_whole() && values.is_whole() {
+        // The values are often a temporary, so they are shared, and copied only by a later write.
+        target.storage.set_contents(contents);
+        return Some(());
+    }
+    let (from, mut bytes) = (values.operand(&**contents.host.get()?), take_host_copy(target).ok()?);
+    cpu::copy_view(&from, &mut bytes, &target.layout);
+    target.storage.set_host(bytes);
+    Some(())
+}
+
 fn is_plain(view: &View) -> bool {
-    let is_free = view.pin().is_none() && view.device() == Device::Cpu;
-    is_free && view.layout.is_contiguous() && view.is_readable_now()
+    // One operation never repays a transfer.
+    let stays_on_cpu = gpu().is_none() || mode() == Mode::Auto;
+    stays_on_cpu && view.pin().is_none() && view.device() == Device::Cpu && view.is_readable_now()
+}
+
+fn is_dense(view: &View) -> bool {
+    view.layout.is_contiguous() && is_plain(view)
 }
