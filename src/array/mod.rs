@@ -156,6 +156,16 @@ impl Array {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
+    /// Another view of the same elements, which `is` tells from this one.
+    pub fn alias(&self) -> Self {
+        Self::new(self.spec().clone(), self.0.backing.clone(), self.0.writable)
+    }
+
+    /// The array or, if it is stored and has clones, an alias that has none.
+    pub fn unshared(self) -> Self {
+        if Rc::strong_count(&self.0) > 1 && !self.is_lazy() { self.alias() } else { self }
+    }
+
     /// The same elements, refusing writes.
     pub fn read_only(&self) -> Self {
         Self::new(self.spec().clone(), self.0.backing.clone(), false)

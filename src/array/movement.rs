@@ -39,7 +39,7 @@ impl Array {
     /// Axis `k` of the result is axis `order[k]` of this array.
     pub fn permute(&self, order: &[usize]) -> Result<Self> {
         if order.is_sorted() && !self.is_lazy() {
-            return Ok(self.clone());
+            return Ok(self.alias());
         }
         let shape = order.iter().map(|&axis| self.dim(axis)).collect();
         self.moved(Movement::Permute(order.to_vec()), shape)

@@ -17,15 +17,10 @@ pub fn storage_of(array: &Array) -> Option<(usize, usize)> {
 
 /// The whole storage of some arrays and a description of them, if nothing else refers to either.
 pub fn pack(arrays: &[&Array]) -> Option<(View, Vec<i32>)> {
-    let mut distinct = 0;
     let first = arrays.first()?.stored()?;
     let mut words = vec![PINS.iter().position(|&pin| pin == first.pin())? as i32];
-    for (at, array) in arrays.iter().enumerate() {
-        let (view, holders) = (array.stored()?, Rc::strong_count(&array.0));
-        if holders > 1 && arrays.iter().filter(|other| other.is(array)).count() < holders {
-            return None;
-        }
-        distinct += usize::from(holders == 1 || !arrays[..at].iter().any(|other| other.is(array)));
+    for array in arrays {
+        let view = array.stored().filter(|_| Rc::strong_count(&array.0) == 1)?;
         let Layout { shape, strides, offset } = &*view.layout;
         words.extend([
             view.dtype as i32,
@@ -37,7 +32,7 @@ pub fn pack(arrays: &[&Array]) -> Option<(View, Vec<i32>)> {
             shape.iter().zip(strides).flat_map(|(&length, &stride)| [length as i32, stride as i32]),
         );
     }
-    first.whole_if_held_by(distinct).map(|whole| (whole, words))
+    first.whole_if_held_by(arrays.len()).map(|whole| (whole, words))
 }
 
 /// The arrays that `pack` described, on a copy of their storage.

@@ -22,7 +22,9 @@ thread_local! {
     static TABLE: RefCell<Table> = RefCell::default();
 }
 
+/// No two handles share an array, so a target names one object and a clone means a running call.
 pub fn insert(array: Array) -> usize {
+    let array = array.unshared();
     TABLE.with_borrow_mut(|table| {
         let handle = table.free.pop().unwrap_or_else(|| {
             table.slots.push(None);

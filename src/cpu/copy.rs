@@ -175,9 +175,11 @@ pub fn repeat(memory: &mut [u8], pattern: [u8; 16]) {
         *memory.last_chunk_mut::<BYTES>()? = *pattern.first_chunk()?;
         Some(())
     }
+    // Zeros, mostly. The engine's own fill need not read what it overwrites.
+    if memory.len() >= 1024 && pattern == [pattern[0]; 16] {
+        return memory.fill(pattern[0]);
+    }
     match memory.len() {
-        // Zeros, mostly. The engine's own fill need not read what it overwrites.
-        1024.. if pattern == [pattern[0]; 16] => return memory.fill(pattern[0]),
         33.. => {
             let (pairs, _) = memory.as_chunks_mut::<16>().0.as_chunks_mut();
             pairs.iter_mut().for_each(|pair| *pair = [pattern; 2]);

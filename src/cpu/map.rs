@@ -13,7 +13,7 @@ use crate::layout::{Layout, Space};
 use crate::scalar::Loop;
 
 /// Shorter rows are better packed together than run one by one.
-const SHORTEST_ROW: usize = 64;
+const SHORTEST_LONE_ROW: usize = 64;
 
 pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
     if lambda.is_general {
@@ -65,7 +65,7 @@ fn single_chain(
 ) -> Option<()> {
     let (last, result) = (space.rank() - 1, lambda.result());
     let (length, mut constants) = (space.shape[last], vec![[0; 16]; chain.ports.len()]);
-    (length >= SHORTEST_ROW && chain.links.last() == Some(&result)).then_some(())?;
+    (length >= SHORTEST_LONE_ROW && chain.links.last() == Some(&result)).then_some(())?;
     // Each port's memory, and the walk that it follows there.
     let mut ports = Vec::new();
     for (&id, constant) in chain.ports.iter().zip(&mut constants) {
@@ -121,7 +121,7 @@ fn single_loop(
     let ((run, reads), last) = (only_loop(lambda)?, space.rank() - 1);
     let (length, out) = (space.shape[last], lambda.result() + 1);
     let is_dense = reads.iter().chain([&out]).all(|&walk| space.walks[walk].strides[last] == 1);
-    (is_dense && (last == 0 || length >= SHORTEST_ROW)).then_some(())?;
+    (is_dense && (last == 0 || length >= SHORTEST_LONE_ROW)).then_some(())?;
     let mut row = Tile::along(&space.shape, &[last], length);
     loop {
         let range = |walk: usize, dtype: DType| {

@@ -24,8 +24,8 @@ impl Hash for HostRoutine {
 pub enum Routine {
     /// The `[rank, count]` int64 coordinates of a mask's true elements, in C order.
     Nonzero,
-    /// Inputs: a mask, some values, and an array of the mask's size. The output is that array
-    /// with the values, cycled, at the true elements.
+    /// Inputs: a mask, at least one value, and an array of the mask's size. The output is that
+    /// array with the values, cycled, at the true elements.
     Place,
     /// A stable sort along the last axis, in the order of `Op::SortsBefore`.
     Sort,

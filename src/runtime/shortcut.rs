@@ -1,5 +1,5 @@
-//! One loop or copy over plain host arrays, run with no lambda and no step. On small arrays those would
-//! take most of the time.
+//! One loop or copy over plain host arrays, run with no lambda and no step. On small arrays those
+//! would take most of the time.
 
 use super::devices::{gpu, mode};
 use super::execute::take_host_copy;

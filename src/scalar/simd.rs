@@ -1,5 +1,5 @@
-//! The wasm SIMD instructions of the operations that take only a few. Each gives the values of its
-//! loop. A boolean is a lane of zeros or of ones, whatever the lanes' width.
+//! The wasm SIMD instructions of each operation that needs only a few of them. They give the values
+//! of its loop. A boolean is a lane of zeros or of ones, whatever the lanes' width.
 
 use super::{Op, Signature};
 use crate::dtype::DType;

@@ -148,3 +148,12 @@ testOnCpu("arithmetic on arrays that are read in four streams", async (nd, expec
     expect((await x.add(y).data()).findIndex((sum, at) => sum !== ((at % 251) + (at % 241)) % wrap), -1, dtype);
   }
 });
+
+testOnCpu("a view of the whole array is another object, also as a target", async (nd, expect) => {
+  const x = nd.arange(3);
+  for (const view of [x.T, x.ravel(), x.get("..."), x.reshape(3), nd.moveaxis(x, 0, 0)]) {
+    expect([nd.add(x, 1, { out: view }) === view, nd.add(x, 1, view) === view, nd.negative(view, x) === x], [true, true, true]);
+    view.dispose();
+  }
+  expect(await x.tolist(), [-2, -3, -4]);
+});

@@ -63,3 +63,16 @@ testOnGpu("a frame loop holds steady memory", async (nd, expect) => {
   expect(await field.get(-1).item(), 200);
   expect(peak < 500e6, true, `the peak was ${peak} of the 800 MB that were made`);
 });
+
+test("300,000 whole views of one array are evicted together", () => {
+  const result = inOwnProcess((nd) => {
+    const [viewed, other] = [nd.arange(3), nd.ones(3)];
+    const kept = viewed.ravel();
+    for (let round = 0; round < 150_000; round++) void [viewed.T, viewed.ravel()];
+    for (let round = 0; round < 300_000; round++) other.add(1);
+    const isEvicted = nd.stats().live_arrays < 300_000;
+    kept.set([0], 7);
+    return [isEvicted, viewed.tolistSync()];
+  });
+  assert.deepEqual(result, [true, [7, 1, 2]]);
+});
