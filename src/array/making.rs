@@ -1,11 +1,11 @@
 //! New arrays, and copies.
 
-use super::{Array, Primitive, Update, apply_one};
+use super::{Array, Primitive, Update, apply_one, is_tracing};
 use crate::cpu::Bytes;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
-use crate::layout::{Dim, Tuple, checked_lengths};
-use crate::runtime::View;
+use crate::layout::{Dim, Layout, Tuple, checked_lengths};
+use crate::runtime::{View, fill_at_once};
 use crate::{ensure, error};
 use bytemuck::Pod;
 use std::rc::Rc;
@@ -84,6 +84,17 @@ impl Array {
     /// The array itself if it has this dtype, and otherwise a copy.
     pub fn cast(&self, dtype: DType) -> Result<Self> {
         if self.dtype() == dtype { Ok(self.clone()) } else { self.convert(self.shape(), dtype) }
+    }
+
+    /// Sets each `self[i, ..., i]` with no view and no array for the value, which would take longer
+    /// than a thousand writes. It declines on anything unusual, errors included.
+    pub fn fill_diagonal_directly(&self, value: Scalar) -> Option<()> {
+        let view = self.stored().filter(|_| self.0.writable && !is_tracing())?;
+        let Layout { shape, strides, offset } = &*view.layout;
+        let step = strides.iter().fold(0, |step: isize, &stride| step.wrapping_add(stride));
+        let part =
+            Layout { shape: vec![*shape.iter().min()?], strides: vec![step], offset: *offset };
+        fill_at_once(view, &part, value.to_element(view.dtype).ok()?)
     }
 
     /// Overwrites the elements with `values`, broadcast and cast.

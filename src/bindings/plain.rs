@@ -46,7 +46,10 @@ pub fn call_plainly(id: usize, count: usize, arrays: u32, a: f64, b: f64, c: f64
 
 fn call(function: &'static Function, values: &[Value]) -> i32 {
     let mut target = None;
-    let result = function.bind(values.to_vec()).and_then(|arguments| {
+    // Room for the parameters that `bind` adds.
+    let mut given = Vec::with_capacity(8);
+    given.extend_from_slice(values);
+    let result = function.bind(given).and_then(|arguments| {
         target = arguments.target();
         arguments.call()
     });

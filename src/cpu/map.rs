@@ -6,7 +6,6 @@ use super::evaluate::Evaluator;
 use super::regions;
 use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Input, Output};
-use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Lambda, Node, NodeId};
 use crate::layout::{Layout, Space};
@@ -55,7 +54,80 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
     }
 }
 
-/// Runs a lambda that is one chain a whole row at a time, where all rows can be used in place.
+/// Visits each row with the addresses at which some walks start it. It declines on short rows.
+fn for_each_row(space: &Space, walks: &[usize], visit: &mut dyn FnMut(&[usize])) -> Option<()> {
+    let last = space.rank() - 1;
+    let walks: Vec<_> = walks.iter().map(|&walk| &space.walks[walk]).collect();
+    (last == 0 || space.shape[last] >= SHORTEST_LONE_ROW).then_some(())?;
+    let down = last.saturating_sub(1);
+    let mut extents = vec![1; last + 1];
+    extents[down..].copy_from_slice(&space.shape[down..]);
+    let (mut sheet, mut starts) = (Tile::new(&space.shape, extents), vec![0; walks.len()]);
+    loop {
+        starts
+            .iter_mut()
+            .zip(&walks)
+            .for_each(|(start, walk)| *start = walk.address(&sheet.start) as usize);
+        for _ in 0..if last == 0 { 1 } else { space.shape[down] } {
+            visit(&starts);
+            for (start, walk) in starts.iter_mut().zip(&walks) {
+                *start = start.wrapping_add_signed(walk.strides[down]);
+            }
+        }
+        if !sheet.advance() {
+            return Some(());
+        }
+    }
+}
+
+/// The memory, if the node reads dense rows of an input.
+fn dense_read<'a>(
+    lambda: &Lambda,
+    inputs: &[Input<'a>],
+    space: &Space,
+    id: NodeId,
+) -> Option<&'a [u8]> {
+    match &lambda.nodes()[id].0 {
+        Node::Load { input, at } if at.is_empty() && is_dense(space, id) => {
+            Some(inputs[*input].memory)
+        }
+        _ => None,
+    }
+}
+
+fn is_dense(space: &Space, walk: usize) -> bool {
+    space.walks[walk].strides.last() == Some(&1)
+}
+
+/// Runs a lambda that is one operation a whole row at a time, where all rows can be used in place.
+fn single_loop(
+    lambda: &Lambda,
+    inputs: &[Input],
+    space: &Space,
+    output: &mut Output,
+) -> Option<()> {
+    let ((last, dtype), out) = (lambda.nodes().last()?, lambda.result() + 1);
+    let (reads, mut sources) = (last.arguments(), [(&[][..], 0); 3]);
+    for (source, &id) in sources.iter_mut().zip(reads) {
+        *source = (dense_read(lambda, inputs, space, id)?, lambda.dtype(id).width());
+    }
+    let run = match last {
+        _ if !is_dense(space, out) => return None,
+        Node::Apply { signature, .. } => Loop::new(*signature),
+        Node::Cast(from) => Loop::cast(lambda.dtype(*from), *dtype),
+        _ => return None,
+    };
+    let (length, width) = (space.shape[space.rank() - 1], dtype.width());
+    for_each_row(space, &[&[out], reads].concat(), &mut |starts| {
+        let mut values: [&[u8]; 3] = Default::default();
+        for ((values, (memory, width)), start) in values.iter_mut().zip(sources).zip(&starts[1..]) {
+            *values = &memory[start * width..][..length * width];
+        }
+        run.run(&mut output.memory[starts[0] * width..][..length * width], &values);
+    })
+}
+
+/// As `single_loop`, for a lambda that is one chain.
 fn single_chain(
     chain: &Chain,
     lambda: &Lambda,
@@ -63,80 +135,32 @@ fn single_chain(
     space: &Space,
     output: &mut Output,
 ) -> Option<()> {
-    let (last, result) = (space.rank() - 1, lambda.result());
-    let (length, mut constants) = (space.shape[last], vec![[0; 16]; chain.ports.len()]);
-    (length >= SHORTEST_LONE_ROW && chain.links.last() == Some(&result)).then_some(())?;
-    // Each port's memory, and the walk that it follows there.
-    let mut ports = Vec::new();
+    let (result, length) = (lambda.result(), space.shape[space.rank() - 1]);
+    (chain.links.last() == Some(&result) && is_dense(space, result + 1) && chain.can_run(length))
+        .then_some(())?;
+    let mut constants = vec![[0; 16]; chain.ports.len()];
+    // Each port's memory, and its bytes for each element.
+    let mut ports: Vec<(*const [u8], usize)> = Vec::new();
     for (&id, constant) in chain.ports.iter().zip(&mut constants) {
-        let (node, dtype) = &lambda.nodes()[id];
-        let (memory, walk): (*const [u8], _) = match node {
+        let width = lambda.dtype(id).width();
+        ports.push(match &lambda.nodes()[id].0 {
             Node::Constant(element) => {
-                *constant = pattern(element.bytes(), dtype.width());
-                ports.push((&raw const *constant as _, &space.walks[id], 0));
-                continue;
+                *constant = pattern(element.bytes(), width);
+                (constant, 0)
             }
-            Node::Load { input, at } if at.is_empty() => (inputs[*input].memory, &space.walks[id]),
-            _ if id == result => (&raw mut *output.memory, &space.walks[result + 1]),
-            _ => return None,
-        };
-        (walk.strides[last] == 1).then(|| ports.push((memory, walk, dtype.width())))?;
+            _ if id == result => (&raw mut *output.memory, width),
+            _ => (dense_read(lambda, inputs, space, id)?, width),
+        });
     }
-    let mut row = Tile::along(&space.shape, &[last], length);
+    let walks: Vec<_> = chain.ports.iter().map(|&id| id + usize::from(id == result)).collect();
     let mut addresses = vec![0; ports.len()];
-    loop {
-        for (address, (memory, walk, width)) in addresses.iter_mut().zip(&ports) {
-            let start = walk.address(&row.start) as usize * width;
-            assert!(start + length * width <= memory.len());
-            *address = memory.expose_provenance() + start;
+    for_each_row(space, &walks, &mut |starts| {
+        for ((address, (memory, width)), start) in addresses.iter_mut().zip(&ports).zip(starts) {
+            assert!((start + length) * width <= memory.len());
+            *address = memory.expose_provenance() + start * width;
         }
-        // SAFETY: each row has just been found to lie in its memory, and no input is part of the output.
+        // SAFETY: each row has just been found to lie in its memory, a constant fills a vector, and
+        // no input is part of the output.
         unsafe { chain.run(&addresses, length) };
-        if !row.advance() {
-            return Some(());
-        }
-    }
-}
-
-/// The loop of a lambda that is one operation on its inputs, and the nodes that read those.
-fn only_loop(lambda: &Lambda) -> Option<(Loop, &[NodeId])> {
-    let (last, dtype) = lambda.nodes().last()?;
-    let is_read =
-        |&id: &NodeId| matches!(&lambda.nodes()[id].0, Node::Load { at, .. } if at.is_empty());
-    last.arguments().iter().all(is_read).then_some(())?;
-    match last {
-        Node::Apply { signature, arguments } => Some((Loop::new(*signature), arguments)),
-        Node::Cast(from) => Some((Loop::cast(lambda.dtype(*from), *dtype), last.arguments())),
-        _ => None,
-    }
-}
-
-/// Runs one operation a whole row at a time, where all rows can be used in place.
-fn single_loop(
-    lambda: &Lambda,
-    inputs: &[Input],
-    space: &Space,
-    output: &mut Output,
-) -> Option<()> {
-    let ((run, reads), last) = (only_loop(lambda)?, space.rank() - 1);
-    let (length, out) = (space.shape[last], lambda.result() + 1);
-    let is_dense = reads.iter().chain([&out]).all(|&walk| space.walks[walk].strides[last] == 1);
-    (is_dense && (last == 0 || length >= SHORTEST_LONE_ROW)).then_some(())?;
-    let mut row = Tile::along(&space.shape, &[last], length);
-    loop {
-        let range = |walk: usize, dtype: DType| {
-            let start = space.walks[walk].address(&row.start) as usize;
-            start * dtype.width()..(start + length) * dtype.width()
-        };
-        let mut values: [&[u8]; 3] = Default::default();
-        for (values, &id) in values.iter_mut().zip(reads) {
-            if let (Node::Load { input, .. }, dtype) = lambda.nodes()[id] {
-                *values = &inputs[input].memory[range(id, dtype)];
-            }
-        }
-        run.run(&mut output.memory[range(out, output.dtype)], &values[..reads.len()]);
-        if !row.advance() {
-            return Some(());
-        }
-    }
+    })
 }

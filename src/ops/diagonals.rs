@@ -58,6 +58,9 @@ pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
     ensure!(a.rank() >= 2, Value, "shape {shape} has fewer than two axes");
     let is_cube = a.shape().iter().all(|&dim| dim == a.dim(0));
     ensure!(a.rank() == 2 || is_cube, Value, "the axes of shape {shape} differ in length");
+    if !wrap && val.0.scalar().and_then(|value| a.fill_diagonal_directly(value)).is_some() {
+        return Ok(());
+    }
     let values = val.to_array(a.dtype())?;
     if values.is_empty() || a.is_empty() {
         return Ok(());

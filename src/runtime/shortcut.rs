@@ -4,8 +4,9 @@
 use super::devices::{gpu, mode};
 use super::execute::take_host_copy;
 use super::{Device, Mode, View};
-use crate::cpu::{self, Bytes};
+use crate::cpu::{self, Bytes, Input};
 use crate::dtype::Element;
+use crate::layout::Layout;
 use crate::scalar::{Loop, Signature};
 
 /// Beyond this many elements a constant is not worth spreading out.
@@ -48,18 +49,32 @@ pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option
 /// Overwrites `target` with `values`, which broadcast to it, unless anything calls for the usual way.
 pub fn assign_at_once(target: &View, values: &View) -> Option<()> {
     let is_simple = target.dtype == values.dtype && !target.shares_storage(values);
-    let is_unread = target.storage.queued_reads.get() == 0;
-    (is_simple && is_unread && is_plain(target) && is_plain(values)).then_some(())?;
+    (is_simple && is_writable(target) && is_plain(values)).then_some(())?;
     let contents = values.storage.contents();
     if target.storage.size == values.storage.size && target.is_whole() && values.is_whole() {
         // The values are often a temporary, so they are shared, and copied only by a later write.
         target.storage.set_contents(contents);
         return Some(());
     }
-    let (from, mut bytes) = (values.operand(&**contents.host.get()?), take_host_copy(target).ok()?);
-    cpu::copy_view(&from, &mut bytes, &target.layout);
+    overwrite(target, &target.layout, &values.operand(&**contents.host.get()?))
+}
+
+/// As `assign_at_once`, with one value for the part of `target` that `part` covers.
+pub fn fill_at_once(target: &View, part: &Layout, element: Element) -> Option<()> {
+    let layout = &Layout::contiguous(Vec::new());
+    is_writable(target).then_some(())?;
+    overwrite(target, part, &Input { memory: element.bytes(), layout, dtype: element.dtype })
+}
+
+fn overwrite(target: &View, part: &Layout, from: &Input) -> Option<()> {
+    let mut bytes = take_host_copy(target).ok()?;
+    cpu::copy_view(from, &mut bytes, part);
     target.storage.set_host(bytes);
     Some(())
+}
+
+fn is_writable(view: &View) -> bool {
+    view.storage.queued_reads.get() == 0 && is_plain(view)
 }
 
 fn is_plain(view: &View) -> bool {

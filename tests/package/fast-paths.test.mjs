@@ -157,3 +157,26 @@ testOnCpu("a view of the whole array is another object, also as a target", async
   }
   expect(await x.tolist(), [-2, -3, -4]);
 });
+
+testOnCpu("a number fills a diagonal as a list of it does", async (nd, expect) => {
+  const views = [(x) => x, (x) => x.T, (x) => x.get("::-2", "1:"), (x) => x.get(":1"), (x) => x.get(":0"), (x) => x.ravel().get("3:30").reshape(3, 3, 3)];
+  for (const view of views) {
+    const [direct, general] = [-5, [-5]].map((value) => {
+      const x = nd.arange(40).reshape(8, 5);
+      const before = x.data();
+      nd.fill_diagonal(view(x), value);
+      return Promise.all([before, x.data()]).then(String);
+    });
+    expect(await direct, await general, String(view));
+  }
+  await expect.fails(() => nd.fill_diagonal(nd.zeros([2, 2], "uint8"), -5), "ValueError", /-5/);
+  await expect.fails(() => nd.fill_diagonal(nd.broadcast_to(nd.zeros(2), [2, 2]), 1), "ValueError", /read-only/);
+});
+
+testOnCpu("long rows of views are added in place", async (nd, expect) => {
+  const block = nd.arange(3 * 5 * 70).reshape(3, 5, 70);
+  const [x, y] = [block.get("::-1", "::2", "1:"), block.get(1, "::-2", ":-1")];
+  const out = nd.zeros([3, 4, 71], "int64").get(":", "1:", "2:");
+  const expected = await nd.add(x.copy(), nd.broadcast_to(y, x.shape).copy()).tolist();
+  expect([await x.add(y).tolist(), await nd.add(x, y, { out }).tolist()], [expected, expected]);
+});
