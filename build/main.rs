@@ -2,7 +2,7 @@
 //!
 //! - `functions.rs`, the table that `api` includes;
 //! - `api.json`, from which `scripts/lib/api.mjs` makes the TypeScript and the reference;
-//! - the WGSL files, stripped, which `include_wgsl!` includes.
+//! - the shaders of `gpu`, stripped, which `include_wgsl!` includes.
 
 mod describe;
 mod glue;
@@ -15,10 +15,7 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=src/ops");
-    println!("cargo::rerun-if-changed=src/scalar/table.rs");
-    // Cargo does not watch what the release build wraps around rustc.
-    println!("cargo::rerun-if-changed=scripts/rustc.mjs");
-    println!("cargo::rerun-if-changed=scripts/lib/cold.mjs");
+    println!("cargo::rerun-if-changed=src/core/scalar/table.rs");
     let api = scan::scan();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let files = [
@@ -28,5 +25,11 @@ fn main() {
     for (name, text) in files {
         fs::write(out.join(name), text).expect("OUT_DIR is writable");
     }
-    shaders::copy_stripped(&out).expect("the shaders are readable and OUT_DIR is writable");
+    shaders::copy("src/gpu/shaders", strip)
+        .expect("the shaders are readable and OUT_DIR is writable");
+}
+
+/// Drops a shader's comments and indentation.
+fn strip(source: &str) -> String {
+    shaders::code_lines(source).flat_map(|code| [code.trim_start(), "\n"]).collect()
 }

@@ -60,7 +60,7 @@ fn documentation(attributes: &[Attribute]) -> (String, String) {
 }
 
 fn scan_ufuncs(api: &mut Api) {
-    for item in parse(Path::new("src/scalar/table.rs")).items {
+    for item in parse(Path::new("src/core/scalar/table.rs")).items {
         let Item::Enum(table) = item else { continue };
         for variant in table.variants {
             let (line, doc) = documentation(&variant.attrs);

@@ -1,86 +1,24 @@
-//! Copies the WGSL files without what need not be downloaded.
+//! Copies WGSL files without what need not be downloaded.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-type Shorten = fn(&str) -> String;
-
-const FOLDERS: [(&str, Shorten); 2] =
-    [("src/scalar/wgsl/library", minify), ("src/gpu/shaders", strip)];
-
-/// Writes each file to `out/FOLDER/NAME`, where `FOLDER` is the last part of its folder's path.
-pub fn copy_stripped(out: &Path) -> std::io::Result<()> {
-    for (folder, shorten) in FOLDERS {
-        println!("cargo::rerun-if-changed={folder}");
-        let copies = out.join(Path::new(folder).file_name().unwrap_or_default());
-        fs::create_dir_all(&copies)?;
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let text = shorten(&fs::read_to_string(entry.path())?);
-            fs::write(copies.join(entry.file_name()), text)?;
-        }
+/// Writes each file to `OUT_DIR/FOLDER/NAME`, where `FOLDER` is the last part of the folder's path.
+pub fn copy(folder: &str, shorten: fn(&str) -> String) -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let copies = out.join(Path::new(folder).file_name().expect("the folder has a name"));
+    fs::create_dir_all(&copies)?;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let text = shorten(&fs::read_to_string(entry.path())?);
+        fs::write(copies.join(entry.file_name()), text)?;
     }
     Ok(())
 }
 
-fn code_lines(source: &str) -> impl Iterator<Item = &str> {
+/// The lines that hold code, without their comments.
+pub fn code_lines(source: &str) -> impl Iterator<Item = &str> {
     let lines = source.lines().map(|line| line.split("//").next().unwrap_or_default().trim_end());
     lines.filter(|code| !code.is_empty())
-}
-
-/// Drops comments and indentation.
-fn strip(source: &str) -> String {
-    code_lines(source).flat_map(|code| [code.trim_start(), "\n"]).collect()
-}
-
-/// Gives each function, constant and struct a line of its own, with short names for its locals.
-fn minify(source: &str) -> String {
-    let mut items: Vec<Vec<&str>> = Vec::new();
-    for code in code_lines(source) {
-        if matches!(code.split_once(' '), Some(("fn" | "const" | "struct", _))) {
-            items.push(Vec::new());
-        }
-        items.last_mut().expect("a file opens with an item").extend(tokens(code));
-    }
-    items.iter().map(|tokens| joined(&with_short_locals(tokens)) + "\n").collect()
-}
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '$')
-}
-
-/// Words, and the runs of punctuation between words and spaces.
-fn tokens(code: &str) -> impl Iterator<Item = &str> {
-    let runs = code.as_bytes().chunk_by(|&a, &b| is_word(a.into()) == is_word(b.into()));
-    runs.flat_map(|run| str::from_utf8(run).expect("code is ASCII").split_whitespace())
-}
-
-fn with_short_locals(tokens: &[&str]) -> Vec<String> {
-    let mut locals = Vec::new();
-    for (at, around) in tokens.windows(3).enumerate().filter(|_| tokens[0] == "fn") {
-        let is_parameter = around[2] == ":" && !tokens[..at].contains(&"{");
-        if (is_parameter || matches!(around[0], "let" | "var")) && !locals.contains(&around[1]) {
-            locals.push(around[1]);
-        }
-    }
-    let short = |at: usize| {
-        let is_field = at > 0 && tokens[at - 1].ends_with('.');
-        let number = locals.iter().position(|&local| local == tokens[at] && !is_field)?;
-        Some(('a'..='z').nth(number).expect("a function has at most 26 locals").to_string())
-    };
-    (0..tokens.len()).map(|at| short(at).unwrap_or(tokens[at].into())).collect()
-}
-
-/// Keeps a space only between two words, or two operators that could be read as one.
-fn joined(tokens: &[String]) -> String {
-    let is_operator = |c: char| "+-*/&|<>=".contains(c);
-    let mut text = String::new();
-    for token in tokens {
-        let both = |class: &dyn Fn(char) -> bool| text.ends_with(class) && token.starts_with(class);
-        if both(&is_word) || both(&is_operator) {
-            text.push(' ');
-        }
-        text.push_str(token);
-    }
-    text
 }

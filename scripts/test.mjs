@@ -13,7 +13,8 @@ import { checkSize } from "./lib/size.mjs";
 const SHADER_FOLDER = path.join(root, "target/shaders");
 
 async function rustfmt() {
-  for (const manifest of ["Cargo.toml", "fuzz/Cargo.toml"]) await run("cargo", ["fmt", "--check", "--manifest-path", manifest]);
+  // `--all` takes in the crates that this one depends on by path, which are both of the workspace.
+  await run("cargo", ["fmt", "--all", "--check", "--manifest-path", "fuzz/Cargo.toml"]);
 }
 
 async function clippy() {

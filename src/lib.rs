@@ -5,17 +5,13 @@ pub mod api;
 pub mod array;
 #[cfg(target_arch = "wasm32")]
 pub mod bindings;
-pub mod cpu;
-pub mod dtype;
-pub mod error;
 pub mod gpu;
 pub mod graph;
 pub mod io;
-pub mod kernel;
-pub mod layout;
 pub mod ops;
 pub mod runtime;
-pub mod scalar;
-pub mod table;
 pub mod transform;
 pub mod value;
+
+// The low layers and their macros.
+pub use ndweb_core::*;

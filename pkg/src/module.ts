@@ -41,14 +41,9 @@ function isFile(source: InitOptions["wasm"]): source is string | URL {
   return isLocation && isNode && !/^(https?|data|blob):/.test(String(source));
 }
 
-/** A module whose one function is `f32x4.relaxed_madd`. */
-const RELAXED_PROBE = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 10, 9, 1, 7, 0, 0, 253, 133, 2, 26, 11);
-
 function ownModule(): string {
-  // Bundlers find the files by these very expressions.
-  const { href } = WebAssembly.validate(RELAXED_PROBE)
-    ? new URL("./wasm/ndweb_relaxed.wasm", import.meta.url)
-    : new URL("./wasm/ndweb_bg.wasm", import.meta.url);
+  // Bundlers find the file by this very expression.
+  const { href } = new URL("./wasm/ndweb_bg.wasm", import.meta.url);
   // Before version 8, Vite's development server moves the scripts and leaves the module behind.
   return href.replace("/.vite/deps/wasm/", "/ndweb/pkg/wasm/");
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { Failure, output } from "./process.mjs";
-import { WASM_TARGET, buildEnvironment } from "./rust.mjs";
+import { WASM_TARGET } from "./rust.mjs";
 
 // These are properties of an NDArray, or have a first operand that is not the subject.
 const PROPERTIES = ["shape", "ndim", "size", "device"];
@@ -12,13 +12,12 @@ const SUBJECT_TYPES = ["Operand", "Target", "DataOrTarget", "Indices"];
 /** Asks cargo, which has built the crate already, where the build script wrote. */
 export function readApi({ dev }) {
   const args = ["build", "--lib", "--target", WASM_TARGET, "--message-format=json"];
-  const env = buildEnvironment(dev);
-  const messages = output("cargo", dev ? args : [...args, "--release"], { env }) ?? "";
+  const messages = output("cargo", dev ? args : [...args, "--release"]) ?? "";
   const script = messages
     .split("\n")
     .filter((line) => line.includes('"build-script-executed"'))
     .map((line) => JSON.parse(line))
-    .find((message) => message.package_id.startsWith("path+"));
+    .find((message) => /[#/]ndweb[@#]/.test(message.package_id));
   if (!script) throw new Failure("cargo did not say where the build script's output is");
   const functions = JSON.parse(readFileSync(path.join(script.out_dir, "api.json"), "utf8"));
   // An overload is reached through the first function of its name.

@@ -1,18 +1,18 @@
 // Builds the npm package into pkg/.
-import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { readApi } from "./api.mjs";
 import { mergeScripts } from "./merge.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
 import { root, run, together } from "./process.mjs";
-import { buildEnvironment, ensureWasmTools } from "./rust.mjs";
-import { WASM_FILES, shrinkScripts, shrinkWasm } from "./shrink.mjs";
+import { ensureWasmTools } from "./rust.mjs";
+import { shrinkScripts, shrinkWasm } from "./shrink.mjs";
 import { typescriptFiles } from "./typescript.mjs";
 
 async function compileCrate(dev) {
   const options = ["--target", "web", "--mode", "no-install", "--no-pack", "--out-dir", "pkg/wasm"];
   const args = ["--quiet", "build", dev ? "--dev" : "--release", ...options];
-  await run("wasm-pack", args, { env: buildEnvironment(dev) });
+  await run("wasm-pack", args);
   // npm would obey this file and leave the module out of the tarball.
   rmSync(path.join(root, "pkg/wasm/.gitignore"), { force: true });
 }
@@ -43,8 +43,7 @@ function compileWrapper() {
 export async function build({ dev = false } = {}) {
   await together(ensurePackages(), ensureWasmTools());
   await compileCrate(dev);
-  // A quick build has no relaxed SIMD, and serves as both modules.
-  await (dev ? copyFileSync(...WASM_FILES) : shrinkWasm());
+  if (!dev) await shrinkWasm();
   generateWrapper(dev);
   await compileWrapper();
   if (dev) return;

@@ -61,9 +61,8 @@ export function prependToPath(folder) {
 }
 
 /** What a quick command prints, or undefined if it is missing or fails. */
-export function output(command, args, { env } = {}) {
-  const options = { cwd: root, encoding: "utf8", env: { ...process.env, ...env } };
-  const result = spawnSync(command, args, options);
+export function output(command, args) {
+  const result = spawnSync(command, args, { cwd: root, encoding: "utf8" });
   return result.status === 0 ? result.stdout.trim() : undefined;
 }
 

@@ -8,12 +8,6 @@ export const WASM_TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
 const WASM_PACK = "0.14.0";
 
-/** What cargo needs to build the package. Windows cannot run the script, and gets a larger build. */
-export function buildEnvironment(dev) {
-  if (dev || process.platform === "win32") return {};
-  return { RUSTC_WORKSPACE_WRAPPER: path.join(root, "scripts/rustc.mjs") };
-}
-
 const cache = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"), "ndweb");
 
 /** Whether `isReady()` holds, as things are or once the programs under `prefix` are on PATH. */

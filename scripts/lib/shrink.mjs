@@ -1,19 +1,13 @@
 // Makes the built module and scripts smaller once compressed.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { alignFramePointers, matchLocals } from "./locals.mjs";
 import { runPackage } from "./packages.mjs";
-import { trapOnPanic } from "./panics.mjs";
-import { root, together } from "./process.mjs";
-import { withRelaxedSimd } from "./relaxed.mjs";
+import { root } from "./process.mjs";
 import { bySimilarity } from "./similarity.mjs";
-import { WasmFile } from "./wasm.mjs";
+import { nameSection, readFunctions } from "./wasm.mjs";
 
 const pkg = path.join(root, "pkg");
-/** A page loads one of these. */
-export const WASM_FILES = ["ndweb_bg.wasm", "ndweb_relaxed.wasm"].map((name) => path.join(pkg, "wasm", name));
-const [PLAIN_FILE, RELAXED_FILE] = WASM_FILES;
-const GLUE_FILE = path.join(pkg, "wasm/ndweb.js");
+export const WASM_FILE = path.join(pkg, "wasm/ndweb_bg.wasm");
 
 // What rustc emits. Naming more would let wasm-opt use instructions that some browsers lack.
 const WASM_FEATURES = [
@@ -38,6 +32,7 @@ const OPTIMISE = [
   // Finds constant arguments and results across the module, and folds them.
   "--gufa",
   "-O2",
+  "--strip-debug",
 ];
 const ARRANGE = [
   "--reorder-functions-by-name",
@@ -49,37 +44,24 @@ const ARRANGE = [
   "--strip-target-features",
 ];
 
-function wasmOpt(file, options) {
-  const features = [...WASM_FEATURES, ...(file === RELAXED_FILE ? ["relaxed-simd"] : [])];
-  return runPackage("binaryen", "wasm-opt", [...options, ...features.map((name) => `--enable-${name}`), file, "-o", file]);
+function wasmOpt(options) {
+  const features = WASM_FEATURES.map((name) => `--enable-${name}`);
+  return runPackage("binaryen", "wasm-opt", [...options, ...features, WASM_FILE, "-o", WASM_FILE]);
 }
 
-/** `shortNames` has one for each import. */
-async function shrink(file, bytes, shortNames) {
-  writeFileSync(file, bytes);
-  await wasmOpt(file, OPTIMISE);
-  const module = new WasmFile(readFileSync(file));
-  for (const entry of module.imports) entry.name = shortNames.get(entry.name);
-  alignFramePointers(module);
-  // Moving a function means rewriting its calls, so wasm-opt does it, guided by these names.
+/** Names each function by its place among similar ones, so that wasm-opt can sort them by name. */
+function nameBySimilarity() {
+  const module = readFileSync(WASM_FILE);
+  const { firstIndex, bodies } = readFunctions(module);
   const names = [];
-  bySimilarity(module.bodies).forEach((at, rank) => (names[at] = String(rank).padStart(6, "0")));
-  writeFileSync(file, module.encode(names));
-  await wasmOpt(file, ARRANGE);
-  const arranged = new WasmFile(readFileSync(file));
-  matchLocals(arranged);
-  writeFileSync(file, arranged.encode());
+  bySimilarity(bodies).forEach((at, place) => (names[at] = String(place).padStart(6, "0")));
+  writeFileSync(WASM_FILE, Buffer.concat([module, nameSection(firstIndex, names)]));
 }
 
 export async function shrinkWasm() {
-  const linked = readFileSync(PLAIN_FILE);
-  const module = new WasmFile(linked);
-  trapOnPanic(module);
-  // wasm-bindgen ends each import's name with a hash, which would be downloaded twice.
-  const shortNames = new Map(module.imports.map(({ name }, index) => [name, `$${index}`]));
-  const glue = readFileSync(GLUE_FILE, "utf8");
-  writeFileSync(GLUE_FILE, glue.replace(/\b\w+(?=: )/g, (key) => shortNames.get(key) ?? key));
-  await together(shrink(PLAIN_FILE, linked, shortNames), shrink(RELAXED_FILE, withRelaxedSimd(linked), shortNames));
+  await wasmOpt(OPTIMISE);
+  nameBySimilarity();
+  await wasmOpt(ARRANGE);
 }
 
 export async function shrinkScripts() {

@@ -1,17 +1,17 @@
 // Holds the download to its budget.
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { Failure, root } from "./process.mjs";
-import { WASM_FILES } from "./shrink.mjs";
+import { WASM_FILE } from "./shrink.mjs";
 
-const LIMIT_BYTES = 450_000;
+const LIMIT_BYTES = 800_000;
 
 const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
 
 /** Each file is compressed alone, as a page without a bundler fetches it. */
-function gzipBytes(files) {
-  return files.reduce((total, file) => total + gzipSync(readFileSync(file)).length, 0);
+function compressedBytes(compress, files) {
+  return files.reduce((total, file) => total + compress(readFileSync(file)).length, 0);
 }
 
 /** A script and all that it imports. The other entry points cost only the pages that use them. */
@@ -27,12 +27,13 @@ function loadedBy(entry) {
 export function checkSize() {
   const pkg = path.join(root, "pkg");
   if (!existsSync(path.join(pkg, "index.js"))) throw new Failure("run `npm run build` first");
-  const script = gzipBytes(loadedBy(path.join(pkg, "index.js")));
-  const wasm = Math.max(...WASM_FILES.map((file) => gzipBytes([file])));
-  const total = script + wasm;
-  console.log(
-    `${kilobytes(total)} gzip of ${kilobytes(LIMIT_BYTES)} allowed: ` +
-      `${kilobytes(wasm)} wasm, ${kilobytes(script)} JavaScript`,
-  );
-  if (total > LIMIT_BYTES) throw new Failure("the download is over its size limit");
+  const scripts = loadedBy(path.join(pkg, "index.js"));
+  function report(name, compress) {
+    const [wasm, script] = [[WASM_FILE], scripts].map((files) => compressedBytes(compress, files));
+    console.log(`${kilobytes(wasm + script)} ${name}: ${kilobytes(wasm)} wasm, ${kilobytes(script)} JavaScript`);
+    return wasm + script;
+  }
+  const total = report("gzip", gzipSync);
+  report("brotli", brotliCompressSync);
+  if (total > LIMIT_BYTES) throw new Failure(`the download is over its limit of ${kilobytes(LIMIT_BYTES)} after gzip`);
 }

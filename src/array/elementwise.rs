@@ -70,11 +70,17 @@ impl From<Dim> for Operand {
     }
 }
 
-impl<T: Into<Scalar>> From<T> for Operand {
-    fn from(scalar: T) -> Self {
-        Self::Scalar(scalar.into())
-    }
+macro_rules! from_scalars {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Operand {
+            fn from(scalar: $type) -> Self {
+                Self::Scalar(scalar.into())
+            }
+        }
+    )*};
 }
+
+from_scalars!(Scalar, bool, i32, i64, f64);
 
 /// The loop for some operands, under a ufunc's `dtype` argument.
 pub fn resolve(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Signature> {

@@ -4,7 +4,7 @@
 //! collector. Those buffers do, and die with their objects at any time.
 
 use super::typed::{self, Bytes as JsBytes};
-use super::{handles, wrapper};
+use super::{Thrown, handles, wrapper};
 use crate::array::Array;
 use crate::array::parcel::{pack, storage_of, unpack};
 use crate::cpu::Bytes;
@@ -66,7 +66,7 @@ fn evict(smallest: usize) {
 
 /// Brings evicted arrays back, and gives their new handles.
 #[wasm_bindgen]
-pub fn restore(copy: &JsBytes, description: &[i32]) -> Result<Vec<usize>> {
+pub fn restore(copy: &JsBytes, description: &[i32]) -> Result<Vec<usize>, Thrown> {
     let size = copy.length() as usize;
     let mut bytes = Bytes::new(size, 1)?;
     copy.copy_to(&mut bytes[..size]);

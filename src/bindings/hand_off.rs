@@ -1,7 +1,7 @@
 //! WebGPU's own objects, for an app that draws with them.
 
 use super::decode::Decoder;
-use super::promise;
+use super::{Thrown, promise};
 use crate::array::Array;
 use crate::error::Result;
 use crate::runtime::{Context, export, required_gpu};
@@ -10,7 +10,7 @@ use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
-pub fn gpu_device() -> Result<JsValue> {
+pub fn gpu_device() -> Result<JsValue, Thrown> {
     let gpu = required_gpu().map_err(|error| error.in_function("gpu_device"))?;
     Ok(gpu.device().as_webgpu().cloned().into())
 }

@@ -26,8 +26,17 @@ use wasm_bindgen_futures::future_to_promise;
 
 pub use setup::{start, stats};
 
-impl From<Error> for JsValue {
+/// The error of an export. `Error` belongs to another crate, so it cannot become a `JsValue` itself.
+pub struct Thrown(Error);
+
+impl From<Error> for Thrown {
     fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Thrown> for JsValue {
+    fn from(Thrown(error): Thrown) -> Self {
         wrapper::error(&error)
     }
 }
@@ -82,15 +91,15 @@ impl Call {
 }
 
 fn promise(result: LocalBoxFuture<'static, Result<JsValue>>) -> Promise {
-    future_to_promise(result.map(|result| result.map_err(JsValue::from)))
+    future_to_promise(result.map(|result| result.map_err(|error| Thrown(error).into())))
 }
 
 /// Calls a function for the wrapper. One that reads values gives a promise, unless `sync`.
 #[wasm_bindgen]
-pub fn call(id: usize, values: &JsValue, sync: bool) -> Result<JsValue> {
+pub fn call(id: usize, values: &JsValue, sync: bool) -> Result<JsValue, Thrown> {
     let mut call = Call::new(id, values)?;
     if sync || !call.function.is_reading() {
-        return call.now(values).and_then(|value| call.result(value));
+        return call.now(values).and_then(|value| call.result(value)).map_err(Thrown);
     }
     let pending = call.later(values);
     Ok(promise(pending.map(move |value| call.result(value?)).boxed_local()).into())
@@ -125,10 +134,11 @@ pub fn call_typed(id: usize, values: JsValue) -> Promise {
 
 /// Calls the function of this name on the CPU, and returns its records at once.
 #[wasm_bindgen(js_name = callSync, variadic)]
-pub fn call_sync(name: &str, values: JsValue) -> Result<JsValue> {
+pub fn call_sync(name: &str, values: JsValue) -> Result<JsValue, Thrown> {
     Context::on_host(|| {
         let result = Call::new(api::find(name)?, &values)?.now(&values)?;
         let records = read_arrays(result).now_or_never();
         encode(records.unwrap_or_else(|| Err(Context::current().must_wait()))?)
     })
+    .map_err(Thrown)
 }

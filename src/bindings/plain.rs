@@ -2,7 +2,7 @@
 //! takes a fraction of the time that JavaScript's values do.
 
 use super::encode::encode;
-use super::{eviction, handles, wrapper};
+use super::{Thrown, eviction, handles, wrapper};
 use crate::api::{self, Function};
 use crate::error::Result;
 use crate::value::Value;
@@ -71,6 +71,6 @@ fn call(function: &'static Function, values: &[Value]) -> i32 {
 
 /// The result or the error of the last call that kept one.
 #[wasm_bindgen(js_name = keptOutcome)]
-pub fn kept_outcome() -> Result<JsValue> {
-    OUTCOME.take().unwrap_or(Ok(JsValue::UNDEFINED))
+pub fn kept_outcome() -> Result<JsValue, Thrown> {
+    OUTCOME.take().unwrap_or(Ok(JsValue::UNDEFINED)).map_err(Thrown)
 }

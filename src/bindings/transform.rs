@@ -1,6 +1,7 @@
 //! The exports behind `jit`, `grad` and their kin. The wrapper calls the user's function, and
 //! passes flat lists of arrays.
 
+use super::Thrown;
 use super::decode::Decoder;
 use super::encode::encode;
 use crate::array::{Array, Spec};
@@ -18,12 +19,12 @@ fn call<T>(
     is_tracing: bool,
     list: &JsValue,
     body: impl FnOnce(Value) -> Result<T>,
-) -> Result<T> {
+) -> Result<T, Thrown> {
     let context = Context { is_tracing, ..Context::call(name) };
     let result = Decoder::default()
         .arguments(list)
         .and_then(|values| context.enter(|| body(Value::List(values))));
-    result.map_err(|error| error.in_function(name))
+    result.map_err(|error| Thrown(error.in_function(name)))
 }
 
 /// As `call`, for a body that takes arrays and gives arrays.
@@ -32,8 +33,9 @@ fn on_arrays(
     is_tracing: bool,
     list: &JsValue,
     body: &mut dyn FnMut(Vec<Array>) -> Result<Vec<Array>>,
-) -> Result<JsValue> {
+) -> Result<JsValue, Thrown> {
     encode(call(name, is_tracing, list, |list| body(Vec::from_value(list)?))?.into())
+        .map_err(Thrown)
 }
 
 #[wasm_bindgen(js_name = enterTrace)]
@@ -49,7 +51,7 @@ pub fn leave_trace() -> f64 {
 
 /// The specs of a call's arrays, or nothing if the call is itself being traced.
 #[wasm_bindgen]
-pub fn signature(arrays: &JsValue) -> Result<Option<String>> {
+pub fn signature(arrays: &JsValue) -> Result<Option<String>, Thrown> {
     call("jit", false, arrays, |list| {
         let (is_traced, mut text) = (list.is_lazy() || trace::start().is_some(), String::new());
         Vec::<Array>::from_value(list)?
@@ -61,20 +63,20 @@ pub fn signature(arrays: &JsValue) -> Result<Option<String>> {
 
 /// Lazy arrays with the same values, to which a traced function may write.
 #[wasm_bindgen]
-pub fn detach(arrays: &JsValue) -> Result<JsValue> {
+pub fn detach(arrays: &JsValue) -> Result<JsValue, Thrown> {
     on_arrays("", true, arrays, &mut |arrays| arrays.iter().map(Array::snapshot).collect())
 }
 
 /// Lazy inputs with the same specs.
 #[wasm_bindgen(js_name = standIns)]
-pub fn stand_ins(arrays: &JsValue) -> Result<JsValue> {
+pub fn stand_ins(arrays: &JsValue) -> Result<JsValue, Thrown> {
     let stand_in = |array: &Array| Array::leaf(Source::Input(None), Spec::clone(array.spec()));
     on_arrays("jit", true, arrays, &mut |arrays| arrays.iter().map(stand_in).collect())
 }
 
 /// Computes lazy results, unless they belong to a trace or to placeholders.
 #[wasm_bindgen(js_name = settle)]
-pub fn settle_arrays(arrays: &JsValue) -> Result<JsValue> {
+pub fn settle_arrays(arrays: &JsValue) -> Result<JsValue, Thrown> {
     on_arrays("grad", true, arrays, &mut settle)
 }
 
@@ -85,7 +87,7 @@ pub struct Program(Compiled);
 impl Program {
     /// `parts` holds the outputs and, under `jit`, the stand-ins.
     #[wasm_bindgen(constructor)]
-    pub fn new(parts: &JsValue) -> Result<Self> {
+    pub fn new(parts: &JsValue) -> Result<Self, Thrown> {
         let name = if super::decode::length(parts) > 1 { "jit" } else { "compile" };
         call(name, true, parts, |parts| {
             let mut parts = Vec::<Vec<Array>>::from_value(parts)?.into_iter();
@@ -95,12 +97,12 @@ impl Program {
         })
     }
 
-    pub fn call(&self, arrays: &JsValue) -> Result<JsValue> {
+    pub fn call(&self, arrays: &JsValue) -> Result<JsValue, Thrown> {
         on_arrays("jit", false, arrays, &mut |arrays| self.0.call(&arrays))
     }
 
     /// `entries` holds each name, followed by its value.
-    pub fn run(&self, entries: &JsValue) -> Result<JsValue> {
+    pub fn run(&self, entries: &JsValue) -> Result<JsValue, Thrown> {
         let results = call("run", false, entries, |entries| {
             let (mut entries, mut bindings) =
                 (Vec::<Value>::from_value(entries)?.into_iter(), Vec::new());
@@ -109,7 +111,7 @@ impl Program {
             }
             self.0.run(bindings)
         });
-        encode(results?.into())
+        encode(results?.into()).map_err(Thrown)
     }
 
     pub fn text(&self) -> String {
@@ -127,7 +129,7 @@ pub struct TapeHandle(Tape);
 #[wasm_bindgen(js_class = Tape)]
 impl TapeHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(inputs: &JsValue) -> Result<Self> {
+    pub fn new(inputs: &JsValue) -> Result<Self, Thrown> {
         call("grad", true, inputs, |inputs| {
             let as_array = |input: &Value| {
                 input.to_array(
@@ -140,23 +142,24 @@ impl TapeHandle {
         })
     }
 
-    pub fn inputs(&self) -> Result<JsValue> {
-        encode(self.0.inputs().into())
+    pub fn inputs(&self) -> Result<JsValue, Thrown> {
+        encode(self.0.inputs().into()).map_err(Thrown)
     }
 
-    pub fn finish(&mut self, outputs: &JsValue) -> Result<()> {
+    pub fn finish(&mut self, outputs: &JsValue) -> Result<(), Thrown> {
         call("grad", true, outputs, |outputs| self.0.finish(&Vec::from_value(outputs)?))
     }
 
-    pub fn gradients(&self) -> Result<JsValue> {
+    pub fn gradients(&self) -> Result<JsValue, Thrown> {
         on_arrays("grad", true, &JsValue::NULL, &mut |_| self.0.gradients())
     }
 
-    pub fn pull(&self, cotangents: &JsValue) -> Result<JsValue> {
+    pub fn pull(&self, cotangents: &JsValue) -> Result<JsValue, Thrown> {
         encode(
             call("vjp", true, cotangents, |given| settle(self.0.pull(&Vec::from_value(given)?)?))?
                 .into(),
         )
+        .map_err(Thrown)
     }
 }
 
@@ -167,7 +170,7 @@ fn parts<const N: usize>(list: Value) -> Result<[Value; N]> {
 
 /// `list` holds the predicate and the results of both branches.
 #[wasm_bindgen]
-pub fn cond(list: &JsValue, then_start: f64, otherwise_start: f64) -> Result<JsValue> {
+pub fn cond(list: &JsValue, then_start: f64, otherwise_start: f64) -> Result<JsValue, Thrown> {
     let results = call("cond", true, list, |list| {
         let [pred, then, otherwise] = parts(list)?;
         let branch = |results, start: f64| {
@@ -179,25 +182,25 @@ pub fn cond(list: &JsValue, then_start: f64, otherwise_start: f64) -> Result<JsV
             branch(otherwise, otherwise_start)?,
         )?)
     });
-    encode(results?.into())
+    encode(results?.into()).map_err(Thrown)
 }
 
 /// The indices for the shape that `list` holds. This must be the first call of a trace.
 #[wasm_bindgen]
-pub fn coordinates(list: &JsValue) -> Result<JsValue> {
+pub fn coordinates(list: &JsValue) -> Result<JsValue, Thrown> {
     let indices = call("index_lambda", false, list, |list| {
         let [shape] = parts(list)?;
         transform::coordinates(Shape::from_value(shape)?.0.len())
     });
-    encode(indices?.into())
+    encode(indices?.into()).map_err(Thrown)
 }
 
 /// `list` holds the shape and the traced expression.
 #[wasm_bindgen(js_name = indexLambda)]
-pub fn index_lambda(list: &JsValue, start: f64) -> Result<JsValue> {
+pub fn index_lambda(list: &JsValue, start: f64) -> Result<JsValue, Thrown> {
     let array = call("index_lambda", true, list, |list| {
         let [shape, value] = parts(list)?;
         transform::index_lambda(&Shape::from_value(shape)?.0, start as u64, &value.to_array(None)?)
     });
-    encode(array?.into())
+    encode(array?.into()).map_err(Thrown)
 }

@@ -1,6 +1,6 @@
 //! GPU memory: pooled buffers, uploads, and copies for an app to keep.
 
-use super::{Gpu, Operand};
+use super::{BufferView, Gpu};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::fail;
@@ -85,8 +85,8 @@ impl Buffer {
         &self.gpu
     }
 
-    pub fn view<'a>(&'a self, layout: &'a Layout, dtype: DType) -> Operand<'a> {
-        Operand { memory: self, layout, dtype }
+    pub fn view<'a>(&'a self, layout: &'a Layout, dtype: DType) -> BufferView<'a> {
+        BufferView { memory: self, layout, dtype }
     }
 
     /// A copy of the first `bytes` in a buffer that is never pooled or destroyed here. Fails as

@@ -1,7 +1,7 @@
 //! The `ArgExtremum` routine: each pass keeps one of every few candidate positions.
 
-use super::shader::{Scratch, Shader};
-use super::{Gpu, Operand};
+use super::shader::{Bind, Scratch, Shader};
+use super::{BufferView, Gpu};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
@@ -10,7 +10,7 @@ use std::rc::Rc;
 /// The candidates that one invocation compares.
 const FAN_IN: usize = 32;
 
-pub fn arg_extremum(gpu: &Rc<Gpu>, op: Op, input: &Operand, output: &Operand) {
+pub fn arg_extremum(gpu: &Rc<Gpu>, op: Op, input: &BufferView, output: &BufferView) {
     let (length, results) = (input.layout.shape[1], output.layout.size());
     let order = if op == Op::Maximum { Op::Greater } else { Op::Less };
     let (mut count, mut candidates) = (length, Scratch::new(gpu, 1, DType::Int64));

@@ -1,8 +1,8 @@
 //! Fourier transforms of complex64: one dispatch for each of Stockham's passes where the length has
 //! only small prime factors, and otherwise Bluestein's convolution.
 
-use super::shader::{Port, Scratch, Shader};
-use super::{Buffer, Candidate, Gpu, Operand};
+use super::shader::{Bind, Port, Scratch, Shader};
+use super::{Buffer, BufferView, Candidate, Gpu};
 use crate::dtype::DType::Complex64;
 use crate::include_wgsl;
 use crate::kernel::fft::{convolution_length, radices, root_of_unity};
@@ -35,7 +35,7 @@ pub fn fits(gpu: &Gpu, input: &Candidate) -> bool {
     gpu.can_bind(8 * room as u64 * (shape[0] * shape[2]) as u64)
 }
 
-pub fn fft(gpu: &Rc<Gpu>, inverse: bool, input: &Operand, output: &Operand) {
+pub fn fft(gpu: &Rc<Gpu>, inverse: bool, input: &BufferView, output: &BufferView) {
     let [outer, length, inner] = [0, 1, 2].map(|axis| input.layout.shape[axis]);
     let lines = Lines { gpu, outer, inner };
     if let Some(radices) = small_radices(length) {

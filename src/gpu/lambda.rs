@@ -1,6 +1,6 @@
 //! Prints an index lambda as WGSL.
 
-use super::shader::{Binding, Shader};
+use super::shader::{Bind, Binding, Shader};
 use crate::dtype::Element;
 use crate::kernel::{Lambda, Node};
 use crate::layout::{Space, Walk};

@@ -1,12 +1,12 @@
 //! The `Map` kernel, which also runs gathers, padding and copies.
 
-use super::shader::{Binding, Shader};
-use super::{Gpu, Operand, lambda};
+use super::shader::{Bind, Binding, Shader};
+use super::{BufferView, Gpu, lambda};
 use crate::include_wgsl;
 use crate::kernel::Lambda;
 
-pub fn map(gpu: &Gpu, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
-    let inputs: Vec<_> = inputs.iter().map(Operand::binding).collect();
+pub fn map(gpu: &Gpu, lambda: &Lambda, inputs: &[BufferView], output: &BufferView) {
+    let inputs: Vec<_> = inputs.iter().map(BufferView::binding).collect();
     if transpose(gpu, lambda, &inputs, output).is_some() {
         return;
     }
@@ -15,7 +15,7 @@ pub fn map(gpu: &Gpu, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
 }
 
 /// Runs a lambda in tiles, if its one input is dense down the columns of a large output.
-fn transpose(gpu: &Gpu, lambda: &Lambda, inputs: &[Binding], output: &Operand) -> Option<()> {
+fn transpose(gpu: &Gpu, lambda: &Lambda, inputs: &[Binding], output: &BufferView) -> Option<()> {
     // A tile must fit the 16 kB that every device offers, and narrow elements share their words.
     let side = if output.dtype.width() > 8 { 16 } else { 32 };
     if lambda.is_general || inputs.len() != 1 || output.dtype.width() < 4 {
@@ -63,18 +63,18 @@ pub fn shader<'a>(
 }
 
 /// Copies `input`, broadcast and cast.
-pub fn copy(gpu: &Gpu, input: &Operand, output: &Operand) {
+pub fn copy(gpu: &Gpu, input: &BufferView, output: &BufferView) {
     if output.layout.size() > 0 {
         map(gpu, &Lambda::conversion(input.dtype, output.dtype), &[*input], output);
     }
 }
 
-pub fn concatenate(gpu: &Gpu, axis: usize, inputs: &[Operand], output: &Operand) {
+pub fn concatenate(gpu: &Gpu, axis: usize, inputs: &[BufferView], output: &BufferView) {
     let mut start = 0;
     for input in inputs {
         let length = input.layout.shape[axis];
         let part = output.layout.sliced(axis, start, 1, length);
-        copy(gpu, input, &Operand { layout: &part, ..*output });
+        copy(gpu, input, &BufferView { layout: &part, ..*output });
         start += length;
     }
 }

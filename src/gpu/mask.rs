@@ -1,20 +1,20 @@
 //! Routines driven by a boolean mask. A prefix sum gives each true element its number.
 
 use super::scan::scan;
-use super::shader::{Scratch, Shader};
-use super::{Gpu, Operand, lambda};
+use super::shader::{Bind, Scratch, Shader};
+use super::{BufferView, Gpu, lambda};
 use crate::dtype::DType;
 use crate::scalar::Op;
 use std::rc::Rc;
 
 /// For each element, how many are true up to and including it.
-fn running_counts(gpu: &Rc<Gpu>, mask: &Operand) -> Scratch {
+fn running_counts(gpu: &Rc<Gpu>, mask: &BufferView) -> Scratch {
     let counts = Scratch::new(gpu, mask.layout.size(), DType::Uint32);
     scan(gpu, Op::Add, mask.port(), counts.port(), [1, mask.layout.size(), 1]);
     counts
 }
 
-pub fn nonzero(gpu: &Rc<Gpu>, mask: &Operand, output: &Operand) {
+pub fn nonzero(gpu: &Rc<Gpu>, mask: &BufferView, output: &BufferView) {
     let (counts, mut shader) = (running_counts(gpu, mask), Shader::default());
     let coordinates = lambda::coordinates(&mut shader, &mask.layout.shape);
     let store = |axis| format!("  set_output({axis}u * p.count + slot, vec2(c{axis}, 0u));\n");
@@ -31,7 +31,7 @@ pub fn nonzero(gpu: &Rc<Gpu>, mask: &Operand, output: &Operand) {
         .run(gpu, mask.layout.size(), &body);
 }
 
-pub fn place(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
+pub fn place(gpu: &Rc<Gpu>, inputs: &[BufferView], output: &BufferView) {
     let counts = running_counts(gpu, &inputs[0]);
     let body = "fn invoke(i: u32) {\n  \
         set_output(i, select(old(i), values((counts(i) - 1u) % p.cycle), mask(i) != 0u));\n}";

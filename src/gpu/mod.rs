@@ -23,11 +23,12 @@ pub use preview::preview;
 
 use crate::kernel::{self, Kernel, Lambda, Routine, gather_lambda};
 use crate::scalar::{Signature, wgsl};
+use shader::Bind;
 use std::rc::Rc;
 
-pub type Operand<'a> = kernel::Operand<'a, &'a Buffer>;
+pub type BufferView<'a> = kernel::MemoryView<'a, &'a Buffer>;
 /// An operand before it has a buffer, with the size of its storage in bytes.
-pub type Candidate<'a> = kernel::Operand<'a, usize>;
+pub type Candidate<'a> = kernel::MemoryView<'a, usize>;
 
 impl Gpu {
     /// Whether there is a shader for this kernel, and its operands fit the device's limits.
@@ -78,7 +79,7 @@ impl Gpu {
     }
 
     /// Records a kernel that [`Self::can_run`]. A failure shows when something is downloaded.
-    pub fn run(self: &Rc<Self>, kernel: &Kernel, inputs: &[Operand], outputs: &[Operand]) {
+    pub fn run(self: &Rc<Self>, kernel: &Kernel, inputs: &[BufferView], outputs: &[BufferView]) {
         let output = &outputs[0];
         match kernel {
             Kernel::Map(lambda) => map::map(self, lambda, inputs, output),
@@ -106,7 +107,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
     }
 }
 
-fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[Operand], outputs: &[Operand]) {
+fn run_routine(gpu: &Rc<Gpu>, routine: &Routine, inputs: &[BufferView], outputs: &[BufferView]) {
     match routine {
         Routine::Nonzero => mask::nonzero(gpu, &inputs[0], &outputs[0]),
         Routine::Place => mask::place(gpu, inputs, &outputs[0]),

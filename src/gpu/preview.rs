@@ -1,7 +1,7 @@
 //! The WGSL of a fused kernel, without a device.
 
 use super::reduce::Pass;
-use super::shader::Binding;
+use super::shader::{Bind, Binding};
 use super::{lambda, map};
 use crate::dtype::DType;
 use crate::kernel::{Lambda, Reduction};

@@ -2,8 +2,8 @@
 //! and the others in later dispatches.
 
 use super::reduce::reduce;
-use super::shader::Shader;
-use super::{Gpu, Operand, lambda};
+use super::shader::{Bind, Shader};
+use super::{BufferView, Gpu, lambda};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::kernel::{Lambda, Products, Reduction, convolution_start};
@@ -20,7 +20,7 @@ const TERMS_PER_DISPATCH: usize = 1 << 29;
 const BUSY: usize = 1 << 20;
 
 /// Chooses its shaders as if the rows, the depth and the columns were at least `most`.
-pub fn matmul(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand, most: [usize; 3]) {
+pub fn matmul(gpu: &Rc<Gpu>, inputs: &[BufferView], output: &BufferView, most: [usize; 3]) {
     let Products { batch, rows, depth, columns, left, right } =
         Products::new(inputs[0].layout, inputs[1].layout);
     // Arithmetic on 64 bits costs far more than the reads that tiles would save.
@@ -62,11 +62,11 @@ fn run_tiles(gpu: &Gpu, shader: &mut Shader, dtype: DType, [count, rows, columns
         .run_workgroups(gpu, workgroups, include_wgsl!("shaders/matmul_tiles.wgsl"));
 }
 
-fn chunk_for(output: &Operand) -> usize {
+fn chunk_for(output: &BufferView) -> usize {
     (TERMS_PER_DISPATCH / output.layout.size()).clamp(SMALLEST_CHUNK, CHUNK)
 }
 
-pub fn convolve(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
+pub fn convolve(gpu: &Rc<Gpu>, inputs: &[BufferView], output: &BufferView) {
     let (signal, taps) = (inputs[0].layout, inputs[1].layout);
     let start = convolution_start(signal.size(), taps.size(), output.layout.size());
     sum_in_chunks(gpu, inputs, output, [taps.size(), chunk_for(output)], false, &|shader, sums| {
@@ -84,8 +84,8 @@ pub fn convolve(gpu: &Rc<Gpu>, inputs: &[Operand], output: &Operand) {
 /// `run` completes and runs a shader that adds one chunk to each of some number of sums.
 fn sum_in_chunks(
     gpu: &Rc<Gpu>,
-    inputs: &[Operand],
-    output: &Operand,
+    inputs: &[BufferView],
+    output: &BufferView,
     [depth, chunk]: [usize; 2],
     always_in_parts: bool,
     run: &dyn Fn(&mut Shader, usize),

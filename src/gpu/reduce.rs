@@ -1,8 +1,8 @@
 //! The `Reduce` kernel: each pass shrinks the reduced length by a factor of up to 4096.
 
 use super::device::WORKGROUP_SIZE;
-use super::shader::{Binding, Port, Shader};
-use super::{Gpu, Operand, lambda};
+use super::shader::{Bind, Binding, Port, Shader};
+use super::{BufferView, Gpu, lambda};
 use crate::dtype::Element;
 use crate::include_wgsl;
 use crate::kernel::{Lambda, Reduction};
@@ -15,8 +15,8 @@ const FAN_IN: usize = 32;
 const ROW_LANES: usize = 16;
 const BODY: &str = include_wgsl!("shaders/reduce.wgsl");
 
-pub fn reduce(gpu: &Rc<Gpu>, reduction: &Reduction, inputs: &[Operand], output: &Operand) {
-    let inputs: Vec<_> = inputs.iter().map(Operand::binding).collect();
+pub fn reduce(gpu: &Rc<Gpu>, reduction: &Reduction, inputs: &[BufferView], output: &BufferView) {
+    let inputs: Vec<_> = inputs.iter().map(BufferView::binding).collect();
     let (dtype, pass) = (output.dtype, Pass::new(reduction, &inputs));
     let (shape, axis) = match pass.along_rows {
         true => (vec![pass.results, pass.parts], 1),

@@ -3,9 +3,9 @@
 //! target's size.
 
 use super::map::{copy, map};
-use super::shader::{Port, Scratch, Shader};
+use super::shader::{Bind, Port, Scratch, Shader};
 use super::sort::{Sorted, sort_rows};
-use super::{Gpu, Operand};
+use super::{BufferView, Gpu};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::kernel::{IndexMode, Lambda};
@@ -20,8 +20,8 @@ pub fn scatter(
     gpu: &Rc<Gpu>,
     mode: IndexMode,
     combine: Option<Signature>,
-    inputs: &[Operand],
-    target: &Operand,
+    inputs: &[BufferView],
+    target: &BufferView,
 ) {
     let positions = Layout::contiguous(inputs[0].layout.shape.clone());
     let count = positions.size();
@@ -48,7 +48,7 @@ pub fn scatter(
 }
 
 /// The address in the target that each position updates.
-fn address_lambda(mode: IndexMode, inputs: &[Operand], target: &Layout) -> Lambda {
+fn address_lambda(mode: IndexMode, inputs: &[BufferView], target: &Layout) -> Lambda {
     let mut lambda = Lambda::default();
     let positions = mode.positions(&mut lambda, target, inputs);
     let mut terms: Vec<_> = positions.into_iter().zip(target.strides.iter().copied()).collect();

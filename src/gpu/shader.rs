@@ -4,7 +4,7 @@
 //! Sizes and offsets are parameters, so that one pipeline serves every shape.
 
 use super::device::WORKGROUP_SIZE;
-use super::{Buffer, Gpu, Operand};
+use super::{Buffer, BufferView, Gpu};
 use crate::dtype::{DType, Element};
 use crate::scalar::{Signature, wgsl};
 use std::fmt::{Arguments, Write};
@@ -21,28 +21,34 @@ pub struct Port<'a> {
     offset: usize,
 }
 
-impl<'a> Operand<'a> {
-    /// A contiguous operand, from its first element.
-    pub fn port(&self) -> Port<'a> {
-        Port { offset: self.layout.offset, ..self.storage() }
-    }
+/// An operand that has no buffer if the shader is only shown.
+pub type Binding<'a> = crate::kernel::MemoryView<'a, Option<&'a Buffer>>;
+
+/// The forms in which a shader takes an operand.
+pub trait Bind<'a> {
+    fn binding(&self) -> Binding<'a>;
 
     /// The operand's whole storage, to be indexed by address.
-    pub fn storage(&self) -> Port<'a> {
-        self.binding().storage()
+    fn storage(&self) -> Port<'a> {
+        let Binding { memory, dtype, .. } = self.binding();
+        Port { buffer: memory, dtype, width: dtype.width(), offset: 0 }
     }
 
-    pub fn binding(&self) -> Binding<'a> {
+    /// A contiguous operand, from its first element.
+    fn port(&self) -> Port<'a> {
+        Port { offset: self.binding().layout.offset, ..self.storage() }
+    }
+}
+
+impl<'a> Bind<'a> for BufferView<'a> {
+    fn binding(&self) -> Binding<'a> {
         Binding { memory: Some(self.memory), layout: self.layout, dtype: self.dtype }
     }
 }
 
-/// An operand that has no buffer if the shader is only shown.
-pub type Binding<'a> = crate::kernel::Operand<'a, Option<&'a Buffer>>;
-
-impl<'a> Binding<'a> {
-    pub fn storage(&self) -> Port<'a> {
-        Port { buffer: self.memory, dtype: self.dtype, width: self.dtype.width(), offset: 0 }
+impl<'a> Bind<'a> for Binding<'a> {
+    fn binding(&self) -> Self {
+        *self
     }
 }
 

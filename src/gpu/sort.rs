@@ -1,8 +1,8 @@
 //! A stable merge sort, and binary search. In each pass of the sort, every invocation finds its
 //! place on the merge path and produces a few elements.
 
-use super::shader::{Port, Scratch, Shader};
-use super::{Gpu, Operand};
+use super::shader::{Bind, Port, Scratch, Shader};
+use super::{BufferView, Gpu};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
@@ -52,7 +52,7 @@ pub fn sort_rows(gpu: &Rc<Gpu>, keys: Port, rows: usize, length: usize) -> Sorte
 }
 
 /// Fills the output with each row's elements in order or, if `positions`, with their positions.
-pub fn sort(gpu: &Rc<Gpu>, input: &Operand, output: &Operand, positions: bool) {
+pub fn sort(gpu: &Rc<Gpu>, input: &BufferView, output: &BufferView, positions: bool) {
     let (size, length) = (input.layout.size(), input.layout.shape[input.layout.shape.len() - 1]);
     let sorted = sort_rows(gpu, input.port(), size / length, length);
     let result = if positions { sorted.order.port() } else { sorted.keys.port() };
@@ -63,7 +63,7 @@ pub fn sort(gpu: &Rc<Gpu>, input: &Operand, output: &Operand, positions: bool) {
         .run(gpu, size, "fn invoke(i: u32) { set_output(i, convert(result(i))); }");
 }
 
-pub fn search_sorted(gpu: &Gpu, inputs: &[Operand], output: &Operand, after_ties: bool) {
+pub fn search_sorted(gpu: &Gpu, inputs: &[BufferView], output: &BufferView, after_ties: bool) {
     Shader::default()
         .read("table", inputs[0].port())
         .read("values", inputs[1].port())

@@ -60,7 +60,7 @@ pub fn on_gpu(
     Ok(())
 }
 
-fn bind<'a>(views: &'a [View], buffers: &'a [Rc<Buffer>]) -> Vec<crate::gpu::Operand<'a>> {
+fn bind<'a>(views: &'a [View], buffers: &'a [Rc<Buffer>]) -> Vec<crate::gpu::BufferView<'a>> {
     views.iter().zip(buffers).map(|(view, buffer)| view.operand(&**buffer)).collect()
 }
 

@@ -5,7 +5,7 @@ use super::storage::Storage;
 use crate::cpu::Bytes;
 use crate::dtype::{DType, Element};
 use crate::error::Result;
-use crate::kernel::Operand;
+use crate::kernel::MemoryView;
 use crate::layout::Layout;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -116,7 +116,7 @@ impl View {
         (address, self.layout.offset, &self.layout.strides)
     }
 
-    pub(super) fn operand<Memory>(&self, memory: Memory) -> Operand<'_, Memory> {
-        Operand { memory, layout: &self.layout, dtype: self.dtype }
+    pub(super) fn operand<Memory>(&self, memory: Memory) -> MemoryView<'_, Memory> {
+        MemoryView { memory, layout: &self.layout, dtype: self.dtype }
     }
 }

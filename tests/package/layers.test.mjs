@@ -1,4 +1,4 @@
-// The crate's modules import only from the rows above them in docs/architecture.md.
+// The modules of both crates import only from the rows above them in docs/architecture.md.
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
@@ -31,9 +31,10 @@ function rootNames(source, depth) {
 }
 
 const files = readdirSync(path.join(root, "src"), { recursive: true })
-  .filter((file) => file.endsWith(".rs") && file !== "lib.rs")
+  .filter((file) => file.endsWith(".rs") && path.basename(file) !== "lib.rs")
   .map((file) => {
-    const parts = file.replace(/([/\\]mod)?\.rs$/, "").split(path.sep);
+    // The root crate exports the modules of `core` as its own.
+    const parts = file.replace(/^core[/\\]|([/\\]mod)?\.rs$/g, "").split(path.sep);
     // In a module of tests, `super` is the file itself.
     const source = read("src", file).replace(/^ +use super::.*/gm, "");
     return { file, module: parts[0], source, names: rootNames(source, parts.length) };
@@ -48,7 +49,7 @@ test("imports are found in each of their forms", () => {
   assert.deepEqual(rootNames(source, 2), ["a", "e", "f", "i", "k"]);
 });
 
-test("the table lists the crate's modules, and no others", () => {
+test("the table lists the crates' modules, and no others", () => {
   const modules = new Set(files.map(({ module }) => module));
   assert.deepEqual([...readRows().keys()].sort(), [...modules].sort());
 });

@@ -1,6 +1,6 @@
 //! Kernels that are algorithms in their own right, and cannot be written as a lambda.
 
-use super::{Factorisation, Operand};
+use super::{Factorisation, MemoryView};
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::scalar::Op;
@@ -8,8 +8,10 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 /// Fills its outputs from its inputs, all of which are contiguous.
-pub type HostFunction =
-    dyn for<'i, 'o> Fn(&[Operand<'i, &'i [u8]>], &mut [Operand<'o, &'o mut [u8]>]) -> Result<()>;
+pub type HostFunction = dyn for<'i, 'o> Fn(
+    &[MemoryView<'i, &'i [u8]>],
+    &mut [MemoryView<'o, &'o mut [u8]>],
+) -> Result<()>;
 
 #[derive(Clone)]
 pub struct HostRoutine(pub Rc<HostFunction>);

@@ -1,6 +1,6 @@
 //! Index lambdas: an array given as a scalar expression of its own position.
 
-use super::Operand;
+use super::MemoryView;
 use crate::dtype::{DType, Element};
 use crate::layout::{Dim, Layout, Space, Walk, other_axes};
 use crate::scalar::{Op, Signature};
@@ -136,7 +136,7 @@ impl Lambda {
 
     /// For each node, the address that it follows over `shape`; a coordinate is its own address.
     /// Then `output`, as the last walk.
-    fn walks<M>(&self, shape: &[usize], inputs: &[Operand<M>], output: Walk) -> Vec<Walk> {
+    fn walks<M>(&self, shape: &[usize], inputs: &[MemoryView<M>], output: Walk) -> Vec<Walk> {
         let rank = shape.len();
         let walk = |(node, _): &(Node, DType)| match node {
             Node::Load { input, at } => Walk::over(inputs[*input].layout, at.len(), rank),
@@ -149,7 +149,7 @@ impl Lambda {
     }
 
     /// The positions of `output`, with a walk for each node and a last one for the output.
-    pub fn space<M>(&self, inputs: &[Operand<M>], output: &Layout) -> Space {
+    pub fn space<M>(&self, inputs: &[MemoryView<M>], output: &Layout) -> Space {
         let shape = &output.shape;
         self.arrange(shape, self.walks(shape, inputs, Walk::over(output, 0, shape.len())))
     }
@@ -182,7 +182,7 @@ impl Reduction {
 
     /// The positions as in [`Lambda::space`], and how many of its axes, which come first, are
     /// reduced. At least one axis is reduced and at least one is kept.
-    pub fn space<M>(&self, inputs: &[Operand<M>]) -> (Space, usize) {
+    pub fn space<M>(&self, inputs: &[MemoryView<M>]) -> (Space, usize) {
         let kept = other_axes(&self.axes, self.shape.len());
         let mut output = Walk { offset: 0, strides: vec![0; self.shape.len()] };
         let mut stride = 1;

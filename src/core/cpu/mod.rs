@@ -29,15 +29,15 @@ pub use copy::{copy_view, fill};
 pub use range::first_outside;
 
 use crate::error::Result;
-use crate::kernel::{Kernel, Operand, Routine};
+use crate::kernel::{Kernel, MemoryView, Routine};
 use bytemuck::Pod;
 use std::ops::Range;
 
 /// `memory` is the whole storage, aligned for any dtype.
-pub type Input<'a> = Operand<'a, &'a [u8]>;
-pub type Output<'a> = Operand<'a, &'a mut [u8]>;
+pub type Input<'a> = MemoryView<'a, &'a [u8]>;
+pub type Output<'a> = MemoryView<'a, &'a mut [u8]>;
 
-impl<Memory> Operand<'_, Memory> {
+impl<Memory> MemoryView<'_, Memory> {
     fn contiguous_range(&self) -> Range<usize> {
         let (start, width) = (self.layout.offset, self.dtype.width());
         start * width..(start + self.layout.size()) * width

@@ -1,6 +1,6 @@
 //! Gathering and padding, and their form as index lambdas.
 
-use super::{Lambda, Node, NodeId, Operand};
+use super::{Lambda, MemoryView, Node, NodeId};
 use crate::dtype::DType;
 use crate::layout::{Dim, Layout};
 use crate::scalar::Op;
@@ -46,7 +46,7 @@ impl IndexMode {
         self,
         lambda: &mut Lambda,
         array: &Layout,
-        inputs: &[Operand<M>],
+        inputs: &[MemoryView<M>],
     ) -> Vec<NodeId> {
         let position = |input: usize| {
             let index = lambda.read(input, inputs[input].dtype);
@@ -57,7 +57,7 @@ impl IndexMode {
 }
 
 /// A `Gather` kernel as a lambda over the same inputs.
-pub fn gather_lambda<M>(mode: IndexMode, inputs: &[Operand<M>]) -> Lambda {
+pub fn gather_lambda<M>(mode: IndexMode, inputs: &[MemoryView<M>]) -> Lambda {
     let mut lambda = Lambda::default();
     let at = mode.positions(&mut lambda, inputs[0].layout, inputs);
     lambda.push(Node::Load { input: 0, at }, inputs[0].dtype);
@@ -115,7 +115,7 @@ pub struct Pad {
 
 impl Pad {
     /// A shifted read of the array; in constant mode, inside a conditional for each axis.
-    pub fn lambda<M>(&self, inputs: &[Operand<M>]) -> Lambda {
+    pub fn lambda<M>(&self, inputs: &[MemoryView<M>]) -> Lambda {
         let (shape, dtype) = (&inputs[0].layout.shape, inputs[0].dtype);
         let mut lambda = Lambda::default();
         let (mut shifted, mut at) = (Vec::new(), Vec::new());

@@ -23,7 +23,7 @@ use crate::scalar::Signature;
 
 /// A view of a back end's memory.
 #[derive(Clone, Copy)]
-pub struct Operand<'a, Memory> {
+pub struct MemoryView<'a, Memory> {
     pub memory: Memory,
     pub layout: &'a Layout,
     pub dtype: DType,

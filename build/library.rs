@@ -1,0 +1,63 @@
+//! The build script of `ndweb-core`. It minifies the WGSL library into `OUT_DIR`, from which
+//! `include_wgsl!` includes it.
+
+mod shaders;
+
+use shaders::code_lines;
+
+fn main() {
+    shaders::copy("scalar/wgsl/library", minify)
+        .expect("the library is readable and OUT_DIR is writable");
+}
+
+/// Gives each function, constant and struct a line of its own, with short names for its locals.
+fn minify(source: &str) -> String {
+    let mut items: Vec<Vec<&str>> = Vec::new();
+    for code in code_lines(source) {
+        if matches!(code.split_once(' '), Some(("fn" | "const" | "struct", _))) {
+            items.push(Vec::new());
+        }
+        items.last_mut().expect("a file opens with an item").extend(tokens(code));
+    }
+    items.iter().map(|tokens| joined(&with_short_locals(tokens)) + "\n").collect()
+}
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '$')
+}
+
+/// Words, and the runs of punctuation between words and spaces.
+fn tokens(code: &str) -> impl Iterator<Item = &str> {
+    let runs = code.as_bytes().chunk_by(|&a, &b| is_word(a.into()) == is_word(b.into()));
+    runs.flat_map(|run| str::from_utf8(run).expect("code is ASCII").split_whitespace())
+}
+
+fn with_short_locals(tokens: &[&str]) -> Vec<String> {
+    let mut locals = Vec::new();
+    for (at, around) in tokens.windows(3).enumerate().filter(|_| tokens[0] == "fn") {
+        let is_parameter = around[2] == ":" && !tokens[..at].contains(&"{");
+        if (is_parameter || matches!(around[0], "let" | "var")) && !locals.contains(&around[1]) {
+            locals.push(around[1]);
+        }
+    }
+    let short = |at: usize| {
+        let is_field = at > 0 && tokens[at - 1].ends_with('.');
+        let number = locals.iter().position(|&local| local == tokens[at] && !is_field)?;
+        Some(('a'..='z').nth(number).expect("a function has at most 26 locals").to_string())
+    };
+    (0..tokens.len()).map(|at| short(at).unwrap_or(tokens[at].into())).collect()
+}
+
+/// Keeps a space only between two words, or two operators that could be read as one.
+fn joined(tokens: &[String]) -> String {
+    let is_operator = |c: char| "+-*/&|<>=".contains(c);
+    let mut text = String::new();
+    for token in tokens {
+        let both = |class: &dyn Fn(char) -> bool| text.ends_with(class) && token.starts_with(class);
+        if both(&is_word) || both(&is_operator) {
+            text.push(' ');
+        }
+        text.push_str(token);
+    }
+    text
+}
