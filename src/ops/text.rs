@@ -3,7 +3,7 @@
 use super::grids::along_axis;
 use crate::array::Array;
 use crate::dims;
-use crate::dtype::{DType, Decimal, Scalar};
+use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple};
@@ -209,11 +209,18 @@ struct Digits {
 
 impl Digits {
     fn new(size: f64, decimals: usize, is_scientific: bool) -> Self {
-        let exact = Decimal::exact(size);
-        let before_point = if is_scientific { 1 } else { exact.exponent + 1 };
-        let rounded = exact.rounded(before_point + decimals as i32);
-        let exponent = if is_scientific { rounded.exponent } else { 0 };
-        Self { mantissa: rounded.mantissa(exponent, decimals), decimals, exponent }
+        match is_scientific {
+            true => Self::parse(&format!("{size:.decimals$e}")),
+            false => Self::parse(&format!("{size:.decimals$}")),
+        }
+    }
+
+    /// Takes apart Rust's text of a float, such as `12`, `0.5` or `1.25e-7`.
+    fn parse(text: &str) -> Self {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let exponent = exponent.parse().expect("an exponent is an integer");
+        Self { mantissa: format!("{whole}.{fraction}"), decimals: fraction.len(), exponent }
     }
 }
 
@@ -235,8 +242,7 @@ fn digits(size: f64, dtype: DType, is_scientific: bool) -> Option<Digits> {
 
 /// The shortest decimal that rounds to `size` in `dtype`, and its number of digits after the first.
 fn shortest(size: f64, dtype: DType) -> (f64, usize) {
-    let widest = Decimal::shortest(size);
-    let (most, exponent) = (widest.decimals(), widest.exponent);
+    let Digits { decimals: most, exponent, .. } = Digits::parse(&format!("{size:e}"));
     // float64 is ample to try out the digits of narrower dtypes.
     for decimals in (0..most).filter(|_| dtype != DType::Float64) {
         let places = decimals as i32 - exponent;

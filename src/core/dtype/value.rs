@@ -1,6 +1,5 @@
 //! Single values: a scalar with no dtype yet, and the bytes of one element.
 
-use super::decimal::Shown;
 use super::{DType, Kind, OperandType};
 use crate::error::Result;
 use crate::{ensure, fail};
@@ -134,8 +133,8 @@ impl fmt::Display for Scalar {
             Self::Bool(value) => write!(f, "{value}"),
             Self::Int(value) => write!(f, "{value}"),
             Self::NegativeZero => f.write_str("0"),
-            Self::Float(value) => write!(f, "{}", Shown(value)),
-            Self::Complex(re, im) => write!(f, "({}{:+}j)", Shown(re), Shown(im)),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Complex(re, im) => write!(f, "({re:?}{im:+?}j)"),
         }
     }
 }
