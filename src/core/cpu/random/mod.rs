@@ -2,6 +2,7 @@
 
 mod integers;
 mod normal;
+mod normal_layers;
 mod sampling;
 mod seed;
 
