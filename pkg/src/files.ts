@@ -2,26 +2,55 @@
 import { dispatched } from "./dispatch.js";
 import { MemoryError, ValueError } from "./errors.js";
 import * as crate from "./generated/functions.js";
-import type { NDArray } from "./ndarray.js";
+import { NDArray } from "./ndarray.js";
 import { isPlain, ownerOf } from "./registry.js";
 import { isArray, isScalar } from "./tree.js";
-import type { Bytes, Data, Loaded, Operand } from "./types.js";
+import type { Bytes, Data, Loaded, Savable, Stored, Strings, Unreadable } from "./types.js";
 
 export interface LoadOptions {
   /** The arrays to read from a `.npz` file, if not all. */
   keys?: readonly string[];
   /** The most that the file may be, and may unpack to. It is 1 GiB by default. */
   max_bytes?: number;
+  /** How to read NumPy's byte strings. It is `"utf-8"` by default; `"latin1"` gives a character for each byte. */
+  encoding?: "utf-8" | "latin1";
 }
 
 type Binary = ArrayBufferLike | ArrayBufferView;
-type Contents = NDArray | Record<string, NDArray>;
-type Members = Operand[] | [...Operand[], Record<string, Operand>];
+/** An archive is any object, so that an interface can describe its members. */
+type Contents = NDArray | Strings | object;
+type Members = Savable[] | [...Savable[], Record<string, Savable>];
 
 const MAX_BYTES = 2 ** 30;
 
+const ORDINARY = { enumerable: true, configurable: true };
+
+function unwrap(stored: Stored): NDArray | Strings {
+  return stored instanceof NDArray ? stored : stored.strings;
+}
+
+function defineValue(archive: object, name: string, value: unknown): void {
+  Object.defineProperty(archive, name, { ...ORDINARY, writable: true, value });
+}
+
+/** The member is listed, so that copying or saving the whole archive cannot lose it unnoticed. */
+function defineUnreadable(archive: object, name: string, { error, message }: Unreadable): void {
+  const get = (): never => {
+    throw new { ValueError, MemoryError }[error](message);
+  };
+  // A promise reads the `then` of its value, so this member can raise only once it is used.
+  if (name === "then") return defineValue(archive, name, new Proxy({}, { get }));
+  Object.defineProperty(archive, name, { ...ORDINARY, get, set: (value) => defineValue(archive, name, value) });
+}
+
 function contentsOf(loaded: Loaded): Contents {
-  return Array.isArray(loaded) ? Object.fromEntries(loaded) : loaded;
+  if (!Array.isArray(loaded)) return unwrap(loaded);
+  const archive = {};
+  for (const [name, member] of loaded) {
+    if (member instanceof NDArray || "strings" in member) defineValue(archive, name, unwrap(member));
+    else defineUnreadable(archive, name, member);
+  }
+  return archive;
 }
 
 /** Stops at the limit, since a response need not say how long it is. */
@@ -39,7 +68,7 @@ async function download(source: Blob | Response, limit: number): Promise<ArrayBu
   return new Blob(chunks).arrayBuffer();
 }
 
-/** The array in a `.npy` file, or an object with the arrays in a `.npz` file. */
+/** The array or the strings in a `.npy` file, or an object with the members of a `.npz` file. */
 export const load = dispatched(
   "load",
   async <Held extends Contents = NDArray>(file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Held> => {
@@ -57,7 +86,7 @@ export const loadSync = dispatched(
 );
 
 /** An object names arrays, even as `data` and `shape`, unless it is an operand and no more. */
-function isNaming(value: unknown): value is Record<string, Operand> {
+function isNaming(value: unknown): value is Record<string, Savable> {
   if (typeof value !== "object" || !value || !isPlain(value) || ownerOf(value)) return false;
   const fields = isArray(value) ? ["data", "shape", "dtype"] : isScalar(value) && ["re", "im"];
   return !fields || Object.keys(value).some((key) => !fields.includes(key));

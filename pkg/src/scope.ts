@@ -9,6 +9,17 @@ export function track(array: NDArray): NDArray {
   return array;
 }
 
+/** A property that throws, as an archive's unreadable member does, holds no array. */
+function propertiesOf(object: object): unknown[] {
+  return Object.keys(object).map((name) => {
+    try {
+      return Reflect.get(object, name);
+    } catch {
+      return undefined;
+    }
+  });
+}
+
 /** Every object that can be reached from `result` through properties, maps and sets. */
 function reachable(result: unknown): Set<unknown> {
   const found = new Set([result]);
@@ -16,7 +27,7 @@ function reachable(result: unknown): Set<unknown> {
     if (typeof value !== "object" || value === null) continue;
     if (value instanceof NDArray || ArrayBuffer.isView(value)) continue;
     const isCollection = value instanceof Map || value instanceof Set;
-    for (const member of isCollection ? value.values() : Object.values(value)) {
+    for (const member of isCollection ? value.values() : propertiesOf(value)) {
       if (typeof member === "object") found.add(member);
     }
   }

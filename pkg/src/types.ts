@@ -61,8 +61,19 @@ export type AsRecords<Result> = Result extends NDArray
 export type Item = number | bigint | boolean | Complex;
 export type Nested = Item | Nested[];
 export type Bytes = Uint8Array<ArrayBuffer>;
-/** The array in a `.npy` file, or the names and arrays in a `.npz` file. */
-export type Loaded = NDArray | [string, NDArray][];
+/** A NumPy array of strings, as its `tolist` gives it. */
+export type Strings = string | readonly Strings[];
+/** What a `.npy` file can hold. */
+export type Savable = Operand | Strings;
+/** What a `.npy` file holds, as the crate gives it. */
+export type Stored = NDArray | { strings: Strings };
+/** Stands for a member of a `.npz` file that is neither numbers nor strings. */
+export interface Unreadable {
+  error: "ValueError" | "MemoryError";
+  message: string;
+}
+/** What a `.npy` file holds, or the names and members of a `.npz` file. */
+export type Loaded = Stored | [string, Stored | Unreadable][];
 /** RGBA bytes, whose shape is `[height, width, 4]`. */
 export type Pixels = ArrayRecord & { data: Bytes };
 /** A sparse matrix as the crate takes it. `rows` has the row of each entry. */

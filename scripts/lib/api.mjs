@@ -7,7 +7,7 @@ import { WASM_TARGET } from "./rust.mjs";
 // These are properties of an NDArray, or have a first operand that is not the subject.
 const PROPERTIES = ["shape", "ndim", "size", "device"];
 const NOT_SUBJECTS = ["condition", "object", "buffer", "start", "prototype", "indices"];
-const SUBJECT_TYPES = ["Operand", "Target", "DataOrTarget", "Indices"];
+const SUBJECT_TYPES = ["Operand", "Target", "DataOrTarget", "Indices", "Savable"];
 
 /** Asks cargo, which has built the crate already, where the build script wrote. */
 export function readApi({ dev }) {

@@ -113,6 +113,10 @@ impl Decoder {
             object
         } else if let Some(text) = value.as_string() {
             self.count(text.len())?;
+            // `as_string` replaces half a surrogate pair, which would then be saved as another text.
+            let is_exact = !text.contains(char::REPLACEMENT_CHARACTER)
+                || value.unchecked_ref::<js_sys::JsString>().is_valid_utf16();
+            ensure!(is_exact, Value, "the string '{text:.60}' holds half a surrogate pair");
             Value::Text(text)
         } else if let Some(truth) = value.as_bool() {
             Value::Bool(truth)

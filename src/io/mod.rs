@@ -1,11 +1,21 @@
 //! NumPy's file formats, between bytes and arrays.
 
-mod deflate;
+mod header;
 pub mod npy;
 pub mod npz;
+mod strings;
 
+pub use strings::{Encoding, StringDecoder, Strings};
+
+use crate::array::Array;
 use crate::error::Result;
 use crate::{ensure, error};
+
+/// What a `.npy` file holds.
+pub enum Contents {
+    Numbers(Array),
+    Strings(Strings),
+}
 
 /// Refuses what a file claims to hold before anything is allocated for it.
 fn check_claim(claimed: u64, limit: u64) -> Result<()> {
@@ -17,6 +27,7 @@ fn check_claim(claimed: u64, limit: u64) -> Result<()> {
     Ok(())
 }
 
-fn reserve(bytes: &mut Vec<u8>, more: usize) -> Result<()> {
-    bytes.try_reserve(more).map_err(|_| error!(Memory, "unable to allocate {more} bytes"))
+fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    let size = more as u64 * size_of::<T>() as u64;
+    items.try_reserve(more).map_err(|_| error!(Memory, "unable to allocate {size} bytes"))
 }

@@ -2,16 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { testOnBoth, testOnGpu } from "../support/devices.mjs";
-import { bytesOf, described, loads, nd, refusals } from "./fixtures/files.mjs";
+import { bytesOf, described, loads, nd, refusals, withHeader, withShape } from "./fixtures/files.mjs";
 
 const singles = loads.filter(({ array }) => array);
-
-function withHeader(header, size = 8) {
-  const start = [0x93, ...Buffer.from("NUMPY"), 1, 0, header.length % 256, header.length >> 8];
-  return Uint8Array.of(...start, ...Buffer.from(header), ...new Uint8Array(size).fill(7));
-}
-const withShape = (shape, descr = "|u1") =>
-  withHeader(`{'descr': '${descr}', 'fortran_order': False, 'shape': ${shape}}`);
 
 test("NumPy's files load bit for bit", async () => {
   for (const { name, file, array } of singles) {
@@ -70,6 +63,33 @@ test("a claim beyond the limit is refused before any allocation", async () => {
   await assert.rejects(nd.load(file, { max_bytes: 227 }), /MemoryError: .*228/);
   const endless = new ReadableStream({ pull: (stream) => stream.enqueue(file) });
   await assert.rejects(nd.load(new Response(endless), { max_bytes: 1000 }), /MemoryError: .*1000/);
+});
+
+test("latin1 gives a character for each byte of a string", () => {
+  const { file } = refusals.find(({ message }) => message.includes("latin1"));
+  assert.deepEqual(nd.loadSync(bytesOf(file), { encoding: "latin1" }), ["caf\xe9", "\x80\0\xff"]);
+  assert.throws(() => nd.loadSync(bytesOf(file), { encoding: "ascii" }), /ValueError: .*utf-8/);
+});
+
+test("strings that take little room in a file, and too much in JavaScript, are refused at once", () => {
+  const claims = [
+    withShape("(1073741824,)", "<U0"),
+    withShape("(1073741824, 0)", "|S1"),
+    withShape("(2048, 2048)", "|S1", 2 ** 22),
+    withShape(`(65536${", 1".repeat(63)})`, "|S1", 2 ** 16),
+    withShape("(0,)", "<U4294967296"),
+  ];
+  for (const file of claims) assert.throws(() => nd.loadSync(file), /MemoryError: .*exceed.* limit/);
+  assert.throws(() => nd.loadSync(withShape("()", "<U1073741824")), /MemoryError: .*max_bytes/);
+  assert.equal(nd.loadSync(withShape("()", "|S1000000", 1e6)), "\x07".repeat(1e6));
+});
+
+test("save refuses strings that the file would not give back", () => {
+  for (const ragged of [[["a"], "b"], [["a"], ["b", "c"]]]) assert.throws(() => nd.saveSync(ragged), /ValueError: .*ragged/);
+  for (const mixed of [["a", 1], ["a", ["b"]], [1, "a"]]) assert.throws(() => nd.saveSync(mixed), nd.TypeError);
+  assert.throws(() => nd.saveSync(["😀".slice(0, 1)]), /ValueError: .*half a surrogate pair/);
+  assert.equal(nd.loadSync(nd.saveSync("\ufffd😀")), "\ufffd😀");
+  assert.throws(() => nd.saveSync(["x".repeat(2 ** 15), ...Array(2 ** 15).fill("")]), nd.MemoryError);
 });
 
 test("any byte but 0 is true", () => {

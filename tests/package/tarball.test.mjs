@@ -51,6 +51,7 @@ test("a strict TypeScript app sees exact types, and its editor the doc comments"
     export const doubled: nd.NDArray = nd.jit((x) => x.multiply(2))(Float32Array.of(1));
     export const slope: nd.NDArray = nd.jit(nd.grad(({ w }: { w: nd.NDArray }, k: number) => w.sum().multiply(k)))({ w: grid }, 2).w;
     export const total: number = await (await nd.load(await nd.save(nd.atleast_1d(1).add(1)))).sum().item<number>();
+    export const labels: string[] = (await nd.load<{ labels: string[] }>(await nd.savez(grid, { labels: ["x"] }))).labels;
     export const pulled: nd.NDArray = nd.vjp((x) => x.square(), [1, 2])[1]([1, 1])[0];
     export const scaled: nd.NDArray = nd.jit((x: nd.NDArray, k: number) => x.multiply(k))(Float32Array.of(1), 2);
     declare class Table { rows: number[] }

@@ -79,7 +79,9 @@ function asLevels(array) {
 /** An array of any dtype as a picture, on white. */
 async function readArray(file) {
   const loaded = await nd.load(file);
-  const [array] = loaded instanceof nd.NDArray ? [loaded] : Object.values(loaded);
+  // Going by descriptors passes over the members that raise when they are read.
+  const members = Object.values(Object.getOwnPropertyDescriptors(loaded)).map(({ value }) => value);
+  const array = loaded instanceof nd.NDArray ? loaded : members.find((member) => member instanceof nd.NDArray);
   if (!array) throw new Error(`${file.name} holds no array.`);
   const [height, width, channels = 1, ...others] = array.shape;
   if (!(height > 0 && width > 0 && [1, 3, 4].includes(channels)) || others.length > 0) {
