@@ -7,7 +7,6 @@ use crate::layout::{Dim, broadcast_shapes};
 use crate::runtime::{Second, map_at_once};
 use crate::scalar::{Op, Signature};
 use crate::{ensure, error};
-use std::rc::Rc;
 
 /// An array, or a bare scalar that adopts the precision of the arrays beside it.
 #[derive(Clone)]
@@ -108,9 +107,9 @@ fn prepare(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<(Signat
     let mut arrays: Vec<_> = typed.map(|(x, dtype)| x.array_or(dtype)).collect::<Result<_>>()?;
     if op == Op::Power && signature.output.is_integer() && arrays[1].dtype().kind() == Kind::Signed
     {
-        let complain =
+        let error =
             |power, _| error!(Value, "integers to the negative power {power} are not allowed");
-        arrays[1] = arrays[1].require(0.into(), i64::MAX.into(), Rc::new(complain))?;
+        arrays[1] = arrays[1].require(0, i128::MAX, error)?;
     }
     Ok((signature, arrays))
 }

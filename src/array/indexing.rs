@@ -1,9 +1,9 @@
 //! Reading and writing by index, and padding.
 
-use super::{Array, Complaint, Primitive, Update, apply_one, routine, select};
+use super::{Array, Primitive, Update, apply_one, routine, select};
 use crate::dtype::DType;
-use crate::error::{ErrorKind, Result};
-use crate::graph::Wording;
+use crate::error::{Error, ErrorKind, Result};
+use crate::graph::{Bound, RangeCheck};
 use crate::kernel::{IndexMode, PadMode, Routine};
 use crate::layout::{Dim, broadcast_shapes};
 use crate::scalar::{Op, Signature};
@@ -12,9 +12,19 @@ use std::rc::Rc;
 
 impl Array {
     /// The same integers, provided that all lie in `low..=high`. Values on the host are checked
-    /// now; otherwise the error rejects whatever is computed from the result.
-    pub fn require(&self, low: Dim, high: Dim, complain: Complaint) -> Result<Self> {
-        let primitive = Primitive::Require { bounds: [low, high], complain: Wording(complain) };
+    /// now; otherwise the error rejects whatever is computed from the result. `error` gets a value
+    /// that is out of range, and `high`.
+    pub fn require(
+        &self,
+        low: impl Into<Bound>,
+        high: impl Into<Bound>,
+        error: impl Fn(i128, i128) -> Error + 'static,
+    ) -> Result<Self> {
+        self.checked(RangeCheck { bounds: [low.into(), high.into()], error: Rc::new(error) })
+    }
+
+    fn checked(&self, check: RangeCheck) -> Result<Self> {
+        let primitive = Primitive::Require(Rc::new(check));
         apply_one(primitive, &[self], self.shape().to_vec(), self.dtype())
     }
 
@@ -33,10 +43,10 @@ impl Array {
         if mode != IndexMode::Checked {
             return Ok(self.clone());
         }
-        let complain = move |index, last: i64| {
+        let error = move |index, last: i128| {
             error!(Index, "index {index} is out of bounds for axis {axis} with size {}", last + 1)
         };
-        self.require(Dim::from(0) - length, length - 1, Rc::new(complain))
+        self.require(Dim::from(0) - length, length - 1, error)
     }
 
     /// The shape that indexing the leading axes gives: the index arrays broadcast against one

@@ -8,7 +8,6 @@ use crate::layout::{Dim, Layout, Tuple, checked_lengths};
 use crate::runtime::{View, fill_at_once};
 use crate::{ensure, error};
 use bytemuck::Pod;
-use std::rc::Rc;
 
 impl Array {
     /// An array on the host. `fill` must write all its bytes, which are aligned for any dtype.
@@ -53,9 +52,8 @@ impl Array {
         let Some((least, most)) = dtype.integer_range().filter(|_| is_narrow) else {
             return lazy(dtype);
         };
-        let [least, most] = [least, most].map(|n| i64::try_from(n).unwrap_or(i64::MAX).into());
-        let complain = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");
-        lazy(DType::Int64)?.require(least, most, Rc::new(complain))?.cast(dtype)
+        let error = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");
+        lazy(DType::Int64)?.require(least, most, error)?.cast(dtype)
     }
 
     pub fn full(shape: &[Dim], value: Scalar, dtype: DType) -> Result<Self> {

@@ -11,7 +11,7 @@ mod movement;
 pub mod parcel;
 mod product;
 
-pub use crate::graph::{Complaint, Movement, Primitive, Spec, Update};
+pub use crate::graph::{Movement, Primitive, Spec, Update};
 pub use elementwise::{Operand, map, map_directly, map_into, resolve, select};
 pub use host::{on_host, run_on_host};
 

@@ -5,10 +5,9 @@ use crate::dtype::{DType, Element, Scalar};
 use crate::error::Result;
 use crate::kernel::{IndexMode, Kernel, Lambda, Pad, Reduction};
 use crate::layout::{Layout, Sizes};
-use crate::runtime::{self, Requirement, View, copy};
+use crate::runtime::{self, View, copy};
 use crate::scalar::{Op, Signature};
 use crate::{error, fail};
-use std::rc::Rc;
 
 pub fn compute(
     primitive: Primitive,
@@ -31,11 +30,8 @@ pub fn compute(
         Primitive::Size(_) | Primitive::Identity(_) => {
             fail!(Type, "only a lazy array can take this")
         }
-        Primitive::Require { bounds: [low, high], complain } => {
-            let (low, high) = (low.value(sizes)?, high.value(sizes)?);
-            let complain = Rc::new(move |value| (complain.0)(value, high));
-            let requirement = Requirement { range: low.into()..=high.into(), complain };
-            return Ok(vec![runtime::require(&inputs[0], requirement)?]);
+        Primitive::Require(check) => {
+            return Ok(vec![runtime::require(&inputs[0], check.requirement(sizes)?)?]);
         }
         Primitive::Convert => Kernel::Map(Lambda::conversion(inputs[0].dtype, dtype)),
         Primitive::Elementwise(signature) => Kernel::Map(elementwise(signature, &inputs, dtype)),

@@ -9,9 +9,6 @@ use crate::layout::Dim;
 use crate::scalar::Op;
 use crate::table::{Key, Table};
 
-/// What a check's lambda gives for a value that is in range.
-pub const IN_RANGE: i64 = i64::MIN;
-
 struct Lowering<'a> {
     items: &'a [Item],
     lambda: Lambda,
@@ -30,10 +27,7 @@ pub fn lower(items: &[Item], at: usize) -> (Lambda, Vec<Slot>) {
             let value = own.operand_everywhere(item);
             own.lambda.cast(value, item.spec().dtype)
         }
-        Some(Primitive::Require { bounds, .. }) => {
-            let value = own.operand_everywhere(item);
-            outlier(&mut own.lambda, value, *bounds)
-        }
+        Some(Primitive::Require(_)) => own.operand_everywhere(item),
         _ => {
             let position = own.coordinates(&item.spec().shape);
             own.compute(item, &position)
@@ -55,25 +49,6 @@ fn number_of(slots: &mut Vec<Slot>, slot: Slot) -> usize {
         slots.push(slot);
         slots.len() - 1
     })
-}
-
-/// The value as an int64 if it lies outside the bounds, and otherwise [`IN_RANGE`].
-fn outlier(lambda: &mut Lambda, mut value: NodeId, [low, high]: [Dim; 2]) -> NodeId {
-    let int64 = |lambda: &mut Lambda, n: i64| {
-        lambda.constant(Element::from_bytes(DType::Int64, &n.to_le_bytes()))
-    };
-    if lambda.dtype(value) == DType::Uint64 {
-        let most = int64(lambda, i64::MAX);
-        value = lambda.binary(Op::Minimum, value, most);
-    }
-    let (value, least) = (lambda.cast(value, DType::Int64), int64(lambda, IN_RANGE + 1));
-    let (mut result, value) = (int64(lambda, IN_RANGE), lambda.binary(Op::Maximum, value, least));
-    for (op, bound) in [(Op::Less, low), (Op::Greater, high)] {
-        let bound = lambda.push(Node::Size(bound), DType::Int64);
-        let is_outside = lambda.binary(op, value, bound);
-        result = lambda.select(is_outside, value, result);
-    }
-    result
 }
 
 impl<'a> Lowering<'a> {

@@ -13,5 +13,5 @@ mod sizes;
 pub mod trace;
 
 pub use node::{Knowledge, Node, Source, Traced, ancestors};
-pub use primitive::{Complaint, Mark, Movement, Primitive, Spec, Update, Wording};
+pub use primitive::{Bound, Mark, Movement, Primitive, RangeCheck, Spec, Update};
 pub use program::Program;

@@ -1,10 +1,11 @@
 //! What can be done to arrays. The shape and dtype of each result are given beside the primitive.
 
 use crate::dtype::DType;
-use crate::error::Error;
+use crate::error::Result;
 use crate::kernel::{IndexMode, PadMode, Routine};
-use crate::layout::Dim;
-use crate::scalar::{Op, Signature};
+use crate::layout::{Dim, Sizes};
+use crate::runtime::{RangeError, Requirement};
+use crate::scalar::{Interval, Op, Signature};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -38,15 +39,48 @@ pub enum Movement {
     },
 }
 
-/// Makes the error for a value, given also the greatest value that is allowed.
-pub type Complaint = Rc<dyn Fn(i128, i64) -> Error>;
+/// One end of a range of integers, which it is part of.
+#[derive(Clone, Copy, Hash)]
+pub enum Bound {
+    Integer(i128),
+    /// Symbolic.
+    Size(Dim),
+}
 
-/// Two checks that differ only in their wording are the same check.
-#[derive(Clone)]
-pub struct Wording(pub Complaint);
+impl From<i128> for Bound {
+    fn from(integer: i128) -> Self {
+        Self::Integer(integer)
+    }
+}
 
-impl Hash for Wording {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
+impl From<Dim> for Bound {
+    fn from(size: Dim) -> Self {
+        size.known().map_or(Self::Size(size), |length| Self::Integer(length.into()))
+    }
+}
+
+/// The range that some integers must lie in.
+pub struct RangeCheck {
+    pub bounds: [Bound; 2],
+    pub error: RangeError,
+}
+
+impl RangeCheck {
+    pub fn requirement(&self, sizes: &Sizes) -> Result<Requirement> {
+        let value = |bound| match bound {
+            Bound::Integer(integer) => Ok(integer),
+            Bound::Size(size) => size.value(sizes).map(i128::from),
+        };
+        let range = Interval::new(value(self.bounds[0])?, value(self.bounds[1])?);
+        Ok(Requirement { range, error: Rc::clone(&self.error) })
+    }
+}
+
+/// Two checks that differ only in their errors are a common subexpression.
+impl Hash for RangeCheck {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bounds.hash(state);
+    }
 }
 
 /// What the transforms make of a node that passes its first input on.
@@ -83,11 +117,8 @@ pub enum Primitive {
     Concatenate {
         axis: usize,
     },
-    /// The same integers, or an error if one lies outside the bounds, which are inclusive.
-    Require {
-        bounds: [Dim; 2],
-        complain: Wording,
-    },
+    /// The same integers, or an error if one is out of range.
+    Require(Rc<RangeCheck>),
     Routine(Routine),
     /// A copy of the first input after `Update::Scatter` with the others.
     Scatter {
@@ -106,7 +137,9 @@ impl Primitive {
             Self::Size(size) | Self::Move(Movement::Slice { start: size, .. }) => {
                 size.is_symbolic()
             }
-            Self::Require { bounds, .. } => bounds.iter().any(|bound| bound.is_symbolic()),
+            Self::Require(check) => {
+                check.bounds.iter().any(|bound| matches!(bound, Bound::Size(_)))
+            }
             _ => false,
         }
     }

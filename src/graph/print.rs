@@ -56,7 +56,7 @@ impl Program {
                 .map(|&(at, output)| self.steps[at].node.outputs[output].dtype)
                 .collect();
             match step.node.primitive() {
-                Some(Primitive::Require { .. }) => None,
+                Some(Primitive::Require(_)) => None,
                 Some(Primitive::Reduce { op, axes }) => {
                     gpu::preview(lambda, &inputs, own + axes.len(), Some((*op, axes)))
                 }
@@ -79,7 +79,7 @@ impl Step {
             Some(Primitive::Reduce { op, axes }) => {
                 write!(f, "reduce {} over axes {} of ", op.name(), Tuple(axes))?
             }
-            Some(Primitive::Require { .. }) => f.write_str("check of ")?,
+            Some(Primitive::Require(_)) => f.write_str("check of ")?,
             _ => {}
         }
         writeln!(f, "index_lambda")?;

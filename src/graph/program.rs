@@ -1,15 +1,12 @@
 //! A graph as a list of steps, which serves every binding of its symbolic sizes.
 
-use super::lower::{IN_RANGE, lower};
+use super::lower::lower;
 use super::schedule::{Class, Schedule, Slot};
-use super::{Node, Primitive, Source, Spec, Traced, ancestors, eager};
-use crate::cpu::Bytes;
-use crate::dtype::DType;
+use super::{Bound, Node, Primitive, Source, Spec, Traced, ancestors, eager};
 use crate::error::Result;
 use crate::kernel::{Kernel, Lambda, Routine};
-use crate::layout::{Dim, Layout, Sizes, checked_lengths};
-use crate::runtime::{self, Context, Requirement, View};
-use crate::scalar::Op;
+use crate::layout::{Dim, Sizes, checked_lengths};
+use crate::runtime::{self, Context, View};
 use crate::{ensure, fail};
 use std::rc::Rc;
 
@@ -90,6 +87,14 @@ impl Program {
             .flatten()
             .chain(assumed)
             .for_each(|dim| dim.collect_sizes(&mut sizes));
+        for step in &self.steps {
+            let Some(Primitive::Require(check)) = step.node.primitive() else { continue };
+            for bound in check.bounds {
+                if let Bound::Size(size) = bound {
+                    size.collect_sizes(&mut sizes);
+                }
+            }
+        }
         for (node, _) in self.steps.iter().flat_map(|step| &step.lambda).flat_map(Lambda::nodes) {
             if let crate::kernel::Node::Size(size) = node {
                 size.collect_sizes(&mut sizes);
@@ -117,7 +122,7 @@ impl Program {
             let context = Context { function: step.node.function, ..Context::current() };
             let outputs = context.enter(|| step.run(inputs, &mut arguments, sizes));
             values.push(outputs.map_err(|error| error.in_function(context.function))?);
-            if let Some(Primitive::Require { .. }) = step.node.primitive() {
+            if let Some(Primitive::Require(_)) = step.node.primitive() {
                 checks.append(&mut values[number]);
             }
             for &(input, _) in
@@ -140,18 +145,6 @@ fn contiguous(view: &View) -> Result<View> {
     if view.layout.is_contiguous() { Ok(view.clone()) } else { runtime::copy(view) }
 }
 
-/// A contiguous view along one axis. An empty one gains an element, since a lambda reads in
-/// branches that it does not select.
-fn flat(view: View) -> Result<View> {
-    match view.layout.size() {
-        0 => View::from_bytes(Bytes::copy_of(&[0; 16])?, vec![1], view.dtype),
-        size => Ok(view.with_layout(
-            Layout { offset: view.layout.offset, ..Layout::contiguous(vec![size]) },
-            view.dtype,
-        )),
-    }
-}
-
 impl Step {
     /// This step's product, in a form that compiles nothing more at other sizes.
     fn general_matmul(&self) -> Primitive {
@@ -168,6 +161,14 @@ impl Step {
         arguments: &mut std::slice::Iter<View>,
         sizes: &Sizes,
     ) -> Result<Vec<View>> {
+        let operand_shape = || lengths(&self.node.inputs[0].spec().shape, sizes);
+        if let (Some(Primitive::Require(check)), Some(lambda)) =
+            (self.node.primitive(), &self.lambda)
+        {
+            let (shape, requirement) = (operand_shape()?, check.requirement(sizes)?);
+            let pending = runtime::require_of_lambda(lambda, sizes, shape, inputs, requirement)?;
+            return Ok(Vec::from_iter(pending));
+        }
         let sized = |spec: &Spec| Ok((lengths(&spec.shape, sizes)?, spec.dtype));
         let outputs: Vec<_> = self.node.outputs.iter().map(sized).collect::<Result<_>>()?;
         let Some(lambda) = &self.lambda else {
@@ -186,46 +187,17 @@ impl Step {
             };
             return Ok(vec![contiguous(leaf)?]);
         };
-        let (lambda, inputs) =
-            (lambda.with_sizes(sizes)?, inputs.into_iter().map(flat).collect::<Result<Vec<_>>>()?);
-        let operand_shape = || lengths(&self.node.inputs[0].spec().shape, sizes);
+        let (lambda, inputs) = (
+            lambda.with_sizes(sizes)?,
+            inputs.into_iter().map(View::flat).collect::<Result<Vec<_>>>()?,
+        );
         match self.node.primitive() {
             Some(Primitive::Reduce { op, axes }) => runtime::compute(
                 eager::reduction(lambda, *op, operand_shape()?, axes.clone())?,
                 inputs,
                 outputs,
             ),
-            Some(Primitive::Require { bounds, complain }) => {
-                let (high, complain) = (bounds[1].value(sizes)?, complain.clone());
-                check(
-                    lambda,
-                    operand_shape()?,
-                    inputs,
-                    Rc::new(move |value| (complain.0)(value, high)),
-                )
-            }
             _ => runtime::compute(Kernel::Map(lambda), inputs, outputs),
         }
     }
-}
-
-/// Looks for a value that is out of range, on the host where that needs no download.
-fn check(
-    lambda: Lambda,
-    shape: Vec<usize>,
-    inputs: Vec<View>,
-    complain: Rc<dyn Fn(i128) -> crate::error::Error>,
-) -> Result<Vec<View>> {
-    if shape.contains(&0) {
-        return Ok(Vec::new());
-    }
-    let (outer, axes) = (Context::current(), (0..shape.len()).collect());
-    let host_only = outer.host_only || inputs.iter().all(View::is_on_host);
-    let kernel = eager::reduction(lambda, Op::Maximum, shape, axes)?;
-    let worst = Context { host_only, ..outer }
-        .enter(|| runtime::compute(kernel, inputs, vec![(Vec::new(), DType::Int64)]))?;
-    Ok(vec![runtime::require(
-        &worst[0],
-        Requirement { range: IN_RANGE.into()..=IN_RANGE.into(), complain },
-    )?])
 }

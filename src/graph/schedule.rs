@@ -56,9 +56,7 @@ impl Item {
         let (class, cost) = match &node.source {
             Source::Constant(view) if view.literal().is_some() => (Class::Fusable, 0),
             Source::Input(_) | Source::Coordinate | Source::Constant(_) => (Class::Leaf, 1),
-            Source::Apply(Primitive::Reduce { .. } | Primitive::Require { .. }) => {
-                (Class::Closing, 1)
-            }
+            Source::Apply(Primitive::Reduce { .. } | Primitive::Require(_)) => (Class::Closing, 1),
             Source::Apply(Primitive::Scatter { .. } | Primitive::Routine(_)) => (Class::Opaque, 1),
             Source::Apply(Primitive::Concatenate { .. }) if inputs.len() > MAX_BUFFERS => {
                 (Class::Opaque, 1)
@@ -86,7 +84,7 @@ impl Item {
     }
 
     pub fn is_check(&self) -> bool {
-        matches!(self.node.primitive(), Some(Primitive::Require { .. }))
+        matches!(self.node.primitive(), Some(Primitive::Require(_)))
     }
 
     fn is_worth_storing(&self) -> bool {
@@ -196,6 +194,8 @@ impl Schedule {
             let checks_memory =
                 self.items[at].is_check() && self.is_free_view(self.items[at].inputs[0].0);
             let (earlier, [item, ..]) = self.items.split_at_mut(at) else { continue };
+            // Bounds usually prove a check, so it is no reason to store what others compute anyway.
+            let adds_no_use = item.is_check() && !earlier[item.inputs[0].0].uses.is_empty();
             item.is_stored |= match item.class {
                 Class::Fusable => {
                     item.is_viewed && item.node.movement().is_none() || item.is_worth_storing()
@@ -211,7 +211,7 @@ impl Schedule {
                 let input = &mut earlier[input];
                 input.is_viewed |= item.is_viewed || runs_eagerly && item.is_stored;
                 let is_smaller = input.node.outputs[output].shape != item.spec().shape;
-                for &own in &item.uses {
+                for &own in item.uses.iter().filter(|_| !adds_no_use) {
                     let derived = match item.node.primitive() {
                         Some(Primitive::Elementwise(_) | Primitive::Convert) if !is_smaller => own,
                         Some(

@@ -8,7 +8,6 @@ use crate::layout::{Dim, Tuple};
 use crate::scalar::Op;
 use crate::value::{FromValue, Indices, Shape, Value};
 use crate::{ensure, error};
-use std::rc::Rc;
 
 /// One mode for all axes, or one for each.
 pub enum Modes {
@@ -54,9 +53,9 @@ pub fn ravel_multi_index(
         let index = index.integers()?.cast(DType::Int64)?;
         let position = match mode {
             Mode::Raise => {
-                let complain =
+                let error =
                     |index, last| error!(Value, "coordinate {index} is not among 0 to {last}");
-                index.require(0.into(), length - 1, Rc::new(complain))?
+                index.require(0, length - 1, error)?
             }
             Mode::Wrap => index.binary(Op::Remainder, length)?,
             Mode::Clip => index.max(0)?.min(length - 1)?,
@@ -70,11 +69,10 @@ pub fn ravel_multi_index(
 ///
 /// For each axis, the coordinates of the elements with these numbers in C order.
 pub fn unravel_index(indices: Indices, Shape(shape): Shape) -> Result<Vec<Array>> {
-    let complain = |number, last: i64| {
+    let error = |number, last: i128| {
         error!(Value, "index {number} is out of bounds for an array of size {}", last + 1)
     };
-    let numbers =
-        indices.integers()?.require(0.into(), checked_size(&shape)? - 1, Rc::new(complain))?;
+    let numbers = indices.integers()?.require(0, checked_size(&shape)? - 1, error)?;
     ensure!(!shape.is_empty() || numbers.rank() == 0, Value, "a 0-d shape takes a single index");
     unravel(&numbers.convert(numbers.shape(), DType::Int64)?, &shape)
 }

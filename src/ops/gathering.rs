@@ -8,7 +8,6 @@ use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple, broadcast_shapes};
 use crate::value::{FromValue, Indices, Value};
 use crate::{choices, ensure, error, fail};
-use std::rc::Rc;
 
 choices!(
     /// What an index beyond the end of its axis does.
@@ -117,8 +116,8 @@ pub fn choose(a: Indices, choices: Choices, mode: Mode) -> Result<Array> {
     ensure!(count != 0, Value, "there must be at least one choice");
     let mut numbers = a.within_int64()?.clone();
     if mode == Mode::Raise {
-        let complain = |number, last| error!(Value, "choice {number} is not among 0 to {last}");
-        numbers = numbers.require(0.into(), count - 1, Rc::new(complain))?;
+        let error = |number, last| error!(Value, "choice {number} is not among 0 to {last}");
+        numbers = numbers.require(0, count - 1, error)?;
     }
     let size = Dim::product(&broadcast_shapes(&[numbers.shape(), shape])?);
     let is_large = size.known().is_ok_and(|size| size >= FEWEST_BLENDED);

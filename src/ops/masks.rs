@@ -10,7 +10,6 @@ use crate::layout::Tuple;
 use crate::scalar::Op;
 use crate::value::{Data, Indices, Target, Value};
 use crate::{dims, ensure, error};
-use std::rc::Rc;
 
 /// The `[rank, count]` coordinates of the nonzero elements of an array that has axes.
 pub async fn coordinates(a: &Array) -> Result<Array> {
@@ -117,9 +116,8 @@ pub fn place(Target(arr): Target, mask: &Array, vals: Data) -> Result<()> {
         return assign_where(&arr, &mask, &values.reshape(&dims![])?);
     }
     if values.is_empty() {
-        let complain =
-            |count, _| error!(Value, "there are no values for the {count} true elements");
-        let none = mask.count_nonzero()?.require(0.into(), 0.into(), Rc::new(complain))?;
+        let error = |count, _| error!(Value, "there are no values for the {count} true elements");
+        let none = mask.count_nonzero()?.require(0, 0, error)?;
         return arr.assign(&arr.provided(&none)?);
     }
     arr.assign(&routine(Routine::Place, &[&mask, &values, &arr], arr.shape(), arr.dtype())?)

@@ -117,8 +117,8 @@ fn weighted_places(samples: &Array, weights: &Array, q: &Array) -> Result<Array>
     let weights = weights.along(last)?.gather(&[sorting_order(samples)?], IndexMode::Clip)?;
     let running = cumsum(&weights, Some(-1), Some(DType::Float64))?;
     let shares = running.div(running.slice(last, running.dim(last) - 1, 1)?)?;
-    let complaint = error!(Value, "the weights hold NaN or infinity, or are all zero");
-    let shares = unless_any(&shares, &shares.unary(Op::Isnan)?, complaint)?.cast(q.dtype())?;
+    let error = error!(Value, "the weights hold NaN or infinity, or are all zero");
+    let shares = unless_any(&shares, &shares.unary(Op::Isnan)?, error)?.cast(q.dtype())?;
     let is_short = shares.lt(q.insert_axes(q.rank(), 1)?)?.or(shares.eq(0)?)?;
     is_short.reduce(Op::Add, &[q.rank()], DType::Int64)
 }

@@ -9,7 +9,6 @@ use crate::kernel::{IndexMode, Routine};
 use crate::layout::Tuple;
 use crate::value::{Indices, Target};
 use crate::{choices, ensure, error};
-use std::rc::Rc;
 
 choices!(SortKind {
     Quicksort = "quicksort",
@@ -122,8 +121,8 @@ pub fn searchsorted(a: &Array, v: &Array, side: Side, sorter: Option<Indices>) -
         "sorter must be a vector of integers, not {dtype} of shape {given}"
     );
     ensure!(given.0 == own.0, Value, "a sorter of shape {given} does not match {own}");
-    let complain = |index, last| error!(Value, "sorter holds {index}, outside 0 to {last}");
-    let sorter = sorter.require(0.into(), a.dim(0) - 1, Rc::new(complain))?;
+    let error = |index, last| error!(Value, "sorter holds {index}, outside 0 to {last}");
+    let sorter = sorter.require(0, a.dim(0) - 1, error)?;
     search(&a.take(0, &sorter, IndexMode::Checked)?, v, side)
 }
 
@@ -139,8 +138,8 @@ pub fn digitize(x: &Array, bins: &Array, right: bool) -> Result<Array> {
     let (rises, falls) = (before.lt(&after)?.count_nonzero()?, before.gt(&after)?);
     let descends = before.ne(&after)?.count_nonzero()?.and(rises.eq(0)?)?;
     let ascending = select(&descends, bins.reversed(0)?, bins)?;
-    let complaint = error!(Value, "the bins must ascend or descend");
-    let ascending = unless_any(&ascending, &falls.and(rises)?, complaint)?;
+    let error = error!(Value, "the bins must ascend or descend");
+    let ascending = unless_any(&ascending, &falls.and(rises)?, error)?;
     let places = search(&ascending, x, if right { Side::Left } else { Side::Right })?;
     select(&descends, places.mul(-1)?.add(bins.dim(0))?, places)
 }

@@ -1,73 +1,147 @@
-//! Conditions on the values of integer arrays, such as indices being in range.
+//! Range checks on integer arrays, such as that indices are in bounds. A check that the known
+//! bounds already prove costs no pass over the values and no read from the GPU.
 
+use super::bounds::Bounds;
 use super::step::compute;
 use super::task::spawn;
 use super::{Context, View, read, snapshot};
 use crate::cpu::first_outside;
+use crate::dtype::{DType, Element, Scalar};
 use crate::error::{Error, Result};
-use crate::kernel::{Kernel, Lambda, Reduction};
-use crate::scalar::Op;
+use crate::kernel::{Domain, Kernel, Lambda, Reduction};
+use crate::layout::Sizes;
+use crate::scalar::{Interval, Op};
 use futures_util::future::{FutureExt, join};
-use std::ops::RangeInclusive;
 use std::rc::Rc;
+
+/// Makes the error for a value that is out of range, given also the greatest that is allowed.
+pub type RangeError = Rc<dyn Fn(i128, i128) -> Error>;
 
 #[derive(Clone)]
 pub struct Requirement {
-    pub range: RangeInclusive<i128>,
-    /// The error for a value outside the range.
-    pub complain: Rc<dyn Fn(i128) -> Error>,
+    pub range: Interval,
+    pub error: RangeError,
+}
+
+impl Requirement {
+    fn is_proven_by(&self, bounds: Option<Interval>) -> bool {
+        bounds.is_some_and(|bounds| bounds.is_within(self.range))
+    }
+
+    fn error_for(&self, value: i128) -> Error {
+        (self.error)(value, self.range.high)
+    }
 }
 
 /// The same values, on condition that they meet a requirement. Values on the host are checked
 /// now. Otherwise the error rejects whatever is computed from the result.
-pub fn require(view: &View, Requirement { range, complain }: Requirement) -> Result<View> {
-    if view.layout.size() == 0 {
-        return Ok(view.clone());
-    }
-    // Indices are often used many times, and contents never change, so what a check finds is kept.
-    let (contents, dtype) = (view.storage.contents(), view.dtype);
-    let is_current =
-        view.storage.queued_writes.get() == 0 && view.storage.state.borrow().fault().is_none();
-    if let Some((known, low, high)) = contents.bounds.get()
-        && is_current
-        && known == dtype
-        && range.contains(&low)
-        && range.contains(&high)
+pub fn require(view: &View, requirement: Requirement) -> Result<View> {
+    if view.layout.size() == 0
+        || requirement.is_proven_by(view.known_bounds().or(Interval::of(view.dtype)))
+        || requirement.is_proven_by(view.measured_bounds())
     {
         return Ok(view.clone());
     }
-    let finding = (is_current && view.is_whole()).then(|| (dtype, *range.start(), *range.end()));
     if view.is_readable_now() {
-        if let Some(value) = first_outside(&view.operand(contents.host()?), &range)? {
-            return Err(complain(value));
+        let contents = view.storage.contents();
+        if let Some(value) = first_outside(&view.operand(contents.host()?), requirement.range)? {
+            return Err(requirement.error_for(value));
         }
-        contents.bounds.set(finding.or(contents.bounds.get()));
+        if let Some(measured) = view.known_bounds().filter(|_| view.is_whole()) {
+            view.record_bounds(measured.intersection(requirement.range), true);
+        }
         return Ok(view.clone());
     }
-    let contents = Rc::downgrade(&contents);
-    if view.is_on_host() {
-        // A snapshot keeps their error, which a read could clear while they are still unchecked.
-        return snapshot(view);
+    // A snapshot keeps an error of the values, which a read could clear while they are unchecked.
+    let checked = snapshot(view)?;
+    if !view.is_on_host() {
+        let check = check_extremes(view, requirement)?.boxed_local().shared();
+        spawn(check.clone().map(drop));
+        checked.storage.state.borrow_mut().checks.push(check);
     }
+    Ok(checked)
+}
+
+/// Checks the values of a general lambda over `shape`, with no array for them. It gives a view
+/// that fails if the check does, unless the check has passed already.
+pub fn require_of_lambda(
+    lambda: &Lambda,
+    sizes: &Sizes,
+    shape: Vec<usize>,
+    inputs: Vec<View>,
+    requirement: Requirement,
+) -> Result<Option<View>> {
+    let is_proven_with = |bounds: fn(&View) -> Option<Interval>| {
+        let input = &|at: usize| bounds(&inputs[at]);
+        requirement.is_proven_by(lambda.bounds(&Domain {
+            shape: &shape,
+            sizes,
+            input,
+            target: None,
+        }))
+    };
+    if shape.contains(&0)
+        || is_proven_with(View::known_bounds)
+        || is_proven_with(View::measured_bounds)
+    {
+        return Ok(None);
+    }
+    let (lambda, requirement) = as_offsets(lambda.with_sizes(sizes)?, requirement);
+    let dtype = lambda.dtype(lambda.result());
+    let inputs: Vec<_> = inputs.into_iter().map(View::flat).collect::<Result<_>>()?;
+    // On the host the error comes at once, and nothing is read back.
+    let outer = Context::current();
+    let host_only = outer.host_only || inputs.iter().all(View::is_on_host);
+    let axes = (0..shape.len()).collect();
+    let kernel = Kernel::Reduce(Reduction { lambda, op: Op::Maximum, shape, axes, initial: None });
+    let greatest = Context { host_only, ..outer }
+        .enter(|| compute(kernel, inputs, vec![(Vec::new(), dtype)]))?;
+    require(&greatest[0], requirement).map(Some)
+}
+
+/// The same check on the unsigned offsets from the start of the range. Those of values below it
+/// wrap to large ones, so the greatest offset decides for both ends.
+fn as_offsets(mut lambda: Lambda, requirement: Requirement) -> (Lambda, Requirement) {
+    let dtype = lambda.dtype(lambda.result());
+    let whole = Interval::of(dtype).expect("only integers and booleans are checked");
+    let Interval { low, high } = requirement.range.intersection(whole);
+    let (low, span) = if low <= high { (low, high - low) } else { (whole.low, -1) };
+    let unsigned =
+        [DType::Uint8, DType::Uint16, DType::Uint32, DType::Uint64][dtype.width().ilog2() as usize];
+    let value = lambda.cast(lambda.result(), unsigned);
+    let start = lambda.constant(Element::from_bytes(unsigned, &low.to_le_bytes()));
+    lambda.binary(Op::Subtract, value, start);
+    let error = move |offset: i128, _| {
+        let has_wrapped = low + offset > whole.high;
+        requirement.error_for(low + offset - (i128::from(has_wrapped) << (8 * dtype.width())))
+    };
+    (lambda, Requirement { range: Interval::new(0, span), error: Rc::new(error) })
+}
+
+/// Reads back the extremes of values that are on the GPU or still queued, and checks those.
+fn check_extremes(
+    view: &View,
+    requirement: Requirement,
+) -> Result<impl Future<Output = Result<()>> + use<>> {
+    let is_recordable = view.is_current() && view.is_whole();
+    let contents = is_recordable.then(|| Rc::downgrade(&view.storage.contents()));
     let (least, most) = (extreme(view, Op::Minimum)?, extreme(view, Op::Maximum)?);
     let context = Context { is_peeking: true, ..Context::current() };
-    let (extremes, function) =
-        (context.enter(|| join(read(&least), read(&most))), context.function);
-    let check = async move {
+    let (extremes, dtype) = (context.enter(|| join(read(&least), read(&most))), view.dtype);
+    Ok(async move {
         let (least, most) = extremes.await;
-        let (least, most) = (least?, most?);
-        let mut values = least.scalars().chain(most.scalars()).filter_map(|value| value.integer());
-        if let Some(value) = values.find(|value| !range.contains(value)) {
-            return Err(complain(value).in_function(function));
+        let [low, high] = [least?, most?].map(|extreme| {
+            extreme.scalars().find_map(Scalar::integer).expect("an extreme is one integer")
+        });
+        if let Some(contents) = contents.and_then(|contents| contents.upgrade()) {
+            let interval = Interval::new(low, high);
+            contents.bounds.set(Some(Bounds { dtype, interval, is_measured: true }));
         }
-        contents.upgrade().inspect(|contents| contents.bounds.set(finding));
-        Ok(())
-    };
-    let check = check.boxed_local().shared();
-    spawn(check.clone().map(drop));
-    let checked = snapshot(view)?;
-    checked.storage.state.borrow_mut().checks.push(check);
-    Ok(checked)
+        match [low, high].into_iter().find(|&value| !requirement.range.contains(value)) {
+            Some(value) => Err(requirement.error_for(value).in_function(context.function)),
+            None => Ok(()),
+        }
+    })
 }
 
 fn extreme(view: &View, op: Op) -> Result<View> {

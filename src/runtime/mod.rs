@@ -1,5 +1,6 @@
 //! Storage and where it lives, the queue of steps, and the choice of device for each.
 
+mod bounds;
 mod check;
 mod context;
 mod devices;
@@ -13,7 +14,7 @@ mod storage;
 mod task;
 mod view;
 
-pub use check::{Requirement, require};
+pub use check::{RangeError, Requirement, require, require_of_lambda};
 pub use context::Context;
 pub use devices::{Device, Mode, Stats, init, required_gpu, stats};
 pub use placement::{common_pin, placements};

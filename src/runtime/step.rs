@@ -4,7 +4,7 @@ use super::devices::gpu;
 use super::placement::{common_pin, place};
 use super::queue::submit;
 use super::storage::{Check, Failure};
-use super::{Context, Device, View, execute};
+use super::{Context, Device, View, bounds, execute};
 use crate::cpu::Bytes;
 use crate::dtype::DType;
 use crate::error::{Error, Result};
@@ -195,11 +195,15 @@ impl Step {
                     output.storage.set_host(Bytes::new(0, 1)?);
                 }
             }
-            (Work::Kernel(kernel), Some(gpu)) => {
-                execute::on_gpu(&gpu, kernel, inputs, outputs, self.in_place)?
-            }
-            (Work::Kernel(kernel), None) => {
-                execute::on_cpu(kernel, inputs, outputs, self.in_place)?
+            (Work::Kernel(kernel), gpu) => {
+                let bounds = bounds::after(kernel, inputs, &outputs[0], self.in_place);
+                match gpu {
+                    Some(gpu) => execute::on_gpu(&gpu, kernel, inputs, outputs, self.in_place)?,
+                    None => execute::on_cpu(kernel, inputs, outputs, self.in_place)?,
+                }
+                if let Some(bounds) = bounds {
+                    outputs[0].record_bounds(bounds, false);
+                }
             }
         }
         let checks = self.open_checks();

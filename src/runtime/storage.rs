@@ -1,8 +1,8 @@
 //! The bytes behind arrays, wherever they are, and what may be wrong with them.
 
+use super::bounds::Bounds;
 use super::{Context, Device};
 use crate::cpu::Bytes;
-use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Gpu};
 use crate::{error, fail};
@@ -16,8 +16,7 @@ use std::rc::Rc;
 pub struct Contents {
     pub host: OnceCell<Bytes>,
     pub gpu: RefCell<Option<Rc<Buffer>>>,
-    /// Bounds that all the bytes, as integers of this dtype, have been found to keep.
-    pub bounds: Cell<Option<(DType, i128, i128)>>,
+    pub(super) bounds: Cell<Option<Bounds>>,
 }
 
 impl Contents {

@@ -47,6 +47,18 @@ impl View {
         Self { storage: Rc::clone(&self.storage), layout: Rc::new(layout), dtype }
     }
 
+    /// A contiguous view along one axis, as a general lambda reads it. An empty one gains an
+    /// element, since a lambda reads in branches that it does not select.
+    pub fn flat(self) -> Result<Self> {
+        match self.layout.size() {
+            0 => Self::from_bytes(Bytes::copy_of(&[0; 16])?, vec![1], self.dtype),
+            size => Ok(self.with_layout(
+                Layout { offset: self.layout.offset, ..Layout::contiguous(vec![size]) },
+                self.dtype,
+            )),
+        }
+    }
+
     /// A number that tells the storage from others, and its size in bytes.
     pub fn storage_identity(&self) -> (usize, usize) {
         (Rc::as_ptr(&self.storage).addr(), self.storage.size)

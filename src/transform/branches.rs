@@ -67,7 +67,7 @@ fn guarded(Branch { start, mut results }: Branch, is_taken: &Array) -> Result<Ve
 /// The node on new inputs, unable to fail unless the branch is taken.
 fn harmless(node: &Rc<Node>, mut inputs: Vec<Array>, is_taken: &Array) -> Result<Vec<Array>> {
     match node.primitive() {
-        Some(Primitive::Require { .. }) => {
+        Some(Primitive::Require(_)) => {
             let check = check_where(node, is_taken, &inputs[0])?;
             return Ok(vec![inputs[0].marked(Mark::After, &[check])?]);
         }

@@ -48,7 +48,7 @@ pub fn index_lambda(shape: &[Dim], start: u64, value: &Array) -> Result<Array> {
 /// The value with each index checked only where a `where` selects what it reads.
 fn with_lenient_checks(root: &Traced, start: u64) -> Result<Array> {
     let nodes = ancestors(from_ref(root), start);
-    let is_check = |node: &Node| matches!(node.primitive(), Some(Primitive::Require { .. }));
+    let is_check = |node: &Node| matches!(node.primitive(), Some(Primitive::Require(_)));
     let unchecked = Rewritten::new(&nodes, &mut |node, inputs| {
         if is_check(node) { Ok(inputs) } else { replay(node, &inputs) }
     })?;
@@ -117,7 +117,7 @@ fn batched(node: &Rc<Node>, mut inputs: Vec<Array>, rank: usize) -> Result<Vec<A
         }
         Primitive::Reduce { axes, .. } => axes.iter_mut().for_each(|axis| *axis += rank),
         Primitive::Move(_)
-        | Primitive::Require { .. }
+        | Primitive::Require(_)
         | Primitive::Routine(Routine::Matmul | Routine::Sort | Routine::Argsort) => {}
         _ => fail!(Type, "{} cannot take values that depend on the indices", node.function),
     }

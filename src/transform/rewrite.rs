@@ -1,9 +1,9 @@
 //! Copies part of a graph, with changes.
 
-use crate::array::{Array, Primitive, Spec, select};
-use crate::dtype::DType;
+use crate::array::{Array, Operand, Primitive, Spec, select};
+use crate::dtype::{DType, Scalar};
 use crate::error::Result;
-use crate::graph::{Node, Traced};
+use crate::graph::{Bound, Node, Traced};
 use std::rc::Rc;
 
 pub type Rule<'a> = dyn FnMut(&Rc<Node>, Vec<Array>) -> Result<Vec<Array>> + 'a;
@@ -60,12 +60,22 @@ pub fn replay(node: &Rc<Node>, inputs: &[Array]) -> Result<Vec<Array>> {
 
 /// A `Require` node's check of `values`, which applies only where `condition` is true.
 pub fn check_where(node: &Node, condition: &Array, values: &Array) -> Result<Array> {
-    let Some(primitive @ Primitive::Require { bounds, .. }) = node.primitive() else {
+    let Some(primitive @ Primitive::Require(check)) = node.primitive() else {
         return Ok(values.clone());
     };
-    let values =
-        if values.dtype() == DType::Uint64 { values.min(i64::MAX)? } else { values.clone() };
-    let values = select(condition, values.cast(DType::Int64)?, bounds[1])?;
+    // Elsewhere the upper bound takes the place of the values, in a dtype that holds both.
+    let (highest, dtype) = match check.bounds[1] {
+        Bound::Size(size) => (size.into(), DType::Int64),
+        Bound::Integer(high) if values.dtype() == DType::Uint64 && high >= 0 => {
+            (Scalar::Int(high.min(u64::MAX.into())).into(), DType::Uint64)
+        }
+        Bound::Integer(high) => {
+            (Operand::from(high.clamp(i64::MIN.into(), i64::MAX.into()) as i64), DType::Int64)
+        }
+    };
+    let is_narrowed = values.dtype() == DType::Uint64 && dtype == DType::Int64;
+    let values = if is_narrowed { values.min(i64::MAX)? } else { values.clone() };
+    let values = select(condition, values.cast(dtype)?, highest)?;
     Ok(replace(
         node,
         primitive.clone(),

@@ -26,7 +26,7 @@ mod tile;
 
 pub use bytes::Bytes;
 pub use copy::{copy_view, fill};
-pub use range::first_outside;
+pub use range::{bounds, first_outside};
 
 use crate::error::Result;
 use crate::kernel::{Kernel, MemoryView, Routine};

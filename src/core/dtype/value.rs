@@ -190,6 +190,10 @@ impl Element {
         element
     }
 
+    pub fn to_scalar(self) -> Scalar {
+        Scalar::read(self.dtype, self.bytes())
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes.0[..self.dtype.width()]
     }

@@ -3,6 +3,7 @@
 //! Unless a kernel says otherwise, its outputs are contiguous and hold garbage beforehand.
 //! No input shares storage with an output, and at least one output has elements.
 
+mod bounds;
 mod factorisation;
 pub mod fft;
 mod indexing;
@@ -11,6 +12,7 @@ mod product;
 mod routine;
 mod simplify;
 
+pub use bounds::Domain;
 pub use factorisation::Factorisation;
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
 pub use lambda::{Lambda, Node, NodeId, Reduction};

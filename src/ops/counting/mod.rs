@@ -16,7 +16,6 @@ use crate::runtime::Context;
 use crate::scalar::{Op, Signature};
 use crate::value::{Axes, Data, FromValue, Indices, Value};
 use crate::{dims, ensure, error};
-use std::rc::Rc;
 
 /// How many of the slots, or what weight of them, name each of `length` places.
 fn tally(slots: Array, weights: Option<Array>, length: Dim) -> Result<Array> {
@@ -58,8 +57,8 @@ fn slots_and_weights(
     ensure!(!minlength.is_negative(), Value, "minlength is {minlength}, which is negative");
     check_weights(&weights, &slots)?;
     check_real(weights.as_ref().unwrap_or(&slots), "weights")?;
-    let complain = |value, _| error!(Value, "x holds {value}, which is negative");
-    let slots = slots.require(0.into(), i64::MAX.into(), Rc::new(complain))?;
+    let error = |value, _| error!(Value, "x holds {value}, which is negative");
+    let slots = slots.require(0, i128::MAX, error)?;
     Ok((slots, weights.map(|weights| weights.cast(DType::Float64)).transpose()?))
 }
 
@@ -109,8 +108,8 @@ fn outer_edges(a: &Array, range: Option<Data>) -> Result<([Array; 2], DType)> {
     let [first, last] = neighbours(&limits)?;
     let is_faulty = limits.unary(Op::Isfinite)?.unary(Op::LogicalNot)?.or(first.gt(&last)?)?;
     let margin = first.eq(&last)?.cast(limits.dtype())?.mul(0.5)?;
-    let complaint = error!(Value, "the range of the bins must be finite, and must not descend");
-    let margin = unless_any(&margin, &is_faulty, complaint)?;
+    let error = error!(Value, "the range of the bins must be finite, and must not descend");
+    let margin = unless_any(&margin, &is_faulty, error)?;
     Ok(([first.sub(&margin)?, last.add(margin)?], inexact(dtype)))
 }
 
@@ -120,8 +119,8 @@ fn equal_edges([first, last]: [Array; 2], dtype: DType, count: Dim) -> Result<Ar
     let lower = Array::iota(count, first.dtype())?.mul(step)?.add(first)?;
     let edges = concatenate(&[lower, last], 0)?.cast(dtype)?;
     let [lower, upper] = neighbours(&edges)?;
-    let complaint = error!(Value, "the range is too narrow or wide for {count} bins in {dtype}");
-    unless_any(&edges, &lower.lt(upper)?.unary(Op::LogicalNot)?, complaint)
+    let error = error!(Value, "the range is too narrow or wide for {count} bins in {dtype}");
+    unless_any(&edges, &lower.lt(upper)?.unary(Op::LogicalNot)?, error)
 }
 
 fn bin_edges(a: &Array, bins: Bins, range: Option<Data>) -> Result<Array> {

@@ -10,7 +10,6 @@ use crate::ops::masks::assign_where;
 use crate::runtime::Context;
 use crate::scalar::Signature;
 use crate::{ensure, error};
-use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Selection {
@@ -167,9 +166,9 @@ impl Selection {
             let mask = mask.insert_axes(mask.rank(), others)?;
             return assign_where(&self.view, &mask, &values.pick(self.position, 0)?);
         }
-        let complain =
+        let error =
             |found, count| error!(Value, "cannot assign {count} values to {found} true elements");
-        let checked = mask.count_nonzero()?.require(count, count, Rc::new(complain))?;
+        let checked = mask.count_nonzero()?.require(count, count, error)?;
         if count == 0 {
             values.broadcast_to(&self.shape_for(mask, count))?;
             return self.view.assign(&self.view.provided(&checked)?);

@@ -9,7 +9,6 @@ use crate::layout::{Dim, Tuple, broadcast_shapes};
 use crate::scalar::Op;
 use crate::value::{Shape, Target};
 use crate::{ensure, error};
-use std::rc::Rc;
 
 type Fill = fn(&mut Stream, &mut [u8], bool);
 
@@ -82,8 +81,8 @@ fn real_parameter(parameter: &Array) -> Result<Array> {
 
 /// The same values, unless any `is_bad`.
 fn refusing(values: &Array, is_bad: &Array, reason: &'static str) -> Result<Array> {
-    let complain = Rc::new(move |_, _| error!(Value, "{reason}"));
-    values.provided(&is_bad.count_nonzero()?.require(0.into(), 0.into(), complain)?)
+    let error = move |_, _| error!(Value, "{reason}");
+    values.provided(&is_bad.count_nonzero()?.require(0, 0, error)?)
 }
 
 /// `Generator.uniform(state, low=0, high=1, size=null)`

@@ -10,7 +10,6 @@ use crate::ops::reshaping::restore_axes;
 use crate::scalar::Op;
 use crate::value::{Axes, OneOrMany};
 use crate::{ensure, error};
-use std::rc::Rc;
 
 /// The dtype itself if it has fractions, and otherwise float64.
 pub fn inexact(dtype: DType) -> DType {
@@ -20,7 +19,7 @@ pub fn inexact(dtype: DType) -> DType {
 /// A copy of `a`, or `error` if `faults` has a true element.
 pub fn unless_any(a: &Array, faults: &Array, error: Error) -> Result<Array> {
     let found = any(faults, Axes(None), false)?.cast(DType::Int32)?;
-    a.provided(&found.require(0.into(), 0.into(), Rc::new(move |_, _| error.clone()))?)
+    a.provided(&found.require(0, 0, move |_, _| error.clone())?)
 }
 
 /// The elements of an array that count towards a statistic, and the dtype that it is summed in.

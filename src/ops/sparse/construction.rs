@@ -9,7 +9,6 @@ use crate::ops::sorting::{Side, check_vector, neighbours, search, sorting_order}
 use crate::scalar::Op;
 use crate::value::{Data, FromValue, Shape, Value};
 use crate::{ensure, error};
-use std::rc::Rc;
 
 /// Indices as an int32 vector on the host, each below `length`.
 fn indices(value: &Value, name: &'static str, length: Option<Dim>) -> Result<Array> {
@@ -23,9 +22,9 @@ fn indices(value: &Value, name: &'static str, length: Option<Dim>) -> Result<Arr
         );
         check_vector(&indices, name)?;
         let last = length.unwrap_or((MAX_ELEMENTS - 1).into()) - 1;
-        let complain =
-            move |index, last: i64| error!(Value, "{name} holds {index}, outside 0..{last}");
-        indices.require(0.into(), last, Rc::new(complain))?.convert(indices.shape(), DType::Int32)
+        let error =
+            move |index, last: i128| error!(Value, "{name} holds {index}, outside 0..{last}");
+        indices.require(0, last, error)?.convert(indices.shape(), DType::Int32)
     })
 }
 
