@@ -203,6 +203,14 @@ impl Array {
                 dtype,
             )?,
         };
+        if self.is_empty() {
+            // Nothing changes, but the checks of the indices must still run.
+            let base = Self::from(lazy.base.value.borrow().clone());
+            lazy.base
+                .value
+                .replace(base.marked(Mark::After, &[value.cast(DType::Bool)?])?.traced()?);
+            return Ok(());
+        }
         // Brings the movements up to date, so that each has the whole of which it is a part.
         let old = Self::from(lazy.value()?);
         for node in lazy.moves().iter().rev() {

@@ -66,7 +66,7 @@ pub fn compute(
 
 pub fn update(update: Update, inputs: Vec<View>, target: &View) -> Result<()> {
     if inputs.iter().chain([target]).any(|view| view.layout.size() == 0) {
-        return Ok(());
+        return runtime::update_nothing(inputs, target);
     }
     let kernel = match update {
         Update::Assign if runtime::assign_at_once(target, &inputs[0]).is_some() => return Ok(()),

@@ -22,6 +22,8 @@ pub enum Work {
     Share {
         reader: Option<oneshot::Sender<()>>,
     },
+    /// A write in place to no elements. An error of an input still reaches the target.
+    Nothing,
 }
 
 pub struct Step {
@@ -60,6 +62,15 @@ pub fn update(mut kernel: Kernel, mut inputs: Vec<View>, target: &View) -> Resul
         *input = copy(input)?;
     }
     submit(Step { in_place: true, ..Step::kernel(kernel, inputs, vec![target.clone()], pin) })
+}
+
+/// A write to no elements of `target`, which fails as any write would if an input does.
+pub fn update_nothing(inputs: Vec<View>, target: &View) -> Result<()> {
+    if inputs.iter().all(View::is_readable_now) {
+        return Ok(());
+    }
+    let step = Step::new(Work::Nothing, inputs, vec![target.clone()], target.device());
+    submit(Step { in_place: true, ..step })
 }
 
 pub fn copy(view: &View) -> Result<View> {
@@ -187,6 +198,7 @@ impl Step {
         }
         let (inputs, outputs) = (&self.inputs[..], &self.outputs[..]);
         match (&self.work, gpu().filter(|_| self.device == Device::WebGpu)) {
+            (Work::Nothing, _) => {}
             (Work::Share { .. }, _) => {
                 outputs[0].storage.set_contents(inputs[0].storage.contents())
             }
