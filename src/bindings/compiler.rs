@@ -1,7 +1,7 @@
-//! Has the host compile the modules that `cpu::chain` writes.
+//! Has the host compile the modules that `cpu` writes at run time.
 
 use super::encode::object;
-use crate::cpu::chain::Function;
+use crate::cpu::assembler::{Compiled, EXPORT_NAME, IMPORT_MODULE, IMPORT_NAME};
 use js_sys::Reflect;
 use js_sys::WebAssembly::{Instance, Module};
 use std::rc::Rc;
@@ -12,14 +12,22 @@ extern "C" {
     type Export;
 
     /// `Function.prototype.call`, with the numbers unboxed.
-    #[wasm_bindgen(method)]
-    fn call(this: &Export, receiver: u32, list: *const usize, start: usize, end: usize);
+    #[wasm_bindgen(method, js_name = call)]
+    fn call_on(this: &Export, receiver: u32, address: usize, first: usize, second: usize);
 }
 
-pub fn compile(bytes: &[u8]) -> Option<Rc<Function>> {
+impl Compiled for Export {
+    unsafe fn call(&self, address: usize, first: usize, second: usize) {
+        self.call_on(0, address, first, second);
+    }
+}
+
+/// # Safety
+/// The module gets this program's memory, so it must do nothing until its function is called.
+pub unsafe fn compile(bytes: &[u8]) -> Option<Rc<dyn Compiled>> {
     let module = Module::new(&js_sys::Uint8Array::from(bytes)).ok()?;
-    let imports = object([("", object([("", wasm_bindgen::memory())]))]);
+    let imports = object([(IMPORT_MODULE, object([(IMPORT_NAME, wasm_bindgen::memory())]))]);
     let exports = Instance::new(&module, imports.unchecked_ref()).ok()?.exports();
-    let export: Export = Reflect::get(&exports, &"".into()).ok()?.unchecked_into();
-    Some(Rc::new(move |list, start, end| export.call(0, list, start, end)))
+    let export: Export = Reflect::get(&exports, &EXPORT_NAME.into()).ok()?.unchecked_into();
+    Some(Rc::new(export))
 }

@@ -1,7 +1,7 @@
 //! Choosing the device, and reporting on it.
 
 use super::{compiler, handles, promise};
-use crate::cpu::chain::COMPILER;
+use crate::cpu::assembler::COMPILER;
 use crate::runtime::{self, Device, Mode};
 use crate::value::unknown_choice;
 use js_sys::Promise;

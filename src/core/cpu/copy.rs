@@ -1,7 +1,8 @@
 //! Strided copies, by element width.
 
 use super::tile::Tile;
-use super::{Input, Output, by_width};
+use super::vector::transposed;
+use super::{Input, Output, bounds, by_width};
 use crate::dtype::Element;
 use crate::layout::{Layout, Space, Walk};
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut};
@@ -48,8 +49,10 @@ fn transpose(
     from: &[u32],
     from_step: usize,
 ) {
-    let to = to[..(rows - 1) * to_step + columns].as_mut_ptr();
-    let from = from[..(columns - 1) * from_step + rows].as_ptr();
+    assert!(rows >= 4 && columns >= 8);
+    bounds::check(to.len(), 0, [(rows, to_step as isize), (columns, 1)]);
+    bounds::check(from.len(), 0, [(columns, from_step as isize), (rows, 1)]);
+    let (to, from) = (to.as_mut_ptr(), from.as_ptr());
     for down in 0..rows.div_ceil(4) {
         let row = (4 * down).min(rows - 4);
         for across in 0..columns.div_ceil(8) {
@@ -67,21 +70,6 @@ fn transpose(
             }
         }
     }
-}
-
-#[cfg(target_arch = "wasm32")]
-#[inline(always)]
-fn transposed(square: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
-    use core::arch::wasm32::{u32x4_shuffle, v128};
-    let zip = |a, b| [u32x4_shuffle::<0, 4, 1, 5>(a, b), u32x4_shuffle::<2, 6, 3, 7>(a, b)];
-    let [a, b, c, d]: [v128; 4] = bytemuck::cast(square);
-    let ([low, high], [other_low, other_high]) = (zip(a, c), zip(b, d));
-    bytemuck::cast([zip(low, other_low), zip(high, other_high)])
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn transposed(square: [[u32; 4]; 4]) -> [[u32; 4]; 4] {
-    std::array::from_fn(|k| square.map(|line| line[k]))
 }
 
 fn copy_box_of<T: Pod>(extents: &[usize], to: Strided<&mut [u8]>, from: Strided<&[u8]>) {
@@ -140,13 +128,10 @@ pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T],
         }
         return;
     }
-    let within = |length: usize, first: isize, step: isize| {
-        let last = first as i64 + (count as i64 - 1) * step as i64;
-        (first as usize) < length && (last as u64) < length as u64
-    };
-    assert!(within(to.len(), to_at, to_step) && within(from.len(), from_at, from_step));
+    bounds::check(to.len(), to_at, [(count, to_step)]);
+    bounds::check(from.len(), from_at, [(count, from_step)]);
     for k in 0..count as isize {
-        // SAFETY: both ends of each row are in bounds, and all other elements lie between them.
+        // SAFETY: both rows have passed the bounds check.
         unsafe {
             *to.get_unchecked_mut((to_at + k * to_step) as usize) =
                 *from.get_unchecked((from_at + k * from_step) as usize);

@@ -117,17 +117,18 @@ impl<'a> Evaluator<'a> {
         let chain = self.slots[id].chain.map(|number| &self.chains[number]);
         let Some(chain) = chain.filter(|chain| chain.can_run(count)) else { return false };
         if chain.links.last() == Some(&id) {
-            let scratch = self.scratch.as_mut_ptr().expose_provenance();
+            let scratch = &raw mut *self.scratch;
             self.ports.clear();
-            for &port in &chain.ports {
-                self.ports.push(match (out.take_if(|_| port == id), &self.slots[port].values) {
-                    (Some(out), _) => out.as_mut_ptr().expose_provenance(),
-                    (_, Values::Borrowed(bytes)) => bytes.as_ptr().expose_provenance(),
-                    (_, Values::Scratch(range)) => scratch + range.start,
+            for port in &chain.ports {
+                let values = &self.slots[port.node].values;
+                self.ports.push(match (out.take_if(|_| port.node == id), values) {
+                    (Some(out), _) => chain.address(port, &raw mut *out, 0, count),
+                    (_, Values::Borrowed(bytes)) => chain.address(port, *bytes, 0, count),
+                    (_, Values::Scratch(range)) => chain.address(port, scratch, range.start, count),
                 });
             }
-            // SAFETY: each port has had its step, so its values are those of this tile, as `out` is.
-            // A link has a part of the scratch to itself, and no input is part of the output.
+            // SAFETY: all these are still borrowed. Only a load borrows its values, so those of a
+            // link are in the scratch or in `out`, which are writable.
             unsafe { chain.run(&self.ports, count) };
         }
         true

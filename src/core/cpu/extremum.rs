@@ -1,45 +1,14 @@
 //! The `ArgExtremum` routine. A new record is rare, so SIMD comparisons skip the runs of elements
 //! that hold none, and only the others are looked at one by one.
 
+use super::vector::Ordered;
 use super::{Bytes, Input, Output};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::scalar::Op;
-use bytemuck::{Pod, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
 const RUN: usize = 16;
-
-trait Key: Pod + PartialOrd {
-    /// Whether `low[k] <= high[k]` for every `k`.
-    fn all_ordered(low: &[Self; RUN], high: &[Self; RUN]) -> bool;
-}
-
-macro_rules! keys {
-    ($($type:ty: $at_most:ident),*) => {$(
-        impl Key for $type {
-            #[cfg(target_feature = "simd128")]
-            #[inline(always)]
-            fn all_ordered(low: &[Self; RUN], high: &[Self; RUN]) -> bool {
-                use core::arch::wasm32::*;
-                let vectors = size_of::<[Self; RUN]>() / 16;
-                let at_most = |k: usize| {
-                    let (low, high) = (low.as_ptr().cast::<v128>(), high.as_ptr().cast::<v128>());
-                    // SAFETY: each array holds `vectors` vectors, and these loads need no alignment.
-                    unsafe { $at_most(v128_load(low.add(k % vectors)), v128_load(high.add(k % vectors))) }
-                };
-                let pair = |k| v128_and(at_most(k), at_most(k + 1));
-                u8x16_all_true(v128_and(v128_and(pair(0), pair(2)), v128_and(pair(4), pair(6))))
-            }
-
-            #[cfg(not(target_feature = "simd128"))]
-            fn all_ordered(low: &[Self; RUN], high: &[Self; RUN]) -> bool {
-                low.iter().zip(high).all(|(low, high)| low <= high)
-            }
-        }
-    )*};
-}
-
-keys!(u8: u8x16_le, i32: i32x4_le, i64: i64x2_le, f32: f32x4_le, f64: f64x2_le);
 
 pub fn arg_extremum(op: Op, input: &Input, output: &mut Output) -> Result<()> {
     let mut records = Bytes::new(input.layout.shape[2], input.dtype.width())?;
@@ -54,7 +23,7 @@ pub fn arg_extremum(op: Op, input: &Input, output: &mut Output) -> Result<()> {
     Ok(())
 }
 
-fn search<T: Key>(greatest: bool, input: &Input, records: &mut [u8], positions: &mut [i64]) {
+fn search<T: Ordered>(greatest: bool, input: &Input, records: &mut [u8], positions: &mut [i64]) {
     let (length, inner) = (input.layout.shape[1], input.layout.shape[2]);
     let blocks = input.elements::<T>().chunks_exact(length * inner);
     for (block, positions) in blocks.zip(positions.chunks_exact_mut(inner)) {
@@ -68,14 +37,14 @@ fn search<T: Key>(greatest: bool, input: &Input, records: &mut [u8], positions: 
 
 /// NaN beats every number, and nothing beats NaN.
 #[inline(always)]
-fn beats<T: Key>(greatest: bool, value: T, record: T) -> bool {
+fn beats<T: Ordered>(greatest: bool, value: T, record: T) -> bool {
     let holds = if greatest { value <= record } else { record <= value };
     !holds && record.partial_cmp(&record).is_some()
 }
 
 /// True only if the values are a whole run, and none beats its record.
 #[inline(always)]
-fn records_hold<T: Key>(greatest: bool, values: &[T], records: &[T]) -> bool {
+fn records_hold<T: Ordered>(greatest: bool, values: &[T], records: &[T]) -> bool {
     let (Some(values), Some(records)) = (values.first_chunk(), records.first_chunk()) else {
         return false;
     };
@@ -83,7 +52,7 @@ fn records_hold<T: Key>(greatest: bool, values: &[T], records: &[T]) -> bool {
     T::all_ordered(low, high)
 }
 
-fn along_line<T: Key>(greatest: bool, line: &[T]) -> usize {
+fn along_line<T: Ordered>(greatest: bool, line: &[T]) -> usize {
     let (mut record, mut position, mut start) = (line[0], 0, 0);
     while start < line.len() {
         let end = line.len().min(start + RUN);
@@ -103,7 +72,7 @@ fn along_line<T: Key>(greatest: bool, line: &[T]) -> usize {
     position
 }
 
-fn down_columns<T: Key>(greatest: bool, block: &[T], records: &mut [T], positions: &mut [i64]) {
+fn down_columns<T: Ordered>(greatest: bool, block: &[T], records: &mut [T], positions: &mut [i64]) {
     let inner = records.len();
     records.copy_from_slice(&block[..inner]);
     positions.fill(0);

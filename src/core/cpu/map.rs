@@ -140,10 +140,10 @@ fn single_chain(
         .then_some(())?;
     let mut constants = vec![[0; 16]; chain.ports.len()];
     // Each port's memory, and its bytes for each element.
-    let mut ports: Vec<(*const [u8], usize)> = Vec::new();
-    for (&id, constant) in chain.ports.iter().zip(&mut constants) {
-        let width = lambda.dtype(id).width();
-        ports.push(match &lambda.nodes()[id].0 {
+    let mut memories: Vec<(*const [u8], usize)> = Vec::new();
+    for (port, constant) in chain.ports.iter().zip(&mut constants) {
+        let (id, width) = (port.node, lambda.dtype(port.node).width());
+        memories.push(match &lambda.nodes()[id].0 {
             Node::Constant(element) => {
                 *constant = pattern(element.bytes(), width);
                 (constant, 0)
@@ -152,15 +152,16 @@ fn single_chain(
             _ => (dense_read(lambda, inputs, space, id)?, width),
         });
     }
-    let walks: Vec<_> = chain.ports.iter().map(|&id| id + usize::from(id == result)).collect();
-    let mut addresses = vec![0; ports.len()];
+    let walks: Vec<_> =
+        chain.ports.iter().map(|port| port.node + usize::from(port.node == result)).collect();
+    let mut addresses = vec![0; memories.len()];
     for_each_row(space, &walks, &mut |starts| {
-        for ((address, (memory, width)), start) in addresses.iter_mut().zip(&ports).zip(starts) {
-            assert!((start + length) * width <= memory.len());
-            *address = memory.expose_provenance() + start * width;
+        for (number, port) in chain.ports.iter().enumerate() {
+            let (memory, width) = memories[number];
+            addresses[number] = chain.address(port, memory, starts[number] * width, length);
         }
-        // SAFETY: each row has just been found to lie in its memory, a constant fills a vector, and
-        // no input is part of the output.
+        // SAFETY: all these memories outlive the loop. The only link among the ports is the
+        // result, since `dense_read` declines any other, and its memory is the output's.
         unsafe { chain.run(&addresses, length) };
     })
 }

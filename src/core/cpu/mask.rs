@@ -1,5 +1,6 @@
 //! Routines driven by a boolean mask. Their loops do not branch on its values.
 
+use super::vector::sixteen_bits;
 use super::{Input, Output, by_width};
 use bytemuck::Pod;
 
@@ -29,18 +30,6 @@ fn few_bits(mask: &[u8]) -> u64 {
     let (vectors, rest) = mask.as_chunks();
     let high = rest.iter().rfold(0, |bits, &set| bits << 1 | u64::from(set));
     vectors.iter().rfold(high, |bits, &vector| bits << 16 | u64::from(sixteen_bits(vector)))
-}
-
-#[cfg(target_arch = "wasm32")]
-#[inline(always)]
-fn sixteen_bits(mask: [u8; 16]) -> u16 {
-    use core::arch::wasm32::{i8x16_bitmask, i8x16_neg};
-    i8x16_bitmask(i8x16_neg(bytemuck::cast(mask)))
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn sixteen_bits(mask: [u8; 16]) -> u16 {
-    mask.iter().rfold(0, |bits, &set| bits << 1 | u16::from(set))
 }
 
 /// Clears the lowest bit that is set, and gives its position, or 64 if there is none.

@@ -1,8 +1,10 @@
 //! Runs kernels on host memory.
 
 mod addresses;
+pub mod assembler;
+mod bounds;
 mod bytes;
-pub mod chain;
+mod chain;
 mod copy;
 mod evaluate;
 mod extremum;
@@ -22,7 +24,10 @@ mod scan;
 mod scatter;
 mod search;
 mod sort;
+#[cfg(test)]
+mod tests;
 mod tile;
+mod vector;
 
 pub use bytes::Bytes;
 pub use copy::{copy_view, fill};
@@ -71,7 +76,7 @@ macro_rules! by_width {
         }
     };
 }
-pub(crate) use by_width;
+use by_width;
 
 /// A kernel that works in place leaves its output untouched when it fails.
 pub fn run(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {

@@ -3,10 +3,14 @@
 
 mod module;
 
+use super::assembler::{Assembled, COMPILER, Compiled};
+use super::bounds;
+use super::vector::VECTOR_BYTES;
+use crate::dtype::DType;
 use crate::kernel::{Lambda, Node, NodeId};
 use crate::scalar::simd::{Instruction, instructions};
-use crate::table::{Key, Table};
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// Below this many elements, planning takes about as long as it saves.
@@ -16,26 +20,30 @@ const MOST_LINKS: usize = 32;
 /// None is ever dropped, so that no program can spend its time compiling.
 const MOST_MODULES: usize = 1024;
 
-/// A module's function, which takes a list of addresses and a range of bytes.
-pub type Function = dyn Fn(*const usize, usize, usize);
-/// Instantiates a module over this program's own memory.
-pub type Compiler = fn(&[u8]) -> Option<Rc<Function>>;
-
 thread_local! {
-    /// Without one, or where the host refuses, each node runs its own loop.
-    pub static COMPILER: Cell<Option<Compiler>> = const { Cell::new(None) };
-    static COMPILED: RefCell<(Table, Vec<Option<Rc<Function>>>)> = RefCell::default();
+    /// Where the host has refused a module, each node runs its own loop.
+    static COMPILED: RefCell<HashMap<Assembled, Option<Rc<dyn Compiled>>>> = RefCell::default();
 }
 
 /// A node, and the code that computes it from its arguments.
 type Link = (NodeId, Vec<Instruction>);
 
+/// A node whose values a chain reads from memory or writes to it.
+pub struct Port {
+    pub node: NodeId,
+    /// It is one vector, which is read once.
+    is_constant: bool,
+    /// It has a byte for each element, where other ports have a lane.
+    is_mask: bool,
+}
+
 pub struct Chain {
     pub links: Vec<NodeId>,
     /// The nodes outside the chain that it reads, and then the links that it writes.
-    pub ports: Vec<NodeId>,
+    pub ports: Vec<Port>,
+    /// Of a lane, in bytes.
     width: usize,
-    function: Rc<Function>,
+    function: Rc<dyn Compiled>,
 }
 
 impl Chain {
@@ -66,7 +74,7 @@ impl Chain {
     }
 
     fn new(lambda: &Lambda, links: &[Link], width: Option<usize>) -> Option<Self> {
-        let (width, compile) = (width.filter(|_| links.len() > 1)?, COMPILER.get()?);
+        let (width, compiler) = (width.filter(|_| links.len() > 1)?, COMPILER.get()?);
         let ids: Vec<_> = links.iter().map(|link| link.0).collect();
         let (last, mut ports) = (*ids.last()?, Vec::new());
         for &argument in ids.iter().flat_map(|&id| lambda.nodes()[id].0.arguments()) {
@@ -78,32 +86,56 @@ impl Chain {
         let is_used = |id: &NodeId| later.iter().any(|(node, _)| node.arguments().contains(id));
         ports.extend(ids.iter().filter(|&id| *id == last || is_used(id)));
 
-        let bytes = module::assemble(lambda, links, &ports, inputs, width);
-        let function = COMPILED.with_borrow_mut(|(numbers, functions)| {
-            let key = Key::of(&bytes);
-            if functions.len() < MOST_MODULES && numbers.get(&key).is_none() {
-                numbers.intern(Key::of(&bytes), functions.len());
-                functions.push(compile(&bytes));
+        let port = |node| Port {
+            node,
+            is_constant: matches!(lambda.nodes()[node].0, Node::Constant(_)),
+            is_mask: lambda.dtype(node) == DType::Bool,
+        };
+        let ports: Vec<_> = ports.into_iter().map(port).collect();
+
+        let module = module::assemble(lambda, links, &ports, inputs, width);
+        let function = COMPILED.with_borrow_mut(|compiled| match compiled.get(&module) {
+            Some(function) => function.clone(),
+            None if compiled.len() == MOST_MODULES => None,
+            None => {
+                let function = module.compile(compiler);
+                compiled.insert(module, function.clone());
+                function
             }
-            functions[numbers.get(&key)?].clone()
         })?;
         Some(Self { links: ids, ports, width, function })
     }
 
     /// Whether there are enough elements for a vector.
     pub fn can_run(&self, count: usize) -> bool {
-        count * self.width >= 16
+        count * self.width >= VECTOR_BYTES
+    }
+
+    /// The address of byte `start` of `memory`, which must hold `count` elements of a port from there.
+    #[inline]
+    pub fn address(&self, port: &Port, memory: *const [u8], start: usize, count: usize) -> usize {
+        let (count, width) = match port {
+            Port { is_constant: true, .. } => (1, VECTOR_BYTES),
+            Port { is_mask: true, .. } => (count, 1),
+            _ => (count, self.width),
+        };
+        bounds::check(memory.len(), start as isize, [(count, width as isize), (width, 1)]);
+        memory.expose_provenance() + start
     }
 
     /// # Safety
-    /// `can_run` must hold. Each port's address must be valid for `count` elements of its dtype,
-    /// or a constant's for one vector. Those that are written must overlap no other.
+    /// For each port there must be an `address` of `count` elements in live memory, which for a link
+    /// must be writable.
     pub unsafe fn run(&self, addresses: &[usize], count: usize) {
-        let bytes = count * self.width;
-        (self.function)(addresses.as_ptr(), 0, bytes / 16 * 16);
-        // The last vector overlaps the one before.
-        if !bytes.is_multiple_of(16) {
-            (self.function)(addresses.as_ptr(), bytes - 16, bytes);
+        assert!(self.can_run(count) && addresses.len() == self.ports.len());
+        let (list, bytes) = (addresses.as_ptr().expose_provenance(), count * self.width);
+        // SAFETY: each range is of whole vectors, has at least one, and lies within the elements.
+        unsafe {
+            self.function.call(list, 0, bytes - bytes % VECTOR_BYTES);
+            // The last vector overlaps the one before.
+            if !bytes.is_multiple_of(VECTOR_BYTES) {
+                self.function.call(list, bytes - VECTOR_BYTES, bytes);
+            }
         }
     }
 }

@@ -4,14 +4,14 @@
 //! `rustfft` is too large here. For float64 alone it adds about 70 kB gzip with its planner, and
 //! 24 kB as a few hand-picked algorithms, which have no SIMD.
 
-mod pair;
+mod factor;
 mod passes;
 mod plan;
 
 use super::{Bytes, Input, Output};
 use crate::dtype::DType;
 use crate::error::Result;
-use pair::Point;
+use factor::Point;
 use plan::{Lines, Plan};
 
 /// Lines are transformed in batches of about this many points, which stay in the cache.

@@ -3,7 +3,9 @@
 //! A pass reads `[radix, groups, width]` and writes `[groups, radix, width]`. Its inner loop runs
 //! along `width`, which starts as the number of lines and grows by each radix.
 
-use super::pair::{Factor, Pair, Point};
+use super::factor::{Factor, Point};
+use crate::cpu::bounds;
+use crate::cpu::vector::Pair;
 
 /// Up to this prime, a pass that is quadratic in its radix costs less than a convolution.
 pub const LARGEST_PRIME: usize = 31;
@@ -33,10 +35,10 @@ macro_rules! butterflies {
                     let [$first, $(mut $x),+] = $results;
                     // Multiplying by 1 would also turn infinities into NaN.
                     if group != 0 {
-                        $($x = $x.times(twiddles[$k - 1]);)+
+                        $($x = twiddles[$k - 1].times($x);)+
                     }
-                    *to = $first.point();
-                    $(*to.add($k * width) = $x.point();)+
+                    *to = $first.lanes();
+                    $(*to.add($k * width) = $x.lanes();)+
                     (from, to) = (from.add(1), to.add(1));
                 }
                 to = to.add(($pass.radix - 1) * width);
@@ -48,13 +50,14 @@ macro_rules! butterflies {
 
 impl Pass<'_> {
     pub fn run(&self, from: &[Point], to: &mut [Point]) {
-        let count = self.radix * self.groups * self.width;
-        let (from, to) = (&from[..count], &mut to[..count]);
+        let &Self { radix, groups, width, .. } = self;
+        let axes = [(radix, (groups * width) as isize), (groups, width as isize), (width, 1)];
+        bounds::check(from.len().min(to.len()), 0, axes);
         let unit = self.unit(1);
-        match self.radix {
+        match radix {
             2 => butterflies!(self, from, to, |a, b 1| [a + b, a - b]),
             3 => {
-                let half = Pair::new(0.5, 0.5);
+                let half = Pair::splat(0.5);
                 butterflies!(self, from, to, |a, b 1, c 2| {
                     let (even, odd) = (a - (b + c) * half, (b - c).swapped() * unit.im);
                     [a + (b + c), even + odd, even - odd]
@@ -89,7 +92,7 @@ impl Pass<'_> {
     fn any_odd_radix(&self, from: &[Point], to: &mut [Point]) {
         let &Self { roots, radix, groups, width } = self;
         let (half, apart, step) = (radix / 2, groups * width, roots.len() / (radix * groups));
-        let zero = Pair::new(0.0, 0.0);
+        let zero = Pair::splat(0.0);
         let mut units = [self.unit(0); LARGEST_PRIME];
         for (power, unit) in units[..radix].iter_mut().enumerate() {
             *unit = self.unit(power);
@@ -104,7 +107,7 @@ impl Pass<'_> {
                 folded[k - 1] = (a + b, (a - b).swapped());
                 total = total + (a + b);
             }
-            to[start] = total.point();
+            to[start] = total.lanes();
             for k in 1..half + 1 {
                 let (mut even, mut odd, mut power) = (first, zero, 0);
                 for &(sum, difference) in &folded[..half] {
@@ -115,11 +118,11 @@ impl Pass<'_> {
                 }
                 let (mut low, mut high) = (even + odd, even - odd);
                 if group != 0 {
-                    low = low.times(Factor::of(&roots[k * group * step]));
-                    high = high.times(Factor::of(&roots[(radix - k) * group * step]));
+                    low = Factor::of(&roots[k * group * step]).times(low);
+                    high = Factor::of(&roots[(radix - k) * group * step]).times(high);
                 }
-                to[start + k * width] = low.point();
-                to[start + (radix - k) * width] = high.point();
+                to[start + k * width] = low.lanes();
+                to[start + (radix - k) * width] = high.lanes();
             }
         }
     }

@@ -1,7 +1,8 @@
 //! The tables for transforms of one length, and a cache of the latest.
 
-use super::pair::{Factor, Pair, Point};
+use super::factor::{Factor, Point};
 use super::passes::{LARGEST_PRIME, Pass};
+use crate::cpu::vector::Pair;
 use crate::error;
 use crate::error::Result;
 use crate::kernel::fft::{convolution_length, radices, root_of_unity};
@@ -128,7 +129,7 @@ impl Lines<'_> {
             let (factor, to) = (Factor::of(factor), k * count);
             let from = if backwards && k > 0 { end - to } else { to };
             for line in 0..count {
-                self.spare[to + line] = Pair::load(&self.points[from + line]).times(factor).point();
+                self.spare[to + line] = factor.times(Pair::load(&self.points[from + line])).lanes();
             }
         }
         swap(&mut self.points, &mut self.spare);

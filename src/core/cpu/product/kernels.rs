@@ -1,8 +1,11 @@
 //! The inner loops of products. Elements have `PARTS` lanes: one, or two if they are complex.
 
-use super::vector::{Lane, VECTOR_BYTES, Vector, turn};
+use super::fused;
+use crate::cpu::assembler::Compiled;
+use crate::cpu::vector::{Lane, VECTOR_BYTES, Vector, turn};
 use crate::dtype::DType;
 use std::num::Wrapping;
+use std::rc::Rc;
 
 /// Terms are summed in runs of this many, so that rounding errors grow slowly.
 const RUN: usize = 2048;
@@ -13,7 +16,7 @@ pub struct Matrix {
     pub start: *const u8,
     pub row: isize,
     pub column: isize,
-    /// From one matrix to the next for `dots`, and from one strip to the next for `tiles`.
+    /// From one matrix to the next for `dots`, and from one strip to the next for `strips`.
     pub next: isize,
 }
 
@@ -43,12 +46,87 @@ pub struct Block {
     pub columns: usize,
 }
 
+/// The most rows that a tile has, and the most vectors in each.
+const LARGEST_SIDE: usize = 4;
+
 /// A loop that keeps the sums for `rows` rows and `strip` bytes of columns in registers.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Tiles {
-    pub run: unsafe fn(&Block, bool),
     pub rows: usize,
     pub strip: usize,
+    dtype: DType,
+    plain: unsafe fn(&Block, usize, bool),
+    /// Takes the place of `plain`.
+    fused: Option<Rc<dyn Compiled>>,
+    store_edge: unsafe fn(&Block, *const u8, usize, usize, bool),
+}
+
+impl Tiles {
+    fn new<T: Lane, const PARTS: usize, const LINES: usize, const VECTORS: usize>(
+        dtype: DType,
+    ) -> Self {
+        const { assert!(LINES <= LARGEST_SIDE && VECTORS <= LARGEST_SIDE) };
+        Self {
+            rows: LINES / PARTS,
+            strip: VECTORS * VECTOR_BYTES,
+            dtype,
+            plain: strips::<T, PARTS, LINES, VECTORS>,
+            fused: None,
+            store_edge: store_edge::<T>,
+        }
+    }
+
+    /// Multiplies and adds in one instruction from now on, if the dtype and the engine have one.
+    pub fn fuse(&mut self) {
+        let (dtype, rows, vectors) = (self.dtype, self.rows, self.strip / VECTOR_BYTES);
+        self.fused = fused::compiled(fused::Shape { dtype, rows, vectors });
+    }
+
+    /// Multiplies a block of up to `rows` rows, and stores the result or adds it to what is there.
+    ///
+    /// # Safety
+    /// The block must have rows and terms, and its elements must be valid. Each strip of `right`
+    /// must have adjacent columns, and be readable to its full width.
+    #[inline]
+    pub unsafe fn run(&self, block: &Block, width: usize, accumulate: bool) {
+        let bytes = block.columns * width;
+        let (count, rest) = (bytes >> self.strip.trailing_zeros(), bytes & (self.strip - 1));
+        if count > 0 {
+            // SAFETY: these strips of the result are whole.
+            unsafe { self.strips(block, count, accumulate) };
+        }
+        if rest > 0 {
+            // The last strip takes the same loop, so that every element is rounded alike.
+            let mut edge =
+                std::mem::MaybeUninit::<[[Vector; LARGEST_SIDE]; LARGEST_SIDE]>::uninit();
+            let mut last = Block { out: edge.as_mut_ptr().cast(), out_row: self.strip, ..*block };
+            last.right.start = last.right.start.wrapping_offset(count as isize * last.right.next);
+            let target = Block { out: block.out.wrapping_add(bytes - rest), ..*block };
+            // SAFETY: `edge` has room for a whole strip, which is written before it is read. The
+            // target has `rest` bytes in each row.
+            unsafe {
+                self.strips(&last, 1, false);
+                (self.store_edge)(&target, last.out, self.strip, rest, accumulate);
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for the function `strips`, which the fused loop mirrors.
+    #[inline]
+    unsafe fn strips(&self, block: &Block, count: usize, accumulate: bool) {
+        // SAFETY: the caller vouches for the block, and both loops have this tile's shape.
+        unsafe {
+            match &self.fused {
+                Some(fused) => fused.call(
+                    std::ptr::from_ref(block).expose_provenance(),
+                    count,
+                    accumulate.into(),
+                ),
+                None => (self.plain)(block, count, accumulate),
+            }
+        }
+    }
 }
 
 pub struct Kernels {
@@ -60,22 +138,21 @@ pub struct Kernels {
 
 impl Kernels {
     pub fn of(dtype: DType) -> Self {
-        match (dtype, dtype.width()) {
-            (DType::Float32, _) => Self::new::<f32, 1>(),
-            (DType::Float64, _) => Self::new::<f64, 1>(),
-            (DType::Complex64, _) => Self::new::<f32, 2>(),
-            (DType::Complex128, _) => Self::new::<f64, 2>(),
-            (_, 4) => Self::new::<Wrapping<u32>, 1>(),
-            _ => Self::new::<Wrapping<u64>, 1>(),
+        match dtype {
+            DType::Float32 => Self::new::<f32, 1>(dtype),
+            DType::Float64 => Self::new::<f64, 1>(dtype),
+            DType::Complex64 => Self::new::<f32, 2>(dtype),
+            DType::Complex128 => Self::new::<f64, 2>(dtype),
+            DType::Int32 | DType::Uint32 => Self::new::<Wrapping<u32>, 1>(dtype),
+            DType::Int64 | DType::Uint64 => Self::new::<Wrapping<u64>, 1>(dtype),
+            _ => panic!("a product's dtype has at least 32 bits"),
         }
     }
 
-    fn new<T: Lane, const PARTS: usize>() -> Self {
+    fn new<T: Lane, const PARTS: usize>(dtype: DType) -> Self {
         // Eight sums and their operands fill the registers of x86-64.
-        let run = tiles::<T, PARTS, 4, 2>;
-        let square = Tiles { run, rows: 4 / PARTS, strip: 2 * VECTOR_BYTES };
-        let flat = Tiles { run: tiles::<T, PARTS, PARTS, 4>, rows: 1, strip: 4 * VECTOR_BYTES };
-        Self { dots: dots::<T, PARTS>, square, flat }
+        let square = Tiles::new::<T, PARTS, 4, 2>(dtype);
+        Self { dots: dots::<T, PARTS>, square, flat: Tiles::new::<T, PARTS, PARTS, 4>(dtype) }
     }
 }
 
@@ -90,28 +167,28 @@ macro_rules! unrolled {
     )*};
 }
 
-/// Multiplies up to `LINES / PARTS` rows, strip by strip, and stores or adds the result. The real
+/// Multiplies up to `LINES / PARTS` rows by `count` strips, and stores or adds the result. The real
 /// and the imaginary parts of a row are separate lines, which are joined at the end.
 ///
 /// # Safety
-/// The block's elements must be valid. Each strip of `right` must have adjacent columns, and be
-/// readable to its full width of `VECTORS`.
-unsafe fn tiles<T: Lane, const PARTS: usize, const LINES: usize, const VECTORS: usize>(
+/// There must be at least one row, term and strip. The elements of `left` must be valid, and each
+/// strip of `right` and of `out` must be valid to its full width of `VECTORS`.
+unsafe fn strips<T: Lane, const PARTS: usize, const LINES: usize, const VECTORS: usize>(
     block: &Block,
+    count: usize,
     accumulate: bool,
 ) {
-    let &Block { left, right, mut out, out_row, rows, depth, columns } = block;
-    let (zero, lanes) = (T::zeroed().splat(), VECTORS * VECTOR_BYTES / size_of::<T>());
-    let (mut strip, mut remaining) = (right.start, columns * PARTS);
+    let &Block { left, right, mut out, out_row, rows, depth, .. } = block;
+    let (zero, mut strip) = (T::zeroed().splat(), right.start);
     let mut lines = [0; LINES];
     unrolled!(line < LINES, {
         // Missing rows repeat the first, and are not stored.
         let row = if line / PARTS < rows { (line / PARTS) as isize } else { 0 };
         lines[line] = row * left.row + (line % PARTS * size_of::<T>()) as isize;
     });
-    // SAFETY: only the block's elements and the rest of the last strip are touched.
+    // SAFETY: only the elements of `left` and the strips are touched.
     unsafe {
-        loop {
+        for _ in 0..count {
             let mut sums = [[zero; VECTORS]; LINES];
             let (mut a, mut b, mut terms) = (left.start, strip, depth);
             while terms > 0 {
@@ -126,16 +203,13 @@ unsafe fn tiles<T: Lane, const PARTS: usize, const LINES: usize, const VECTORS: 
                 (a, b) = (a.wrapping_offset(left.column), b.wrapping_offset(right.row));
                 terms -= 1;
             }
-            let mut edge = [[zero; VECTORS]; LINES];
             unrolled!(row < LINES / PARTS, {
                 unrolled!(v < VECTORS, {
                     let mut sum = sums[row * PARTS][v];
                     if PARTS == 2 {
                         sum = T::plus(sum, turn::<T>(sums[row * PARTS + PARTS - 1][v]));
                     }
-                    if remaining < lanes {
-                        edge[row][v] = sum;
-                    } else if row < rows {
+                    if row < rows {
                         let to = out.add(row * out_row).cast::<Vector>().add(v);
                         if accumulate {
                             sum = T::plus(sum, to.read_unaligned());
@@ -144,44 +218,29 @@ unsafe fn tiles<T: Lane, const PARTS: usize, const LINES: usize, const VECTORS: 
                     }
                 });
             });
-            if remaining < lanes {
-                return store_edge::<T>(
-                    edge.as_ptr().cast(),
-                    lanes,
-                    out,
-                    block,
-                    remaining,
-                    accumulate,
-                );
-            }
-            remaining -= lanes;
-            if remaining == 0 {
-                return;
-            }
-            (strip, out) = (strip.offset(right.next), out.add(VECTORS * VECTOR_BYTES));
+            strip = strip.wrapping_offset(right.next);
+            out = out.add(VECTORS * VECTOR_BYTES);
         }
     }
 }
 
-/// Stores or adds the first `count` of the `lanes` sums in each row.
+/// Stores or adds the first `bytes` of each row of `sums`, whose rows lie `strip` bytes apart.
 ///
 /// # Safety
-/// `sums` and `out` must be valid for that many lanes in each of the block's rows.
-#[inline(never)]
+/// `sums` and the block's `out` must be aligned, and valid for that much in each of its rows.
 unsafe fn store_edge<T: Lane>(
-    sums: *const T,
-    lanes: usize,
-    out: *mut u8,
     block: &Block,
-    count: usize,
+    sums: *const u8,
+    strip: usize,
+    bytes: usize,
     accumulate: bool,
 ) {
     for row in 0..block.rows {
-        for lane in 0..count {
+        for lane in 0..bytes / size_of::<T>() {
             // SAFETY: the caller vouches for these lanes.
             unsafe {
-                let to = out.add(row * block.out_row).cast::<T>().add(lane);
-                let sum = *sums.add(row * lanes + lane);
+                let to = block.out.add(row * block.out_row).cast::<T>().add(lane);
+                let sum = *sums.add(row * strip).cast::<T>().add(lane);
                 *to = if accumulate { *to + sum } else { sum };
             }
         }

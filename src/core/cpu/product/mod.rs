@@ -1,13 +1,13 @@
 //! Matrix products and convolutions: chooses an inner loop, and feeds it blocks that fit the cache.
 
+mod fused;
 mod kernels;
-mod vector;
 
-use super::{Bytes, Input, Output};
+use super::vector::{VECTOR_BYTES, Vector};
+use super::{Bytes, Input, Output, bounds};
 use crate::error::Result;
 use crate::kernel::{Products, convolution_start};
 use kernels::{Block, Kernels, Matrix, Tiles};
-use vector::{VECTOR_BYTES, Vector};
 
 /// A packed block of the right matrix has this many rows of this many bytes.
 const PACKED_ROWS: usize = 256;
@@ -16,6 +16,8 @@ const PACKED_ROW_BYTES: usize = 1024;
 const STREAMED_ROWS: usize = 16;
 /// A matrix this small stays in the first-level cache however it lies.
 const CACHED_BYTES: usize = 16 << 10;
+/// The fused loop is called through JavaScript, which pays where one call multiplies this many bytes.
+const FEWEST_FUSED_BYTES: usize = 16 << 10;
 
 pub fn matmul(inputs: &[Input], output: &mut Output) -> Result<()> {
     let Products { batch, rows, depth, columns, left, right } =
@@ -24,32 +26,24 @@ pub fn matmul(inputs: &[Input], output: &mut Output) -> Result<()> {
         output.elements_mut::<u8>().fill(0);
         return Ok(());
     }
-    let mut multiplier = Multiplier::new(inputs);
-    let (width, last) = (multiplier.width, batch.rank() - 1);
-    let (count, out_row) = (batch.shape[last], columns * width);
-    let outs = output.elements_mut::<u8>().chunks_exact_mut(count * rows * out_row);
-    for (number, out) in outs.enumerate() {
-        let matrix = |input: usize, [row, column]: [isize; 2]| {
+    let (mut multiplier, last) = (Multiplier::new(inputs), batch.rank() - 1);
+    let count = batch.shape[last];
+    let bytes = count * rows * columns * multiplier.width;
+    for (number, out) in output.elements_mut::<u8>().chunks_exact_mut(bytes).enumerate() {
+        let stack = |input: usize, [row, column]: [isize; 2]| {
             let walk = &batch.walks[input];
             let (mut start, mut rest) = (walk.offset, number);
             for axis in (0..last).rev() {
                 start += (rest % batch.shape[axis]) as isize * walk.strides[axis];
                 rest /= batch.shape[axis];
             }
-            // The stride of an axis of length 1 may be any number at all.
-            let bytes = |stride: isize| stride.wrapping_mul(width as isize);
-            let start = inputs[input].memory.as_ptr().wrapping_offset(bytes(start));
-            Matrix {
-                start,
-                row: bytes(row),
-                column: bytes(column),
-                next: bytes(walk.strides[last]),
-            }
+            Stack { start, next: walk.strides[last], row, column }
         };
-        let (left, right, out) = (matrix(0, left), matrix(1, right), out.as_mut_ptr());
-        let block = Block { left, right, out, out_row, rows, depth, columns };
-        // SAFETY: the matrices are those of the layouts, which lie within their memory.
-        unsafe { multiplier.multiply(block, count)? };
+        multiplier.multiply(
+            [stack(0, left), stack(1, right)],
+            [count, rows, depth, columns],
+            out,
+        )?;
     }
     Ok(())
 }
@@ -58,25 +52,32 @@ pub fn convolve(inputs: &[Input], output: &mut Output) -> Result<()> {
     let mut multiplier = Multiplier::new(inputs);
     let (width, length) = (multiplier.width, output.layout.size());
     let (signal, taps) = (inputs[0].layout.size(), inputs[1].layout.size());
-    let vector = |input: &Input| {
-        let step = width as isize;
-        Matrix { start: input.elements::<u8>().as_ptr(), row: step, column: step, next: 0 }
+    let windows = |input: usize, first: usize| {
+        let start = (inputs[input].layout.offset + first) as isize;
+        Stack { start, next: 0, row: 1, column: 1 }
     };
-    let (start, mut done) = (convolution_start(signal, taps, length), 0);
+    let (start, out) = (convolution_start(signal, taps, length), output.elements_mut::<u8>());
+    let mut done = 0;
     while done < length {
         // Where all taps overlap the signal, its windows are the rows of one matrix.
         let end = start + done + 1;
         let (first, skipped) = (end.saturating_sub(taps), taps.saturating_sub(end));
         let depth = end.min(signal) - first;
         let rows = if depth == taps { (signal + 1 - end).min(length - done) } else { 1 };
-        let (left, right) = (vector(&inputs[0]).at(0, first), vector(&inputs[1]).at(skipped, 0));
-        let out = output.elements_mut::<u8>()[done * width..].as_mut_ptr();
-        let block = Block { left, right, out, out_row: width, rows, depth, columns: 1 };
-        // SAFETY: the block covers only overlapping elements, and results that are still to do.
-        unsafe { multiplier.multiply(block, 1)? };
+        let stacks = [windows(0, first), windows(1, skipped)];
+        multiplier.multiply(stacks, [1, rows, depth, 1], &mut out[done * width..])?;
         done += rows;
     }
     Ok(())
+}
+
+/// Where some matrices lie in an input. All count elements.
+#[derive(Clone, Copy)]
+struct Stack {
+    start: isize,
+    next: isize,
+    row: isize,
+    column: isize,
 }
 
 struct Multiplier<'a> {
@@ -92,19 +93,44 @@ impl<'a> Multiplier<'a> {
         Self { kernels: Kernels::of(dtype), width: dtype.width(), inputs, packed: None }
     }
 
-    /// Computes `count` products, whose results follow one another without gaps.
-    ///
-    /// # Safety
-    /// Their elements must be valid, and the operands must lie in the two inputs.
-    unsafe fn multiply(&mut self, mut block: Block, count: usize) -> Result<()> {
-        let Block { left, right, rows, depth, columns, .. } = block;
-        let (width, results) = (self.width as isize, rows * columns);
+    /// The address of the matrices of this shape in `memory`, once they are known to lie within it.
+    fn checked(&self, memory: &[u8], stack: Stack, [count, rows, columns]: [usize; 3]) -> Matrix {
+        let (Stack { start, next, row, column }, width) = (stack, self.width);
+        let length = memory.len() >> width.trailing_zeros();
+        bounds::check(length, start, [(count, next), (rows, row), (columns, column)]);
+        assert!(
+            memory.as_ptr().addr() & (width.min(align_of::<f64>()) - 1) == 0,
+            "memory is aligned"
+        );
+        // The stride of an axis of length 1 may be any number at all.
+        let bytes = |stride: isize| stride.wrapping_mul(width as isize);
+        let start = memory.as_ptr().wrapping_offset(bytes(start));
+        Matrix { start, row: bytes(row), column: bytes(column), next: bytes(next) }
+    }
+
+    /// Computes `count` products, whose results follow one another in `out` without gaps. The raw
+    /// addresses that the loops use are all made here.
+    fn multiply(
+        &mut self,
+        [left, right]: [Stack; 2],
+        [count, rows, depth, columns]: [usize; 4],
+        out: &mut [u8],
+    ) -> Result<()> {
+        let left = self.checked(self.inputs[0].memory, left, [count, rows, depth]);
+        let right = self.checked(self.inputs[1].memory, right, [count, depth, columns]);
+        let results = rows.wrapping_mul(columns);
+        let dense = Stack { start: 0, next: results as isize, row: columns as isize, column: 1 };
+        self.checked(out, dense, [count, rows, columns]);
+        let (out, out_row) = (out.as_mut_ptr(), columns * self.width);
+        let mut block = Block { left, right, out, out_row, rows, depth, columns };
+
+        let width = self.width as isize;
         let are_dense = left.column == width && right.row == width;
         if results == 1
             || results.saturating_mul(depth) <= 32
             || are_dense && depth >= 64 && rows.min(columns) <= 2
         {
-            // SAFETY: the caller vouches for the blocks.
+            // SAFETY: all three stacks have passed the bounds check.
             unsafe { (self.kernels.dots)(&block, count) };
             return Ok(());
         }
@@ -115,7 +141,7 @@ impl<'a> Multiplier<'a> {
             (block.rows, block.columns, memory) = (1, rows, self.inputs[0].memory);
         }
         for _ in 0..count {
-            // SAFETY: the caller vouches for the blocks.
+            // SAFETY: all three stacks have passed the bounds check.
             unsafe { self.multiply_in_tiles(&block, memory.as_ptr_range().end)? };
             block.left.start = block.left.start.wrapping_offset(block.left.next);
             block.right.start = block.right.start.wrapping_offset(block.right.next);
@@ -128,12 +154,16 @@ impl<'a> Multiplier<'a> {
     /// The block's elements must be valid, and the memory of `right` must reach to `limit`.
     unsafe fn multiply_in_tiles(&mut self, whole: &Block, limit: *const u8) -> Result<()> {
         let (&Block { left, right, rows, depth, columns, .. }, width) = (whole, self.width);
-        let tiles = if rows == 1 { self.kernels.flat } else { self.kernels.square };
+        let mut tiles = if rows == 1 { &self.kernels.flat } else { &self.kernels.square }.clone();
         let is_cached = depth.saturating_mul(right.row.unsigned_abs()) <= CACHED_BYTES;
         let in_place = right.column == width as isize && (is_cached || rows <= 8);
         let most_terms = if in_place && !is_cached { STREAMED_ROWS } else { PACKED_ROWS };
         let most_bytes = if in_place { 16 * PACKED_ROW_BYTES } else { PACKED_ROW_BYTES };
         let (most_columns, mut column) = (most_bytes >> width.trailing_zeros(), 0);
+        let strips = (most_columns.min(columns) * width).next_multiple_of(tiles.strip);
+        if tiles.rows * most_terms.min(depth) * strips >= FEWEST_FUSED_BYTES {
+            tiles.fuse();
+        }
         while column < columns {
             let (mut block, mut term) = (*whole, 0);
             block.columns = most_columns.min(columns - column);
@@ -152,7 +182,7 @@ impl<'a> Multiplier<'a> {
                         let shape = [block.depth, block.columns];
                         block.right = pack(block.right, shape, width, tiles.strip, to);
                     }
-                    multiply_rows(tiles, block, width, term > 0);
+                    multiply_rows(&tiles, block, width, term > 0);
                 }
                 term += block.depth;
             }
@@ -168,8 +198,8 @@ impl<'a> Multiplier<'a> {
 }
 
 /// # Safety
-/// As for the loop of `tiles`, but with any number of rows, and a depth of at most `PACKED_ROWS`.
-unsafe fn multiply_rows(tiles: Tiles, mut block: Block, width: usize, accumulate: bool) {
+/// As for `Tiles::run`, but with any number of rows, and a depth of at most `PACKED_ROWS`.
+unsafe fn multiply_rows(tiles: &Tiles, mut block: Block, width: usize, accumulate: bool) {
     let (mut left, mut rows) = (block.left, block.rows);
     // Rows that cross many cache lines are gathered, if they will be read often.
     let gathers = left.column.unsigned_abs() > 64 && block.columns * width > 4 * tiles.strip;
@@ -183,7 +213,7 @@ unsafe fn multiply_rows(tiles: Tiles, mut block: Block, width: usize, accumulate
                 let strip = tiles.rows * width;
                 block.left = pack(left.transposed(), shape, width, strip, to).transposed();
             }
-            (tiles.run)(&block, accumulate);
+            tiles.run(&block, width, accumulate);
         }
         (left, rows) = (left.at(block.rows, 0), rows - block.rows);
         block.out = block.out.wrapping_add(block.rows * block.out_row);

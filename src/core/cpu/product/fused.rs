@@ -1,0 +1,214 @@
+//! Writes the loop of `kernels::strips` with relaxed SIMD's multiply-add.
+//!
+//! An engine that lacks one instruction of a module refuses all of it, so this loop cannot be
+//! compiled in. It is a module of its own, which such an engine is free to refuse.
+
+use super::kernels::Block;
+use crate::cpu::assembler::{Assembled, COMPILER, Compiled, Locals, at};
+use crate::cpu::vector::VECTOR_BYTES;
+use crate::dtype::DType;
+use std::cell::RefCell;
+use std::mem::offset_of;
+use std::rc::Rc;
+use wasm_encoder::{BlockType, InstructionSink};
+
+// The parameters, which are those of `kernels::strips`.
+const BLOCK: u32 = 0;
+const STRIPS: u32 = 1;
+const ACCUMULATE: u32 = 2;
+
+/// The sums that a tile keeps in registers.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape {
+    pub dtype: DType,
+    pub rows: usize,
+    pub vectors: usize,
+}
+
+/// A shape's loop, or nothing if the engine has refused it.
+type Entry = (Shape, Option<Rc<dyn Compiled>>);
+
+thread_local! {
+    static COMPILED: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The loop for a shape. There is none for integers, or where the engine refuses it.
+pub fn compiled(shape: Shape) -> Option<Rc<dyn Compiled>> {
+    let compiler = COMPILER.get().filter(|_| shape.dtype.is_inexact())?;
+    COMPILED.with_borrow_mut(|compiled| {
+        if let Some((_, function)) = compiled.iter().find(|entry| entry.0 == shape) {
+            return function.clone();
+        }
+        let function = assemble(shape).compile(compiler);
+        compiled.push((shape, function.clone()));
+        function
+    })
+}
+
+/// The real or the imaginary parts of one row.
+struct Line {
+    /// The local for its distance from the first line, in the left matrix.
+    offset: u32,
+    /// The local for each vector of its sums.
+    sums: Vec<u32>,
+}
+
+struct Writer {
+    /// Of a lane, in bytes.
+    width: usize,
+    /// One line for each real row, and two for each complex one.
+    rows: Vec<Vec<Line>>,
+    // The other fields are locals. These hold the start of the present strip, and of its result.
+    strip: u32,
+    out: u32,
+    // The present term of each matrix, the step to its next, and the number still to add.
+    left: u32,
+    left_step: u32,
+    right: u32,
+    right_step: u32,
+    terms: u32,
+    /// The vectors of the right matrix in the present term.
+    values: Vec<u32>,
+    /// The present element of the left matrix, in every lane.
+    factor: u32,
+    /// Where the present row of results goes.
+    target: u32,
+}
+
+fn assemble(Shape { dtype, rows, vectors }: Shape) -> Assembled {
+    let (width, mut locals) = (dtype.real().width(), Locals::default());
+    let new_vectors = |locals: &mut Locals| (0..vectors).map(|_| locals.vector()).collect();
+    let mut line = || Line { offset: locals.word(), sums: new_vectors(&mut locals) };
+    let writer = Writer {
+        width,
+        rows: (0..rows).map(|_| (0..dtype.width() / width).map(|_| line()).collect()).collect(),
+        strip: locals.word(),
+        out: locals.word(),
+        left: locals.word(),
+        left_step: locals.word(),
+        right: locals.word(),
+        right_step: locals.word(),
+        terms: locals.word(),
+        values: new_vectors(&mut locals),
+        factor: locals.vector(),
+        target: locals.word(),
+    };
+    let mut function = locals.function();
+    writer.strips(&mut function.instructions());
+    Assembled::new(&function)
+}
+
+/// Pushes the field of the block at this offset.
+fn field<'c, 's>(code: &'c mut InstructionSink<'s>, offset: usize) -> &'c mut InstructionSink<'s> {
+    code.local_get(BLOCK).i32_load(at(offset))
+}
+
+/// Pushes whether the block has this row.
+fn has_row(code: &mut InstructionSink, row: usize) {
+    field(code, offset_of!(Block, rows)).i32_const(row as i32).i32_gt_u();
+}
+
+/// Adds the number on the stack to a local.
+fn advance(code: &mut InstructionSink, local: u32) {
+    code.local_get(local).i32_add().local_set(local);
+}
+
+/// Ends a loop, which runs again unless that was the last of the turns that `counter` holds.
+fn repeat(code: &mut InstructionSink, counter: u32) {
+    code.local_get(counter).i32_const(1).i32_sub().local_tee(counter).br_if(0).end();
+}
+
+impl Writer {
+    fn strips(&self, code: &mut InstructionSink) {
+        field(code, offset_of!(Block, right.start)).local_set(self.strip);
+        field(code, offset_of!(Block, out)).local_set(self.out);
+        field(code, offset_of!(Block, left.column)).local_set(self.left_step);
+        field(code, offset_of!(Block, right.row)).local_set(self.right_step);
+        for (row, lines) in self.rows.iter().enumerate() {
+            for (part, line) in lines.iter().enumerate() {
+                // Missing rows repeat the first, and are not stored.
+                field(code, offset_of!(Block, left.row)).i32_const(row as i32).i32_mul();
+                has_row(code.i32_const(0), row);
+                code.select().i32_const((part * self.width) as i32).i32_add();
+                code.local_set(line.offset);
+            }
+        }
+        code.loop_(BlockType::Empty);
+        self.sum_terms(code);
+        for (row, lines) in self.rows.iter().enumerate() {
+            has_row(code, row);
+            code.if_(BlockType::Empty);
+            self.store(code, row, lines);
+            code.end();
+        }
+        advance(field(code, offset_of!(Block, right.next)), self.strip);
+        advance(code.i32_const((self.values.len() * VECTOR_BYTES) as i32), self.out);
+        repeat(code, STRIPS);
+        code.end();
+    }
+
+    fn sum_terms(&self, code: &mut InstructionSink) {
+        for &sum in self.rows.iter().flatten().flat_map(|line| &line.sums) {
+            code.v128_const(0).local_set(sum);
+        }
+        field(code, offset_of!(Block, left.start)).local_set(self.left);
+        field(code, offset_of!(Block, depth)).local_set(self.terms);
+        code.local_get(self.strip).local_set(self.right).loop_(BlockType::Empty);
+        for (vector, &value) in self.values.iter().enumerate() {
+            code.local_get(self.right).v128_load(at(vector * VECTOR_BYTES)).local_set(value);
+        }
+        for line in self.rows.iter().flatten() {
+            code.local_get(self.left).local_get(line.offset).i32_add();
+            match self.width {
+                4 => code.v128_load32_splat(at(0)),
+                _ => code.v128_load64_splat(at(0)),
+            };
+            code.local_set(self.factor);
+            for (&sum, &value) in line.sums.iter().zip(&self.values) {
+                code.local_get(self.factor).local_get(value).local_get(sum);
+                match self.width {
+                    4 => code.f32x4_relaxed_madd(),
+                    _ => code.f64x2_relaxed_madd(),
+                };
+                code.local_set(sum);
+            }
+        }
+        advance(code.local_get(self.left_step), self.left);
+        advance(code.local_get(self.right_step), self.right);
+        repeat(code, self.terms);
+    }
+
+    fn store(&self, code: &mut InstructionSink, row: usize, lines: &[Line]) {
+        field(code, offset_of!(Block, out_row)).i32_const(row as i32).i32_mul();
+        code.local_get(self.out).i32_add().local_set(self.target);
+        for (vector, &sum) in lines[0].sums.iter().enumerate() {
+            let place = at(vector * VECTOR_BYTES);
+            if let [_, imaginary] = lines {
+                self.turn(code.local_get(sum), imaginary.sums[vector]);
+                self.add(code, sum);
+            }
+            code.local_get(ACCUMULATE).if_(BlockType::Empty);
+            self.add(code.local_get(sum).local_get(self.target).v128_load(place), sum);
+            code.end().local_get(self.target).local_get(sum).v128_store(place);
+        }
+    }
+
+    /// Adds the two vectors on the stack, into a local.
+    fn add(&self, code: &mut InstructionSink, sum: u32) {
+        match self.width {
+            4 => code.f32x4_add(),
+            _ => code.f64x2_add(),
+        };
+        code.local_set(sum);
+    }
+
+    /// Pushes the complex numbers of a local times `i`: the parts swap, and the real one is negated.
+    fn turn(&self, code: &mut InstructionSink, z: u32) {
+        let swapped = std::array::from_fn(|byte| (byte ^ self.width) as u8);
+        let real_signs = match self.width {
+            4 => bytemuck::cast([-0f32, 0.0, -0.0, 0.0]),
+            _ => bytemuck::cast([-0f64, 0.0]),
+        };
+        code.local_get(z).local_get(z).i8x16_shuffle(swapped).v128_const(real_signs).v128_xor();
+    }
+}

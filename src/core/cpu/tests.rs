@@ -1,0 +1,206 @@
+//! Kernels against plain loops, on seeded views with any order, steps and broadcasting.
+
+use super::{Input, Output, bounds, run};
+use crate::dtype::DType;
+use crate::kernel::{Kernel, Lambda, Reduction, Routine};
+use crate::layout::Layout;
+use crate::scalar::Op;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use num_complex::Complex;
+use num_traits::Num;
+use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// A xorshift generator.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (self.0 % limit as u64) as usize
+    }
+
+    /// Sums of products of these are exact in any order.
+    fn small(&mut self) -> i8 {
+        self.below(9) as i8 - 4
+    }
+
+    /// A view of this shape that reaches both ends of its memory.
+    fn view<T>(&mut self, shape: &[usize], mut value: impl FnMut(&mut Self) -> T) -> Sample<T> {
+        let mut order: Vec<_> = (0..shape.len()).rev().collect();
+        order.swap(0, self.below(shape.len()));
+        let (mut layout, mut length) = (Layout::contiguous(shape.to_vec()), 1);
+        for axis in order {
+            let stride = [1, 1, 1, 2, -1, 0][self.below(6)] * length as isize;
+            let reach = stride.unsigned_abs() * (shape[axis] - 1);
+            layout.strides[axis] = stride;
+            layout.offset += if stride < 0 { reach } else { 0 };
+            length += reach;
+        }
+        Sample { memory: (0..length).map(|_| value(self)).collect(), layout }
+    }
+}
+
+struct Sample<T> {
+    memory: Vec<T>,
+    layout: Layout,
+}
+
+impl<T: Pod> Sample<T> {
+    fn at(&self, position: &[usize]) -> T {
+        let steps = position.iter().zip(&self.layout.strides).map(|(&at, step)| at as isize * step);
+        self.memory[self.layout.offset.wrapping_add_signed(steps.sum())]
+    }
+}
+
+/// The elements of a kernel's contiguous output.
+fn result<T: Pod>(kernel: &Kernel, dtype: DType, inputs: &[&Sample<T>], shape: &[usize]) -> Vec<T> {
+    let layout = &Layout::contiguous(shape.to_vec());
+    let mut elements = vec![T::zeroed(); layout.size()];
+    cast_slice_mut::<T, u8>(&mut elements).fill(0x55);
+    let inputs: Vec<_> = inputs
+        .iter()
+        .map(|sample| Input { memory: cast_slice(&sample.memory), layout: &sample.layout, dtype })
+        .collect();
+    let output = Output { memory: cast_slice_mut(&mut elements), layout, dtype };
+    run(kernel, &inputs, &mut [output]).unwrap();
+    elements
+}
+
+fn tabulate<T>([a, b, c]: [usize; 3], value: impl Fn([usize; 3]) -> T) -> Vec<T> {
+    (0..a * b * c).map(|at| value([at / c / b, at / c % b, at % c])).collect()
+}
+
+const MATMUL: Kernel = Kernel::Routine(Routine::Matmul);
+const CONVOLVE: Kernel = Kernel::Routine(Routine::Convolve);
+
+fn check_products<T: Pod + Num + Debug>(dtype: DType, value: fn(&mut Random) -> T) {
+    let mut random = Random(1);
+    for _ in 0..60 {
+        let mut length = |choices: &[usize]| choices[random.below(choices.len())];
+        let (count, rows) = (length(&[1, 1, 2]), length(&[1, 2, 4, 7, 9]));
+        let (depth, columns) = (length(&[1, 3, 17, 70, 260]), length(&[1, 2, 8, 19, 67]));
+        let left = random.view(&[count, rows, depth], value);
+        let right = random.view(&[count, depth, columns], value);
+        let shape = [count, rows, columns];
+        let expected = tabulate(shape, |[n, i, j]| {
+            (0..depth).fold(T::zero(), |sum, k| sum + left.at(&[n, i, k]) * right.at(&[n, k, j]))
+        });
+        let actual = result(&MATMUL, dtype, &[&left, &right], &shape);
+        assert_eq!(actual, expected, "{:?} by {:?}", left.layout, right.layout);
+    }
+}
+
+#[test]
+fn products_match_a_triple_loop() {
+    check_products::<f32>(DType::Float32, |random| random.small().into());
+    check_products::<i64>(DType::Int64, |random| random.small().into());
+    check_products::<Complex<f64>>(DType::Complex128, |random| {
+        Complex::new(random.small().into(), random.small().into())
+    });
+}
+
+#[test]
+fn convolutions_match_a_double_loop() {
+    let mut random = Random(2);
+    for (points, width) in [(1, 1), (5, 3), (3, 5), (90, 7), (300, 70)] {
+        let [signal, taps] = [points, width].map(|length| Sample {
+            memory: (0..length + 2).map(|_| f64::from(random.small())).collect(),
+            layout: Layout { offset: 2, ..Layout::contiguous(vec![length]) },
+        });
+        let mut expected = vec![0.0; points + width - 1];
+        for i in 0..points {
+            for k in 0..width {
+                expected[i + width - 1 - k] += signal.at(&[i]) * taps.at(&[k]);
+            }
+        }
+        let actual = result(&CONVOLVE, DType::Float64, &[&signal, &taps], &[expected.len()]);
+        assert_eq!(actual, expected);
+    }
+}
+
+#[test]
+fn copies_maps_and_sums_match_plain_loops() {
+    let (mut random, dtype) = (Random(3), DType::Int32);
+    let copy = Kernel::Map(Lambda::conversion(dtype, dtype));
+    let mut lambda = Lambda::default();
+    let (x, y) = (lambda.read(0, dtype), lambda.read(1, dtype));
+    let product = lambda.binary(Op::Multiply, x, y);
+    lambda.binary(Op::Subtract, product, x);
+    for _ in 0..60 {
+        let shape = [3, 20, 90].map(|most| 1 + random.below(most));
+        let [x, y] = [(); 2].map(|()| random.view(&shape, |random| random.below(1000) as i32));
+        let value = |at: [usize; 3]| x.at(&at) * y.at(&at) - x.at(&at);
+        assert_eq!(result(&copy, dtype, &[&x], &shape), tabulate(shape, |at| x.at(&at)));
+        let map = Kernel::Map(lambda.clone());
+        assert_eq!(result(&map, dtype, &[&x, &y], &shape), tabulate(shape, value));
+
+        let [outer, length, inner] = shape;
+        let (lambda, shape) = (lambda.clone(), shape.to_vec());
+        let sum = Reduction { lambda, op: Op::Add, shape, axes: vec![1], initial: None };
+        assert_eq!(
+            result(&Kernel::Reduce(sum), dtype, &[&x, &y], &[outer, inner]),
+            tabulate([outer, 1, inner], |[i, _, k]| (0..length).map(|j| value([i, j, k])).sum()),
+        );
+    }
+}
+
+/// The message with which some work panics.
+fn refusal<T>(work: impl FnOnce() -> T) -> &'static str {
+    let Err(panic) = catch_unwind(AssertUnwindSafe(work)) else { return "nothing was refused" };
+    panic.downcast_ref().copied().unwrap_or("another panic")
+}
+
+const OUTSIDE: &str = "a view reaches outside its memory";
+
+#[test]
+fn the_bounds_check_is_exact_and_cannot_overflow() {
+    bounds::check(12, 8, [(3, -4), (4, 1), (1, isize::MIN), (usize::MAX, 0)]);
+    let quarter = 1 << (usize::BITS - 2);
+    for (length, start, axes) in [
+        (11, 8, [(3, -4), (4, 1)]),
+        (12, 7, [(3, -4), (4, 1)]),
+        (12, -1, [(1, 0), (1, 0)]),
+        (0, 0, [(1, 0), (1, 0)]),
+        (12, 0, [(0, 1), (1, 0)]),
+        (12, 0, [(5, quarter), (1, 0)]),
+        (12, 0, [(3, quarter), (3, quarter)]),
+    ] {
+        assert_eq!(refusal(|| bounds::check(length, start, axes)), OUTSIDE, "{start} {axes:?}");
+    }
+}
+
+#[test]
+fn a_hostile_layout_is_refused_before_memory_is_touched() {
+    let dtype = DType::Float32;
+    let square = |strides: [isize; 2], offset| Sample {
+        memory: vec![1f32; 64],
+        layout: Layout { shape: vec![8, 8], strides: strides.to_vec(), offset },
+    };
+    let fair = square([8, 1], 0);
+    for hostile in
+        [square([8, 1], 1), square([9, 1], 0), square([-8, 1], 55), square([1, 1 << 28], 0)]
+    {
+        for inputs in [[&fair, &hostile], [&hostile, &fair]] {
+            assert_eq!(refusal(|| result(&MATMUL, dtype, &inputs, &[8, 8])), OUTSIDE);
+        }
+    }
+    // A copy goes by raw addresses where it transposes, and where its rows have gaps.
+    let copy = Kernel::Map(Lambda::conversion(dtype, dtype));
+    for hostile in [square([1, 9], 0), square([1, 1 << 28], 0), square([16, 2], 0)] {
+        assert_eq!(refusal(|| result(&copy, dtype, &[&hostile], &[8, 8])), OUTSIDE);
+    }
+
+    // Each of these layouts fits its memory, but the matrices do not fit one another.
+    let short = Sample { memory: vec![1f32; 16], layout: Layout::contiguous(vec![2, 8]) };
+    assert_eq!(refusal(|| result(&MATMUL, dtype, &[&fair, &short], &[8, 8])), OUTSIDE);
+    let signal = Sample { memory: vec![1f32; 4], layout: Layout::contiguous(vec![9]) };
+    assert_eq!(refusal(|| result(&CONVOLVE, dtype, &[&signal, &signal], &[1])), OUTSIDE);
+    let bytes = Sample { memory: vec![1u8; 64], layout: Layout::contiguous(vec![8, 8]) };
+    assert_eq!(
+        refusal(|| result(&MATMUL, DType::Uint8, &[&bytes, &bytes], &[8, 8])),
+        "a product's dtype has at least 32 bits"
+    );
+}
