@@ -74,7 +74,8 @@ export function compute(name: string, native: Implementation, values: unknown[],
   const entry = chosen(name, ownersIn(values));
   const { backend } = entry;
   const hasBackend = entry !== ndweb;
-  const purpose = hasBackend ? `${name}: ${entry.name} has no such function, and ndweb cannot stand in` : name;
+  const lack = entry.functions.has(name) ? "cannot compute this case" : "has no such function";
+  const purpose = hasBackend ? `${name}: ${entry.name} ${lack}, and ndweb cannot stand in` : name;
   let isTraced = false;
   const result = scope(() => {
     const operands = replace(values, isForeign, (value) => {

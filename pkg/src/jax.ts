@@ -1,6 +1,8 @@
 // `ndweb/jax`: ndweb's functions on the arrays of jax-js.
-import { type Binary, type Library, type Tensor, type Unary, isFloat } from "./adapters/library.js";
+import { checkCanvas } from "./adapters/canvas.js";
+import { type Binary, type Tensor, type Unary, isFloat, isInteger } from "./adapters/library.js";
 import { registerLibrary } from "./adapters/register.js";
+import { type Adapter, FULL_TRUST, type Trust } from "./adapters/trust.js";
 import { TypeError } from "./errors.js";
 import type { TypedArray } from "./types.js";
 
@@ -11,8 +13,14 @@ interface Counted extends Tensor {
   readonly primal?: Counted;
   /** The value, if the gradient's linear part does not depend on it. */
   readonly pval?: { val: Counted | null };
+  /** Tracers have none. */
+  readonly device: string;
   dispose(): void;
   dataSync(): TypedArray;
+  slice(range: number[]): Counted;
+  view(dtype: string): Counted;
+  /** Puts an array that is still a formula, such as a constant, into a buffer. */
+  _realizeSource(): unknown;
 }
 
 type Operation = (...values: unknown[]) => Counted;
@@ -20,9 +28,10 @@ type Operation = (...values: unknown[]) => Counted;
 /** What is used of the library, whose own types ndweb does not depend on. */
 interface Jax {
   Array: new () => Counted;
-  numpy: Record<string, Operation> & { linalg: { eigh(x: Counted): Counted[] } };
+  numpy: Record<string, Operation>;
   lax: { stopGradient: Operation };
   defaultDevice(): string;
+  getWebGPUDevice(): { features: ReadonlySet<string> };
   vjp(fn: Operation, primals: Counted[]): [Counted, { (cotangent: Counted): Counted[]; dispose(): void }];
 }
 
@@ -32,10 +41,19 @@ const NAMES: Partial<Record<Unary | Binary, string>> = {
   logical_or: "logicalOr",
 };
 
-/** The devices that have each of the other floats. */
-const DEVICES: Record<string, string[] | undefined> = { float16: ["cpu", "webgpu"], float64: ["cpu", "wasm"] };
+/** The least trusted come first. The devices that are not listed are trusted in full. */
+const TRUST: Record<string, Trust> = {
+  webgl: { ...FULL_TRUST, specialValues: false, routines: false },
+  webgpu: { ...FULL_TRUST, specialValues: false },
+};
 
-function adapt(jax: Jax): Library {
+/**
+ * jax-js writes an array of equal elements into its kernels as a literal. It takes a product with the
+ * literal 0 for 0, even of NaN, drops the sign of -0, and spells large floats as integers that overflow.
+ */
+const isSafeLiteral = (value: number): boolean => !Number.isFinite(value) || (value !== 0 && Math.abs(value) < 2 ** 31);
+
+function adapt(jax: Jax): Adapter {
   const np = jax.numpy;
   const Tracer = Object.getPrototypeOf(jax.Array) as typeof jax.Array;
   /** The references that the innermost scope holds. */
@@ -59,10 +77,87 @@ function adapt(jax: Jax): Library {
     return inner ? concrete(inner) : undefined;
   }
 
-  /** jax-js subtracts from π/2, which loses the digits of small angles. */
-  function arccos(x: Tensor): Counted {
-    const ratio = apply("divide", apply("subtract", 1, x), apply("add", 1, x));
-    return apply("multiply", apply("arctan", apply("sqrt", ratio)), 2);
+  function holds(dtype: string): boolean {
+    if (["bool", "int32", "uint32", "float32"].includes(dtype)) return true;
+    // jax-js can make neither of the other floats where JavaScript has no Float16Array.
+    if (!("Float16Array" in globalThis)) return false;
+    const device = jax.defaultDevice();
+    if (dtype === "float64") return device === "cpu" || device === "wasm";
+    return dtype === "float16" && (device === "cpu" || (device === "webgpu" && jax.getWebGPUDevice().features.has("shader-f16")));
+  }
+
+  function isStarted(device: string): boolean {
+    try {
+      np.zeros([], { device }).dispose();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  function prepare(operands: Tensor[]): Trust {
+    const arrays = operands.map(concrete);
+    // The caller's array may be a literal too.
+    for (const array of arrays) if (array && isFloat(array.dtype)) array._realizeSource();
+    const devices = [jax.defaultDevice(), ...arrays.map((array) => array?.device)];
+    const least = Object.keys(TRUST).find((device) => devices.includes(device));
+    if (least) return TRUST[least];
+    // What is traced now may later run on any device.
+    return arrays.includes(undefined) && Object.keys(TRUST).some(isStarted) ? TRUST.webgpu : FULL_TRUST;
+  }
+
+  /** A GPU may assume that no float is NaN, so this looks at the bits. */
+  function isNan(x: Tensor): Counted {
+    if (x.dtype !== "float32") return apply("isnan", x);
+    const integer = (value: number): Counted => apply("array", value, { dtype: "int32" });
+    const bits = own(jax.lax.stopGradient(lent(x)).view("int32"));
+    return apply("greater", apply("bitwiseAnd", bits, integer(0x7fffffff)), integer(0x7f800000));
+  }
+
+  /** Its own is 0 - x, which is not -0 for 0. */
+  const negative = (x: Tensor): Counted => apply("multiply", x, -1);
+
+  /** Its own keeps the sign of -0. */
+  function abs(x: Tensor): Counted {
+    return apply("where", apply("signbit", x), negative(x), x);
+  }
+
+  /** The device "cpu" computes with JavaScript numbers, which neither wrap nor hold a whole product. */
+  function wrapping(name: Binary, a: Tensor, b: Tensor): Counted {
+    const bits = (x: Tensor, mask: number): Counted => apply("bitwiseAnd", x, apply("array", mask, { dtype: x.dtype }));
+    const wrapped = (x: Tensor): Counted => bits(x, x.dtype === "int32" ? -1 : 2 ** 32 - 1);
+    if (name !== "multiply") return wrapped(apply(name, a, b));
+    const low = bits(b, 0xffff);
+    const [first, second] = [low, apply("subtract", b, low)].map((half) => wrapped(apply("multiply", a, half)));
+    return wrapped(apply("add", first, second));
+  }
+
+  /**
+   * On WebGL, `jit` spells a value out again at each use, so a long formula makes a shader that never
+   * compiles. It fuses nothing across a padding, so each selection and each quotient gets one.
+   */
+  function unfused(x: Counted): Counted {
+    if (jax.defaultDevice() !== "webgl" || concrete(x)) return x;
+    const padded = apply("pad", apply("ravel", x), [0, 1]);
+    return apply("reshape", own(padded.ref.slice([0, -1])), [...x.shape]);
+  }
+
+  function binary(name: Binary, a: Tensor, b: Tensor): Counted {
+    const isOnCpu = [a, b].some((x) => (concrete(x)?.device ?? jax.defaultDevice()) === "cpu");
+    if (isOnCpu && isInteger(a.dtype) && ["add", "subtract", "multiply"].includes(name)) return wrapping(name, a, b);
+    if (name === "subtract" && isFloat(a.dtype)) return apply("add", a, negative(b));
+    return name === "divide" ? unfused(apply(name, a, b)) : apply(NAMES[name] ?? name, a, b);
+  }
+
+  /** Its own adds up the parts, padded with zeros, which turns -0 into 0. This one selects among them. */
+  function concatenate(xs: Tensor[], axis: number): Tensor {
+    if (xs.length === 1) return xs[0];
+    const middle = xs.length >> 1;
+    const [first, second] = [xs.slice(0, middle), xs.slice(middle)].map((half) => concatenate(half, axis));
+    const [before, after] = [first.shape[axis], second.shape[axis]];
+    const places = apply("reshape", apply("arange", before + after), first.shape.map((_, at) => (at === axis ? -1 : 1)));
+    const isFirst = apply("less", places, apply("array", before, { dtype: "int32" }));
+    return apply("where", isFirst, apply("pad", first, { [axis]: [0, after] }), apply("pad", second, { [axis]: [before, 0] }));
   }
 
   /** Its wasm `exp` overflows half a doubling early. */
@@ -75,27 +170,35 @@ function adapt(jax: Jax): Library {
   /** Under `jit`, the scatter in a gather's gradient fails on a view. These steps give it plain arrays. */
   function take(x: Tensor, indices: Tensor, axis: number): Counted {
     if (x instanceof jax.Array || !isFloat(x.dtype)) return apply("take", x, indices, axis);
-    return apply("negative", apply("take", apply("negative", x), apply("maximum", indices, 0), axis));
+    return negative(apply("take", negative(x), apply("maximum", indices, 0), axis));
   }
+
+  const replaced: Partial<Record<Unary, (x: Tensor) => Tensor>> = { abs, exp, isnan: isNan };
 
   return {
     name: "jax",
     is: (value) => value instanceof Tracer,
-    holds: (dtype) =>
-      ["bool", "int32", "uint32", "float32"].includes(dtype) ||
-      // jax-js can make neither of the others where JavaScript has no Float16Array.
-      ("Float16Array" in globalThis && (DEVICES[dtype]?.includes(jax.defaultDevice()) ?? false)),
+    holds,
     isTraced: (x) => !(x instanceof jax.Array) && isFloat(x.dtype),
     isAbstract: (x) => concrete(x) === undefined,
+    prepare,
     read(x) {
-      const data = concrete(x)?.ref.dataSync();
-      if (!data) throw new TypeError("the array is being traced, and has no values yet");
+      const array = concrete(x);
+      if (!array) throw new TypeError("the array is being traced, and has no values yet");
+      const { device } = array;
+      if (device === "webgpu") checkCanvas((values) => np.array(values, { device }).dataSync() as Float32Array);
+      const data = array.ref.dataSync();
       const shape = [...x.shape];
       return x.dtype === "bool" ? { data: Uint8Array.from(data as Int32Array), shape, dtype: "bool" } : { data, shape };
     },
     upload({ data, shape, dtype }) {
       if (data.length === 0) return apply("zeros", [...shape], { dtype });
-      return apply("array", dtype === "bool" ? Int32Array.from(data as Uint8Array) : data, { shape: [...shape], dtype });
+      const values = dtype === "bool" ? Int32Array.from(data as Uint8Array) : data;
+      if (!isFloat(dtype) || isSafeLiteral(data[0] as number)) return apply("array", values, { shape: [...shape], dtype });
+      // Under jit, any array with no axes becomes a literal again.
+      const flat = np.array(values, { dtype });
+      flat._realizeSource();
+      return own(np.reshape(flat, [...shape]));
     },
     scope(fn) {
       const outer = held;
@@ -111,14 +214,14 @@ function adapt(jax: Jax): Library {
     },
     detach: (x) => own(jax.lax.stopGradient(lent(x))),
 
-    unary: (name, x) => (name === "arccos" ? arccos(x) : name === "exp" ? exp(x) : apply(NAMES[name] ?? name, x)),
-    binary: (name, a, b) => apply(NAMES[name] ?? name, a, b),
-    where: (condition, a, b) => apply("where", condition, a, b),
+    unary: (name, x) => replaced[name]?.(x) ?? apply(NAMES[name] ?? name, x),
+    binary,
+    where: (condition, a, b) => unfused(apply("where", condition, a, b)),
     cast: (x, dtype) => apply("astype", x, dtype),
     reshape: (x, shape) => apply("reshape", x, [...shape]),
     broadcast: (x, shape) => apply("broadcastTo", x, [...shape]),
     transpose: (x, order) => apply("transpose", x, order),
-    concatenate: (xs, axis) => apply("concatenate", xs.map(lent), axis),
+    concatenate,
     take,
     // jax-js offers its scatter only as the gradient of a gather.
     accumulate(values, indices, size) {
@@ -131,11 +234,6 @@ function adapt(jax: Jax): Library {
     sum: (x, axes) => apply("sum", x, axes),
     matmul: (a, b) => apply("matmul", a, b),
     argsort: (x) => apply("argsort", x),
-    // A gradient fails on jax-js's eigh even behind stopGradient, so it gets no traced array.
-    eigenvectors(x) {
-      const known = concrete(x);
-      return known && np.linalg.eigh(known.ref).map(own)[1];
-    },
   };
 }
 

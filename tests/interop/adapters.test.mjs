@@ -1,37 +1,26 @@
-// The adapters' functions on a sample of the conformance cases. Set ALL_CASES to replay every case.
+// The adapters on the libraries' CPU back ends. Set ALL_CASES to replay every conformance case.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { DEFINITIONS } from "../../pkg/adapters/register.js";
-import { loadSuite } from "../conformance/suite.mjs";
+import { underJit } from "./backends.mjs";
+import { HAZARDS, TRACEABLE, tryHazards } from "./hazards.mjs";
 import { LIBRARIES } from "./libraries.mjs";
-import { replay } from "./replay.mjs";
+import { replaySample } from "./replay.mjs";
+import { pools, shuffledCases } from "./sample.mjs";
 
-const { pools, units } = loadSuite();
-const NAMES = [...Object.keys(DEFINITIONS), "shape", "ndim", "size", "get_dtype_name"];
-const cases = Object.fromEntries(NAMES.map((name) => [name, []]));
-for (const testCase of units.flatMap((unit) => unit.cases)) cases[testCase[0]]?.push(testCase);
-
-/** Cases from all over the list, and other ones for each library. */
-function spread(list, first) {
-  const position = (at) => ((at + 1) * 0.618034 + first / LIBRARIES.length) % 1;
-  return [...list.keys()].sort((a, b) => position(a) - position(b)).map((at) => list[at]);
+function testHazards(library, kind) {
+  test(`${library.name}: ${kind}`, async () => {
+    await library.select();
+    assert.deepEqual(tryHazards(library, kind), []);
+  });
 }
 
 LIBRARIES.forEach((library, number) => {
   test(`${library.name} gives NumPy's answers`, async () => {
     await library.select();
-    const problems = [];
-    for (const name of NAMES) {
-      if (name.startsWith("fft.") && !library.dtypes.includes("complex64")) continue;
-      const wanted = process.env.ALL_CASES ? Infinity : name === "pad" ? 40 : 6;
-      let count = 0;
-      for (const testCase of spread(cases[name], number)) {
-        const outcome = replay(library, testCase, pools);
-        if (outcome?.problem) problems.push(`${name} ${JSON.stringify(testCase[1])}: ${outcome.problem}`);
-        if (outcome && ++count === wanted) break;
-      }
-      if (count === 0) problems.push(`${name}: no case was replayed`);
-    }
-    assert.deepEqual(problems, []);
+    const wanted = (name) => (process.env.ALL_CASES ? Infinity : name === "pad" ? 40 : 6);
+    assert.deepEqual(replaySample(library, shuffledCases(number / LIBRARIES.length), pools, wanted), []);
   });
+
+  for (const kind of Object.keys(HAZARDS)) testHazards(library, kind);
+  if (library.jax) for (const kind of TRACEABLE) testHazards(underJit(library), kind);
 });

@@ -8,6 +8,11 @@ const SUMS = /^(sum|mean|entr|tensordot|matmul|scatter_element_add|pad|linalg\.|
 const ROUNDED = /^(divide|round|sqrt|exp|log|sin|cos|arc|angle|abs|gamma|vander|multiply|outer|kron)/;
 const APPROXIMATED = /^(exp$|log|sin$|cos|arc|angle|gamma|entr)/;
 
+/** How far the library's own kernel for this function may be off. */
+export function approximationOf(library, name) {
+  return /^(sin|cos)$/.test(name) ? library.sineError : APPROXIMATED.test(name) ? library.approximation : 0;
+}
+
 const narrowed = (dtype) => ({ b: "bool", i: "int32", u: "int32", f: "float32", c: "complex64" })[dtype[0]];
 
 function mapArrays(value, change) {
@@ -18,8 +23,12 @@ function mapArrays(value, change) {
 }
 
 /** The libraries flush or overflow at the ends of the range, and their integers have 32 bits. */
-function tamed(array, isExact) {
-  const cast = array.astype(narrowed(array.dtype));
+function tamed(library, array, isExact) {
+  let cast = array.astype(narrowed(array.dtype));
+  if (library.flushesSubnormals && /float|complex/.test(cast.dtype)) {
+    const isSubnormal = (part) => nd.abs(part).less(2 ** -126).logical_and(part.not_equal(0));
+    cast = nd.where(isSubnormal(cast.real()).logical_or(isSubnormal(cast.imag())), 0.75, cast);
+  }
   if (isExact || cast.dtype === "bool") return cast;
   if (cast.dtype === "int32") return nd.fmod(cast, 1000);
   const size = nd.abs(cast);
@@ -50,7 +59,7 @@ function difference(name, library, actual, expected, scale) {
   if (narrowed(got.dtype) !== narrowed(expected.dtype)) return `gave ${got.dtype} for ${expected.dtype}`;
   if (`${got.shape}` !== `${want.shape}`) return `gave the shape ${got.shape}, not ${want.shape}`;
   const isInexact = /float|complex/.test(got.dtype);
-  const approximation = APPROXIMATED.test(name) ? library.approximation : 0;
+  const approximation = approximationOf(library, name);
   // NumPy's result for booleans is float16, and coarser than the library's.
   const rtol = expected.dtype === "float16" ? 1e-3 : (name === "gamma" ? 3e-5 : 2e-6) + approximation;
   const atol = SUMS.test(name) ? (1e-5 + approximation) * Math.max(scale, largest(want)) : name === "gamma" ? 1e-30 : 1e-15 + approximation;
@@ -61,12 +70,12 @@ function difference(name, library, actual, expected, scale) {
 }
 
 /** Gives `{ problem }` for a case that the library's dtypes can express, and otherwise nothing. */
-export function replay(library, [name, recipe], pools) {
+function replay(library, [name, recipe], pools) {
   return nd.scope(() => {
     const workspace = new Workspace(nd, pools, false);
     const isExact = !SUMS.test(name) && !ROUNDED.test(name);
     const arrays = [];
-    const args = mapArrays(workspace.build(recipe), (array) => arrays[arrays.push(tamed(array, isExact)) - 1]);
+    const args = mapArrays(workspace.build(recipe), (array) => arrays[arrays.push(tamed(library, array, isExact)) - 1]);
     const isExpressible = (array) => library.dtypes.includes(array.dtype) && array.size <= MAX_SIZE;
     if (arrays.length === 0 || !arrays.every(isExpressible) || workspace.target) return undefined;
 
@@ -88,4 +97,20 @@ export function replay(library, [name, recipe], pools) {
     for (const input of inputs) input.dispose();
     return { problem };
   });
+}
+
+/** Replays the first `wanted(name)` cases of each function that the library can express, and gives the problems. */
+export function replaySample(library, casesByName, pools, wanted) {
+  const problems = [];
+  for (const [name, cases] of Object.entries(casesByName)) {
+    if (name.startsWith("fft.") && !library.dtypes.includes("complex64")) continue;
+    let count = 0;
+    for (const testCase of cases) {
+      const outcome = replay(library, testCase, pools);
+      if (outcome?.problem) problems.push(`${name} ${JSON.stringify(testCase[1])}: ${outcome.problem}`);
+      if (outcome && ++count === wanted(name)) break;
+    }
+    if (count === 0) problems.push(`${name}: no case was replayed`);
+  }
+  return problems;
 }

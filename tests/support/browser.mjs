@@ -28,7 +28,8 @@ function launch(webgpu) {
  * Opens a Playwright page on a localhost server for `folder`. Unless `path` names a page there, it
  * is a blank one whose import map is `imports`. With `webgpu` it has a software adapter, and
  * without it none. The page's warnings and errors are printed; `close` rejects if it left an
- * exception uncaught. The server sends `headers` with each file.
+ * exception uncaught. The server sends `headers` with each file. The page's shaders are kept for
+ * naga, unless `keepsShaders` is false because they are another library's.
  */
 export async function openPage({
   webgpu = false,
@@ -36,6 +37,7 @@ export async function openPage({
   path = BLANK_PATH,
   imports = IMPORTS,
   headers,
+  keepsShaders = true,
 } = {}) {
   const browser = await launch(webgpu);
   const server = await serve(folder, { pages: { [BLANK_PATH]: blankPage(imports) }, headers });
@@ -59,7 +61,7 @@ export async function openPage({
       const isExpected = !webgpu && message.text() === "No available adapters.";
       if (["error", "warning"].includes(message.type()) && !isExpected) console.error(`page: ${message.text()}`);
     });
-    if (webgpu) await recordShaders(page);
+    if (webgpu && keepsShaders) await recordShaders(page);
     await page.goto(server.origin + path);
     return { page, origin: server.origin, close };
   } catch (error) {

@@ -3,6 +3,7 @@ import { asarray, checkFunction, flatten, ownerOf, replace, TypeError, ValueErro
 import type { Operand } from "../types.js";
 import { type Library, type Tensor, isFloat } from "./library.js";
 import { Real } from "./real.js";
+import { type Adapter, mended } from "./trust.js";
 
 type Branch = (...args: unknown[]) => unknown;
 
@@ -30,7 +31,7 @@ function select(library: Library, pred: Tensor, branches: Branch[], args: unknow
 }
 
 /** Where `pred` has a value, only the branch that it picks runs. */
-export function cond(library: Library, pred: unknown, true_fn: Branch, false_fn: Branch, given: unknown = []): unknown {
+export function cond(library: Adapter, pred: unknown, true_fn: Branch, false_fn: Branch, given: unknown = []): unknown {
   checkFunction("cond", true_fn);
   checkFunction("cond", false_fn);
   const args = Array.isArray(given) ? given : (given as { args?: unknown })?.args;
@@ -40,6 +41,6 @@ export function cond(library: Library, pred: unknown, true_fn: Branch, false_fn:
   const known = isAbstract ? undefined : asarray(isTensor(pred) ? library.read(tensor) : (pred as Operand));
   const { shape } = known ?? tensor;
   if (shape.length > 0) throw new ValueError(`cond: pred must be 0-d, but has shape (${shape})`);
-  if (!known) return select(library, tensor, [true_fn, false_fn], args);
+  if (!known) return select(mended(library, library.prepare([tensor])), tensor, [true_fn, false_fn], args);
   return (known.to_device("cpu").astype("bool").itemSync() ? true_fn : false_fn)(...args);
 }

@@ -2,8 +2,9 @@
 import { ownersIn, result_type, TypeError } from "./core.js";
 import type { DType, Operand } from "../types.js";
 import { exactly, nearest, onHost, upload } from "./host.js";
-import { type Library, type Tensor, isComplex, isFloat } from "./library.js";
+import { type Library, type Tensor, Unsupported, isComplex, isFloat, isInteger } from "./library.js";
 import { Real } from "./real.js";
+import type { Trust } from "./trust.js";
 
 /** The real part and, if the array is complex, the imaginary part. */
 export type Parts = Real[];
@@ -16,12 +17,12 @@ export interface Definition {
   compute(context: Context, args: Arguments): Parts;
 }
 
-/** Thrown where the library cannot express a call, which ndweb then computes. */
-export class Unsupported extends Error {}
-
 export interface Call {
   name: string;
   library: Library;
+  trust: Trust;
+  /** Whether an argument has no values, so that ndweb cannot stand in. */
+  isAbstract: boolean;
   /** Whether results may have this dtype. */
   allows(dtype: DType): boolean;
   /** A value with a lazy array in place of each of the library's. */
@@ -38,7 +39,7 @@ export class Context {
   /** The library's dtype for one of NumPy's. */
   held(dtype = this.result.dtype): DType {
     const held = nearest(dtype, this.call.allows);
-    if (!held) throw new Unsupported();
+    if (!held || (isInteger(held) && !this.call.trust.integers)) throw new Unsupported();
     return held;
   }
 
@@ -46,12 +47,11 @@ export class Context {
     return result_type(...values.map(this.call.standIn));
   }
 
-  /** An operand in a dtype, by default the result's. Booleans come as int32, and float16 as float32. */
+  /** An operand in a dtype, by default the result's. Booleans and float16 come as float32. */
   parts(value: unknown, dtype = this.result.dtype): Parts {
     const held = this.held(dtype);
-    const real = isComplex(held) || held === "float16" ? "float32" : held;
-    const [re, im] = this.#load(value, real);
-    if (held === "bool") return [(im ? re.or(im) : re).cast("int32")];
+    if (held === "bool") return [this.truth(value).cast("float32")];
+    const [re, im] = this.#load(value, isComplex(held) || held === "float16" ? "float32" : held);
     return isComplex(held) ? [re, im ?? re.zeros()] : [re];
   }
 
@@ -62,22 +62,24 @@ export class Context {
   }
 
   truth(value: unknown): Real {
-    return this.real(value, "bool").cast("bool");
+    const [re, im] = this.#load(value, "bool");
+    return im ? re.or(im) : re;
   }
 
   #load(value: unknown, dtype: DType): Parts {
-    const { library, name } = this.call;
+    const { library, name, isAbstract } = this.call;
     if (!ownersIn([value])) {
       // A whole number may be beyond every integer dtype.
       const isNumber = typeof value === "number" || typeof value === "bigint";
       const array = onHost(isNumber ? { data: Float64Array.of(Number(value)), shape: [] } : value);
       const parts = isComplex(array.dtype) ? [array.real(), array.imag()] : [array];
-      const mustFit = dtype.includes("int") && (isNumber ? Number(value) % 1 === 0 : array.dtype.includes("int"));
+      const mustFit = isInteger(dtype) && (isNumber ? Number(value) % 1 === 0 : isInteger(array.dtype));
       try {
         const casts = parts.map((part) => (mustFit ? exactly(part, dtype) : part.astype(dtype)));
         return casts.map((part) => new Real(library, upload(library, part)));
       } catch (cause) {
-        throw cause instanceof TypeError ? new TypeError(`${name}: in ${library.name}, ${cause.message}`) : cause;
+        if (!(cause instanceof TypeError)) throw cause;
+        throw isAbstract ? new TypeError(`${name}: in ${library.name}, ${cause.message}`) : new Unsupported();
       }
     }
     if (Array.isArray(value)) {

@@ -1,9 +1,9 @@
 // Elementwise functions and reductions.
-import { type Arguments, type Context, type Definition, type Parts, Unsupported, bilinear, inexact, linear, product, real } from "./context.js";
+import { type Arguments, type Context, type Definition, type Parts, bilinear, inexact, linear, product, real } from "./context.js";
 import { axesOf, numbers } from "./host.js";
-import { type Unary, isFloat } from "./library.js";
+import { type Unary, Unsupported, isFloat } from "./library.js";
 import type { Real } from "./real.js";
-import { arctan2, entr, gamma, hypot, rint, scaleOf, sinc } from "./special.js";
+import { arccos, arctan2, entr, gamma, hypot, rint, scaleOf, sinc } from "./special.js";
 
 const PAIR = ["x1", "x2"];
 
@@ -12,6 +12,7 @@ function unary(name: Unary): Definition {
 }
 
 function magnitude([re, im]: Parts): Real {
+  if (!isFloat(re.dtype)) return re.unless(re.less(0), re.mul(-1));
   return im ? hypot(re, im) : re.apply("abs");
 }
 
@@ -63,10 +64,10 @@ function rounded(x: Real, decimals: number): Real {
   throw new Unsupported();
 }
 
-/** Counts the elements for which `test` holds. */
-function count(context: Context, { a, axis }: Arguments, test: (truth: Real) => Real): Real {
-  const counted = test(context.truth(a)).cast("int32");
-  return counted.sum(axesOf(axis, counted.rank));
+/** Whether `test` holds for some element. A sum of floats may round, but never to 0. */
+function holdsForSome(context: Context, { a, axis }: Arguments, test: (truth: Real) => Real): Real {
+  const counted = test(context.truth(a)).cast("float32");
+  return counted.sum(axesOf(axis, counted.rank)).greater(0);
 }
 
 export const ELEMENTWISE: Record<string, Definition> = {
@@ -86,7 +87,7 @@ export const ELEMENTWISE: Record<string, Definition> = {
   sin: unary("sin"),
   cos: unary("cos"),
   arcsin: unary("arcsin"),
-  arccos: unary("arccos"),
+  arccos: real(["x"], (context, { x }) => arccos(context.real(x))),
   arctan: unary("arctan"),
   arctan2: real(PAIR, (context, { x1, x2 }) => arctan2(context.real(x1), context.real(x2))),
   sinc: real(["x"], (context, { x }) => sinc(context.real(x), isFloat(context.commonDtype(x)))),
@@ -112,8 +113,8 @@ export const ELEMENTWISE: Record<string, Definition> = {
   greater_equal: ordering((a, b) => a.greater(b).or(a.equal(b))),
   isclose: real(["a", "b", "rtol", "atol"], isClose),
 
-  all: real(["a"], (context, args) => count(context, args, (truth) => truth.not()).equal(0)),
-  any: real(["a"], (context, args) => count(context, args, (truth) => truth).greater(0)),
+  all: real(["a"], (context, args) => holdsForSome(context, args, (truth) => truth.not()).not()),
+  any: real(["a"], (context, args) => holdsForSome(context, args, (truth) => truth)),
   sum: linear(["a", "initial"], (load, { a, axis, initial }) => {
     const x = load(a);
     const total = x.sum(axesOf(axis, x.rank));

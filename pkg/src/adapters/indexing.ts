@@ -2,9 +2,9 @@
 // cannot raise an error, are clipped.
 import { gather, isArray, NDArray, ownersIn, take } from "./core.js";
 import type { Indices, Key } from "../types.js";
-import { type Context, type Definition, Unsupported, linear } from "./context.js";
+import { type Context, type Definition, linear } from "./context.js";
 import { axesOf, onHost, positions, upload } from "./host.js";
-import { isFloat, range, sizeOf } from "./library.js";
+import { Unsupported, isFloat, isInteger, range, sizeOf } from "./library.js";
 import { Real } from "./real.js";
 
 type Mode = "raise" | "wrap" | "clip";
@@ -76,7 +76,7 @@ export const INDEXING: Record<string, Definition> = {
   }),
   scatter_element_add: linear(["x", "value"], (load, { x, index, value }, context) => {
     // NumPy adds these in floats, and casts after each addition.
-    if (context.result.dtype.includes("int") && isFloat(context.commonDtype(x, value))) throw new Unsupported();
+    if (isInteger(context.result.dtype) && isFloat(context.commonDtype(x, value))) throw new Unsupported();
     const base = load(x);
     const rows = (all: Real): unknown[] => range(all.shape[0]).map((at) => all.take(at).tensor);
     const keys = Array.isArray(index) ? index : isAbstract(index) ? rows(context.real(index, "int32")) : [...onHost(index)];

@@ -8,9 +8,12 @@ export interface Tensor {
 }
 
 export type Unary =
-  | "abs" | "arccos" | "arcsin" | "arctan" | "cos" | "exp" | "floor" | "log" | "logical_not" | "sin" | "sqrt";
+  | "abs" | "arcsin" | "arctan" | "cos" | "exp" | "floor" | "isnan" | "log" | "logical_not" | "sin" | "sqrt";
 export type Binary =
   | "add" | "divide" | "equal" | "less" | "logical_and" | "logical_or" | "multiply" | "subtract";
+
+/** Thrown where the library cannot express a call, which ndweb then computes. */
+export class Unsupported extends Error {}
 
 /**
  * No operation consumes its operands. Operands are real and agree in dtype, and are boolean only
@@ -31,6 +34,7 @@ export interface Library {
   /** The same values, through which no gradient flows. */
   detach(x: Tensor): Tensor;
 
+  /** Of floats, but for `logical_not`. */
   unary(name: Unary, x: Tensor): Tensor;
   /** The operands broadcast. */
   binary(name: Binary, a: Tensor, b: Tensor): Tensor;
@@ -50,8 +54,6 @@ export interface Library {
   matmul(a: Tensor, b: Tensor): Tensor;
   /** Along the rows of a matrix that has no NaN. */
   argsort(x: Tensor): Tensor;
-  /** The columns, in any order, for a stack of symmetric matrices, where the library can tell. */
-  eigenvectors?(x: Tensor): Tensor | undefined;
   complex?: {
     join(re: Tensor, im: Tensor): Tensor;
     split(z: Tensor): Tensor[];
@@ -61,6 +63,13 @@ export interface Library {
 }
 
 export const isFloat = (dtype: string): boolean => dtype.startsWith("float");
+export const isInteger = (dtype: string): boolean => dtype.includes("int");
 export const isComplex = (dtype: string): boolean => dtype.startsWith("complex");
 export const sizeOf = (shape: readonly number[]): number => shape.reduce((a, b) => a * b, 1);
 export const range = (length: number): number[] => Array.from({ length }, (_, at) => at);
+
+/** The shape that these broadcast to, given that they do. */
+export function broadcastShape(xs: Tensor[]): number[] {
+  const rank = Math.max(...xs.map(({ shape }) => shape.length));
+  return range(rank).map((axis) => xs.map(({ shape }) => shape.at(axis - rank) ?? 1).find((length) => length !== 1) ?? 1);
+}

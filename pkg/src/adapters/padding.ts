@@ -1,8 +1,8 @@
 // `pad`, one axis after another.
 import { broadcast_to, isArray, isPlain, pad } from "./core.js";
-import { type Arguments, type Context, type Definition, Unsupported, linear } from "./context.js";
+import { type Arguments, type Context, type Definition, linear } from "./context.js";
 import { numbers, onHost, positions, upload } from "./host.js";
-import { isComplex, isFloat, range } from "./library.js";
+import { Unsupported, isComplex, isFloat, range } from "./library.js";
 import { Real } from "./real.js";
 
 /** A `[before, after]` pair for each axis. */
@@ -46,7 +46,7 @@ function statistic(x: Real, axis: number, mode: string): Real {
   const at = (position: number): Real => sorted.take([position], axis);
   const last = at(length - 1);
   const value = mode === "maximum" ? last : mode === "minimum" ? at(0) : at((length - 1) >> 1).add(at(length >> 1)).div(2);
-  return value.unless(last.isNan(), last);
+  return isFloat(x.dtype) ? value.unless(last.isNan(), last) : value;
 }
 
 function padded(load: (value: unknown) => Real, args: Arguments, { result }: Context): Real {

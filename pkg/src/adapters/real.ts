@@ -5,6 +5,7 @@ import { type Binary, type Library, type Tensor, type Unary, isFloat, range, siz
 type Other = Real | number;
 
 const CLASSES = { bool: Uint8Array, int32: Int32Array, uint32: Uint32Array, float32: Float32Array, float64: Float64Array };
+const LARGEST_FLOAT32 = 2 ** 128 - 2 ** 104;
 
 export class Real {
   constructor(
@@ -98,11 +99,11 @@ export class Real {
   }
 
   isNan(): Real {
-    return this.equal(this).not();
+    return this.apply("isnan");
   }
 
   isInfinite(): Real {
-    return this.apply("abs").equal(Infinity);
+    return this.apply("abs").greater(this.dtype === "float64" ? Number.MAX_VALUE : LARGEST_FLOAT32);
   }
 
   /** This, with `other` where `condition` holds. */
@@ -116,7 +117,8 @@ export class Real {
 
   cast(dtype: DType): Real {
     if (dtype === this.dtype) return this;
-    return dtype === "bool" ? this.equal(0).not() : this.wrap(this.library.cast(this.tensor, dtype));
+    if (dtype !== "bool") return this.wrap(this.library.cast(this.tensor, dtype));
+    return (isFloat(this.dtype) ? this : this.cast("float32")).equal(0).not();
   }
 
   reshape(shape: readonly number[]): Real {

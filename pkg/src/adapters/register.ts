@@ -19,15 +19,17 @@ import {
 import { PARAMETERS } from "../generated/parameters.js";
 import type { DType, Operand } from "../types.js";
 import { cond } from "./branching.js";
-import { type Arguments, type Call, Context, type Definition, Unsupported } from "./context.js";
+import { type Arguments, type Call, Context, type Definition } from "./context.js";
 import { ELEMENTWISE } from "./elementwise.js";
 import { adopt } from "./host.js";
 import { INDEXING } from "./indexing.js";
-import { type Library, type Tensor, isComplex, sizeOf } from "./library.js";
+import { checkArithmetic } from "./integers.js";
+import { type Tensor, Unsupported, isComplex, sizeOf } from "./library.js";
 import { MOVEMENT } from "./movement.js";
 import { PADDING } from "./padding.js";
 import { PRODUCTS } from "./products.js";
 import { SPECTRAL } from "./spectral.js";
+import { type Adapter, mended } from "./trust.js";
 
 export const DEFINITIONS: Record<string, Definition> = {
   ...MOVEMENT, ...INDEXING, ...PADDING, ...ELEMENTWISE, ...PRODUCTS, ...SPECTRAL,
@@ -67,7 +69,7 @@ function finish(context: Context, definition: Definition, args: Arguments): Tens
   return im && library.complex ? library.complex.join(re, im) : re;
 }
 
-function run(library: Library, name: string, definition: Definition, values: unknown[]): unknown {
+function run(library: Adapter, name: string, definition: Definition, values: unknown[]): unknown {
   // This form is `nonzero`, whose shapes depend on the values.
   if (name === "where" && values.length === 1) throw new Unsupported();
   const args = bind(name, values);
@@ -82,19 +84,27 @@ function run(library: Library, name: string, definition: Definition, values: unk
   const expected = callByName(name, ...(traced as unknown[])) as NDArray | NDArray[];
   const specs = expected instanceof NDArray ? [expected] : expected;
 
-  // Only the library's own arrays, or an explicit dtype, bring in a precision other than its default.
   const asked = args.dtype == null ? undefined : specs[0].dtype;
   if (asked && !library.holds(asked)) throw new TypeError(`${name}: ${library.name} has no dtype ${asked}`);
-  const present = [asked, ...Array.from(operands, ({ dtype }) => dtype)];
+  const tensors = [...operands];
+  let isAbstract = false;
+  replace(values, isTensor, (x: Tensor) => (isAbstract ||= library.isAbstract(x)));
+  const given = definition.operands.map((parameter) => args[parameter]).filter((value) => value != null);
+  const isOddPadding = args.reflect_type === "odd";
+  checkArithmetic(library, { name, dtype: specs[0]?.dtype, operands: given, tensors, isAbstract, isOddPadding });
+
+  // Only the library's own arrays, or an explicit dtype, bring in a precision other than its default.
+  const present = [asked, ...tensors.map(({ dtype }) => dtype)];
   const allows = (dtype: DType): boolean => present.includes(dtype) || (library.holds(dtype) && !/^float(16|64)/.test(dtype));
-  const call: Call = { name, library, allows, standIn: lazy };
+  const trust = library.prepare(tensors);
+  const call: Call = { name, library: mended(library, trust), trust, isAbstract, allows, standIn: lazy };
   const results = library.scope(() =>
     specs.map(({ shape, dtype }, index) => finish(new Context(call, { index, shape, dtype }), definition, args)),
   );
   return expected instanceof NDArray ? results[0] : results;
 }
 
-export function registerLibrary(library: Library): void {
+export function registerLibrary(library: Adapter): void {
   register_backend<Tensor>({
     name: library.name,
     is: library.is,

@@ -58,6 +58,11 @@ export function sinc(x: Real, wasFloat: boolean): Real {
   return sineRatio(whole, rest).mul(rest.unless(isCentral, 1).div(angle.unless(isCentral, 1)));
 }
 
+/** jax-js subtracts the arcsine from π/2, which loses the digits of small angles, and GPUs do no better. */
+export function arccos(x: Real): Real {
+  return x.constant(1).sub(x).div(x.add(1)).apply("sqrt").apply("arctan").mul(2);
+}
+
 export function arctan2(y: Real, x: Real): Real {
   const [ySign, xSign] = [sign(y), sign(x)];
   const areInfinite = y.isInfinite().and(x.isInfinite());

@@ -1,7 +1,8 @@
 // Eigenvalues and Fourier transforms.
-import { type Arguments, type Context, type Definition, type Parts, Unsupported, inexact, real } from "./context.js";
-import { axesOf, numbers } from "./host.js";
-import { range } from "./library.js";
+import { linalg, nan_to_num } from "./core.js";
+import { type Arguments, type Context, type Definition, type Parts, inexact, real } from "./context.js";
+import { axesOf, numbers, onHost, upload } from "./host.js";
+import { Unsupported, range } from "./library.js";
 import { Real } from "./real.js";
 
 /** The elements `[rows[i], columns[i]]` of each matrix in a stack, as one row. */
@@ -21,7 +22,9 @@ function jacobi(stack: Real): Real {
     const coupling = elements(a, low, high);
     const tangent = coupling.mul(2).div(elements(a, high, high).sub(elements(a, low, low))).unless(coupling.equal(0), 0);
     const angle = tangent.apply("arctan").mul(a.constant(all.map((at) => Math.sign(partners[at] - at) / 2)));
-    const [cosine, sine] = [angle.apply("cos"), angle.apply("sin")];
+    const sine = angle.apply("sin");
+    // A GPU's own cosine is too rough to keep the rotation orthogonal.
+    const cosine = a.constant(1).sub(sine.mul(sine)).apply("sqrt");
     const rotate = (x: Real): Real => x.mul(cosine).sub(x.take(partners, 2).mul(sine));
     return [rotate(rotate(a).swap(1, 2)), rotate(vectors)];
   };
@@ -36,16 +39,21 @@ function jacobi(stack: Real): Real {
   return sweep(0, sweeps * n, [stack, identity.broadcast(stack.shape)])[1];
 }
 
+/** The columns, in any order. ndweb finds them where it can see the values; a NaN shows in the eigenvalues. */
+function eigenvectors(stack: Real): Real {
+  const { library, tensor } = stack;
+  if (library.isAbstract(tensor)) return jacobi(stack.detach()).detach();
+  const [, vectors] = linalg.eigh(nan_to_num(onHost(library.read(tensor)), { posinf: 0, neginf: 0 }));
+  return stack.wrap(upload(library, vectors));
+}
+
 /**
  * The eigenvectors are found with no gradient. In their basis the matrix is diagonal but for
  * rounding, and perturbation to second order gives the first two derivatives.
  */
 function eigenvalues(stack: Real): Real {
-  const { library } = stack;
   const [count, n] = stack.shape;
-  const fixed = stack.detach();
-  const own = library.eigenvectors?.(fixed.tensor);
-  const found = own ? stack.wrap(own) : jacobi(fixed).detach();
+  const found = eigenvectors(stack);
   const vectors = found.div(found.mul(found).sum([1]).apply("sqrt"));
   const rotated = vectors.swap(1, 2).matmul(stack.matmul(vectors));
   const values = elements(rotated, range(n), range(n));

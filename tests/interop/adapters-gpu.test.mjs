@@ -1,0 +1,44 @@
+// The adapters on the libraries' GPU back ends, in Chromium. Set CASES to replay more conformance cases.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { openPage } from "../support/browser.mjs";
+import { HAZARDS, TRACEABLE } from "./hazards.mjs";
+import { pools, shuffledCases } from "./sample.mjs";
+
+const BACKENDS = [["tfjs", "webgl"], ["tfjs", "webgpu"], ["jax-js", "webgl"], ["jax-js", "webgpu"]];
+const [TFJS_WEBGL, TFJS_WEBGPU, JAX_WEBGL, JAX_WEBGPU] = BACKENDS;
+const IMPORTS = {
+  ndweb: "/pkg/index.js",
+  "ndweb/tfjs": "/pkg/tfjs.js",
+  "ndweb/jax": "/pkg/jax.js",
+  "@jax-js/jax": "/node_modules/@jax-js/jax/dist/index.js",
+};
+// The core has no gradients; the layers register them.
+const SCRIPTS = ["core", "backend-cpu", "backend-webgl", "backend-webgpu", "layers"];
+
+const { page, close } = await openPage({ webgpu: true, imports: IMPORTS, keepsShaders: false });
+after(close);
+for (const name of SCRIPTS) await page.addScriptTag({ url: `/node_modules/@tensorflow/tfjs-${name}/dist/tf-${name}.es2017.js` });
+
+function testInPage([name, api], title, check, argument = null) {
+  test(`${name} on ${api}: ${title}`, async () => {
+    const run = async (args) => (await import("/tests/interop/gpu-checks.mjs")).check(...args);
+    assert.deepEqual(await page.evaluate(run, [name, api, check, JSON.stringify(argument)]), []);
+  });
+}
+
+for (const backend of [TFJS_WEBGPU, JAX_WEBGPU]) testInPage(backend, "a read through a noisy canvas is refused", "noisyCanvas");
+
+BACKENDS.forEach((backend, number) => {
+  for (const kind of Object.keys(HAZARDS)) testInPage(backend, kind, "hazards", kind);
+  const cases = shuffledCases((number + 0.5) / BACKENDS.length);
+  testInPage(backend, "NumPy's answers", "conformance", { cases, pools, count: Number(process.env.CASES ?? 1) });
+  testInPage(backend, "its grad works through every function", "gradients");
+});
+
+testInPage(TFJS_WEBGPU, "indices past 2^24", "longAxis");
+testInPage(TFJS_WEBGL, "indices in textures of float16", "halfFloats");
+for (const kind of TRACEABLE) testInPage(JAX_WEBGPU, `under jit, ${kind}`, "hazardsUnderJit", kind);
+testInPage(JAX_WEBGL, "under jit, long formulas compile", "longFormulas");
+testInPage(JAX_WEBGPU, "under jit, abstract indices and eigenvalues", "abstractIndices");
+testInPage(JAX_WEBGPU, "arrays that are not on the default device", "otherDefault");
