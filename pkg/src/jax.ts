@@ -41,10 +41,11 @@ const NAMES: Partial<Record<Unary | Binary, string>> = {
   logical_or: "logicalOr",
 };
 
-/** The least trusted come first. The devices that are not listed are trusted in full. */
+/** The least trusted come first. The device "cpu" is trusted in full. */
 const TRUST: Record<string, Trust> = {
-  webgl: { ...FULL_TRUST, specialValues: false, routines: false },
-  webgpu: { ...FULL_TRUST, specialValues: false },
+  webgl: { ...FULL_TRUST, doubles: false, specialValues: false, routines: false },
+  webgpu: { ...FULL_TRUST, doubles: false, specialValues: false },
+  wasm: { ...FULL_TRUST, doubles: false },
 };
 
 /**
@@ -100,10 +101,9 @@ function adapt(jax: Jax): Adapter {
     // The caller's array may be a literal too.
     for (const array of arrays) if (array && isFloat(array.dtype)) array._realizeSource();
     const devices = [jax.defaultDevice(), ...arrays.map((array) => array?.device)];
-    const least = Object.keys(TRUST).find((device) => devices.includes(device));
-    if (least) return TRUST[least];
-    // What is traced now may later run on any device.
-    return arrays.includes(undefined) && Object.keys(TRUST).some(isStarted) ? TRUST.webgpu : FULL_TRUST;
+    // What is traced now may later run on either GPU. Where WebGL lacks a routine, it then says so itself.
+    if (arrays.includes(undefined) && ["webgpu", "webgl"].some(isStarted)) devices.push("webgpu");
+    return Object.entries(TRUST).find(([device]) => devices.includes(device))?.[1] ?? FULL_TRUST;
   }
 
   /** A GPU may assume that no float is NaN, so this looks at the bits. */

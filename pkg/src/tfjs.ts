@@ -2,7 +2,9 @@
 import { checkCanvas } from "./adapters/canvas.js";
 import { fft, scope } from "./adapters/core.js";
 import { onHost } from "./adapters/host.js";
-import { type Binary, type Tensor, type Unary, broadcastShape, isComplex, isFloat, range, sizeOf } from "./adapters/library.js";
+import {
+  type Binary, type Tensor, type Unary, Unsupported, broadcastShape, isComplex, isFloat, range, sizeOf,
+} from "./adapters/library.js";
 import { registerLibrary } from "./adapters/register.js";
 import { type Adapter, FULL_TRUST, type Trust } from "./adapters/trust.js";
 import { TypeError } from "./errors.js";
@@ -46,6 +48,9 @@ const NAMES: Partial<Record<Unary | Binary, string>> = {
   subtract: "sub",
 };
 
+/** Beyond this rank, arithmetic gives garbage on the wasm backend, and throws on a GPU. */
+const MAX_RANK = 6;
+
 /** The shaders compute integers as float32, and some fail on five axes. */
 const GPU_TRUST: Trust = { ...FULL_TRUST, integers: false, specialValues: false, maxRank: 4, maxLength: 2 ** 24 };
 
@@ -53,8 +58,7 @@ const GPU_TRUST: Trust = { ...FULL_TRUST, integers: false, specialValues: false,
 const TRUST: Record<string, Trust | undefined> = {
   // It multiplies integers as JavaScript numbers, which drops the low bits of a product that wraps.
   cpu: { ...FULL_TRUST, integers: false },
-  // Beyond this rank its arithmetic gives garbage.
-  wasm: { ...FULL_TRUST, maxRank: 6 },
+  wasm: { ...FULL_TRUST, maxRank: MAX_RANK },
   webgl: GPU_TRUST,
   webgpu: GPU_TRUST,
 };
@@ -64,13 +68,14 @@ const HALF_FLOAT_TRUST: Trust = { ...GPU_TRUST, maxLength: 2 ** 11 };
 
 function adapt(tf: Tfjs): Adapter {
   const isTaping = (): boolean => tf.engine().isTapeOn();
+  // The tape does not say which tensors it watches.
+  const isTraced = ({ dtype }: Tensor): boolean => isTaping() && (isFloat(dtype) || isComplex(dtype));
+  const isWebGl = (): boolean => tf.getBackend().endsWith("webgl");
 
   /** tfjs fails on a taped operation that has no gradient, even if only a condition depends on it. */
   function untaped(fn: () => Tensor): Tensor {
     return isTaping() ? tf.customGrad(() => ({ value: fn(), gradFunc: () => [] }))() : fn();
   }
-
-  const isWebGl = (): boolean => tf.getBackend().endsWith("webgl");
 
   function storedOnWebGpu(x: Tensor): { dtype: string; values?: unknown } | undefined {
     const [{ tensorMap }, { dataId }] = [tf.backend(), x as Stored];
@@ -187,12 +192,15 @@ function adapt(tf: Tfjs): Adapter {
     holds: (dtype) =>
       ["bool", "int32", "float32"].includes(dtype) ||
       (dtype === "complex64" && tf.getKernel("Complex", tf.getBackend()) !== undefined),
-    // The tape does not say which tensors it watches.
-    isTraced: ({ dtype }) => isTaping() && (isFloat(dtype) || isComplex(dtype)),
+    isTraced,
     isAbstract: () => false,
-    prepare() {
-      if (isWebGl() && !tf.env().getBool("WEBGL_RENDER_FLOAT32_ENABLED")) return HALF_FLOAT_TRUST;
-      return TRUST[tf.getBackend()] ?? GPU_TRUST;
+    prepare(operands) {
+      const hasHalfFloats = isWebGl() && !tf.env().getBool("WEBGL_RENDER_FLOAT32_ENABLED");
+      const trust = hasHalfFloats ? HALF_FLOAT_TRUST : (TRUST[tf.getBackend()] ?? GPU_TRUST);
+      // tfjs adds up the terms of a gradient itself, in the shape of the operand.
+      const hasTooManyAxes = (x: Tensor): boolean => isTraced(x) && x.shape.length > MAX_RANK;
+      if (trust.maxRank < Infinity && operands.some(hasTooManyAxes)) throw new Unsupported();
+      return trust;
     },
     read,
     upload: ({ data, shape, dtype }) => tf.tensor(data, [...shape], dtype),

@@ -42,3 +42,4 @@ for (const kind of TRACEABLE) testInPage(JAX_WEBGPU, `under jit, ${kind}`, "haza
 testInPage(JAX_WEBGL, "under jit, long formulas compile", "longFormulas");
 testInPage(JAX_WEBGPU, "under jit, abstract indices and eigenvalues", "abstractIndices");
 testInPage(JAX_WEBGPU, "arrays that are not on the default device", "otherDefault");
+testInPage(["jax-js", "wasm"], "elementary functions of float64", "doubles");

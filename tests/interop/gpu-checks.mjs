@@ -97,6 +97,14 @@ const CHECKS = {
     ].filter(Boolean);
   },
 
+  /** Node may lack the Float16Array that jax-js needs to make a float64 array. */
+  doubles() {
+    const data = Float64Array.of(700, -700, 1e300, 1e-300, 0.5, 1e7);
+    return [nd.exp, nd.log, nd.sin, nd.arccos, nd.sqrt, nd.entr].flatMap((fn) =>
+      compare(fn, nd.array(data), jax.numpy.array(data), { tolerance: 1e-15 }),
+    );
+  },
+
   /** The arrays are on the GPU, and the default device is not. */
   async otherDefault(library, countKernels) {
     const own = () => jax.numpy.array(withNan().dataSync(), { device: "webgpu" });

@@ -76,6 +76,12 @@ test("eigvalsh has a second derivative", async () => {
   assertClose(second(jax.grad)(jax.numpy.array(VALUES)), second(nd.grad)(matrix()), "jax-js", 1e-3);
 });
 
+test("tfjs: a gradient with seven axes is refused where tfjs would add it up wrongly", async () => {
+  await LIBRARIES[1].select();
+  const gradient = tf.grad((x) => nd.sum(nd.multiply(x, x)));
+  assert.throws(() => gradient(tf.ones([2, 1, 2, 1, 2, 1, 2])), /^TypeError: multiply: .*gradient/);
+});
+
 test("tfjs: matmul has a second derivative", async () => {
   const second = (grad) => grad((x) => weighted(grad((y) => weighted(nd.matmul(y, nd.multiply(y, y))))(x)));
   await LIBRARIES[0].select();

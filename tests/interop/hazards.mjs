@@ -28,6 +28,8 @@ const INDICES = Int32Array.from({ length: SIDE }, (_, at) => (at * at) % SIDE);
 
 const pairs = () => [rows(SPECIAL), columns(SPECIAL)];
 const integerPairs = (dtype = "int32") => [rows(LARGE_INTEGERS, "int64").astype(dtype), integers().astype(dtype)];
+/** Only its CPU backend can add up a gradient of more than six axes, so tfjs's others refuse one. */
+const addsGradients = (shape) => ({ name, jax }) => shape.length <= 6 || jax !== undefined || name === "tfjs on cpu";
 const each = (names, operands, options) => names.map((name) => ({ fn: nd[name], name, operands, ...options }));
 
 /**
@@ -120,7 +122,7 @@ export const HAZARDS = {
       { fn: (a) => nd.moveaxis(a, [0, 3], [-1, 0]) },
       { fn: (a) => nd.sum(nd.abs(a), [1, 3]) },
       { fn: (a) => nd.concatenate([a, nd.take(a, [1, 1], 2)], 2) },
-      { fn: (a) => weighted(nd.sum(nd.multiply(nd.swapaxes(a, 1, 3), nd.sum(a, { axis: [1, 3], keepdims: true })), 0)), only: () => shape.length <= 6, isLoss: true },
+      { fn: (a) => weighted(nd.sum(nd.multiply(nd.swapaxes(a, 1, 3), nd.sum(a, { axis: [1, 3], keepdims: true })), 0)), only: addsGradients(shape), isLoss: true },
     ].map((hazard) => ({ name: `${shape.length} axes: ${hazard.fn}`, operands: () => [small(shape)], ...hazard })),
   ),
 

@@ -39,7 +39,7 @@ export class Context {
   /** The library's dtype for one of NumPy's. */
   held(dtype = this.result.dtype): DType {
     const held = nearest(dtype, this.call.allows);
-    if (!held || (isInteger(held) && !this.call.trust.integers)) throw new Unsupported();
+    if (!held) throw new Unsupported();
     return held;
   }
 
@@ -50,6 +50,7 @@ export class Context {
   /** An operand in a dtype, by default the result's. Booleans and float16 come as float32. */
   parts(value: unknown, dtype = this.result.dtype): Parts {
     const held = this.held(dtype);
+    if (isInteger(held) && !this.call.trust.integers) throw new Unsupported();
     if (held === "bool") return [this.truth(value).cast("float32")];
     const [re, im] = this.#load(value, isComplex(held) || held === "float16" ? "float32" : held);
     return isComplex(held) ? [re, im ?? re.zeros()] : [re];

@@ -1,9 +1,9 @@
 // Functions that reshape, reorder, join or cut arrays.
-import { call, empty, isArray, ownersIn } from "./core.js";
+import { call, empty, isArray, ownerOf, ownersIn } from "./core.js";
 import type { NDArray } from "../ndarray.js";
 import { type Arguments, type Context, type Definition, linear } from "./context.js";
 import { axesOf, positions, upload } from "./host.js";
-import { range } from "./library.js";
+import { type Tensor, isInteger, range } from "./library.js";
 import { Real } from "./real.js";
 
 type Load = (value: unknown) => Real;
@@ -16,7 +16,12 @@ function replayed(context: Context, first: NDArray, operand: string, args: Argum
 
 /** The elements stay in order, so the result's shape and dtype say all. */
 function reshaping(operand: string): Definition {
-  return linear([operand], (load, args) => load(args[operand]));
+  return linear([operand], (load, args, { call: { library }, result }) => {
+    const x = args[operand] as Tensor;
+    // No kernel runs, so even a back end that is not trusted with integers can do this.
+    const isKept = ownerOf(x) !== undefined && x.dtype === result.dtype && isInteger(x.dtype);
+    return isKept ? new Real(library, x) : load(x);
+  });
 }
 
 /** Where each axis is as long as its number, the result's shape is the order of the axes. */

@@ -118,7 +118,7 @@ export class Real {
   cast(dtype: DType): Real {
     if (dtype === this.dtype) return this;
     if (dtype !== "bool") return this.wrap(this.library.cast(this.tensor, dtype));
-    return (isFloat(this.dtype) ? this : this.cast("float32")).equal(0).not();
+    return (this.dtype === "float64" ? this : this.cast("float32")).equal(0).not();
   }
 
   reshape(shape: readonly number[]): Real {

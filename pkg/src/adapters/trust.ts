@@ -10,6 +10,8 @@ export interface Trust {
   integers: boolean;
   /** Whether `equal`, division and the elementary functions treat NaN, infinity and 0 as IEEE 754 says. */
   specialValues: boolean;
+  /** Whether the elementary functions of float64 are computed in float64. */
+  doubles: boolean;
   /** Whether it can sort and scatter. The gradient of `take` is a scatter. */
   routines: boolean;
   /** The most axes that an operation gets right. It is at least 4. */
@@ -23,7 +25,9 @@ export interface Adapter extends Library {
   prepare(operands: Tensor[]): Trust;
 }
 
-export const FULL_TRUST: Trust = { integers: true, specialValues: true, routines: true, maxRank: Infinity, maxLength: Infinity };
+export const FULL_TRUST: Trust = {
+  integers: true, specialValues: true, doubles: true, routines: true, maxRank: Infinity, maxLength: Infinity,
+};
 
 /** A GPU takes anything smaller for 0. */
 const SMALLEST_NORMAL = 2 ** -126;
@@ -79,6 +83,17 @@ function withSpecialValues(library: Library): Library {
   };
 }
 
+/** ndweb cannot stand in for a traced array, which gets the library's float32. */
+function withDoubles(library: Library): Library {
+  return {
+    ...library,
+    unary(name, x) {
+      if (x.dtype === "float64" && name in OUTSIDE_DOMAIN && name !== "sqrt" && !library.isTraced(x)) throw new Unsupported();
+      return library.unary(name, x);
+    },
+  };
+}
+
 function withRoutines(library: Library): Library {
   const real = (x: Tensor): Real => new Real(library, x);
 
@@ -128,6 +143,7 @@ function withinLength(library: Library, maxLength: number): Library {
 export function mended(library: Library, trust: Trust): Library {
   if (trust.maxRank < Infinity) library = withinRank(library, trust.maxRank);
   if (trust.maxLength < Infinity) library = withinLength(library, trust.maxLength);
+  if (!trust.doubles) library = withDoubles(library);
   if (!trust.routines) library = withRoutines(library);
   return trust.specialValues ? library : withSpecialValues(library);
 }
