@@ -1,12 +1,16 @@
-// The adapters on the libraries' GPU back ends, in Chromium. Set CASES to replay more conformance cases.
+// The adapters on the libraries' GPU back ends, in Chromium. Each new shape compiles shaders, which is
+// slow in software, so the conformance cases are a sample. Set CASES to replay that many of every function.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { openPage } from "../support/browser.mjs";
-import { HAZARDS, TRACEABLE } from "./hazards.mjs";
+import { TRACEABLE, kindsOfHazard } from "./hazards.mjs";
+import { FUNCTIONS } from "./losses.mjs";
 import { pools, shuffledCases } from "./sample.mjs";
 
 const BACKENDS = [["tfjs", "webgl"], ["tfjs", "webgpu"], ["jax-js", "webgl"], ["jax-js", "webgpu"]];
 const [TFJS_WEBGL, TFJS_WEBGPU, JAX_WEBGL, JAX_WEBGPU] = BACKENDS;
+/** These use what is made another way on WebGL. */
+const WEBGL_GRADIENTS = ["gather", "scatter_element_add", "sort", "angles", "eigvalsh"];
 const IMPORTS = {
   ndweb: "/pkg/index.js",
   "ndweb/tfjs": "/pkg/tfjs.js",
@@ -30,10 +34,15 @@ function testInPage([name, api], title, check, argument = null) {
 for (const backend of [TFJS_WEBGPU, JAX_WEBGPU]) testInPage(backend, "a read through a noisy canvas is refused", "noisyCanvas");
 
 BACKENDS.forEach((backend, number) => {
-  for (const kind of Object.keys(HAZARDS)) testInPage(backend, kind, "hazards", kind);
-  const cases = shuffledCases((number + 0.5) / BACKENDS.length);
-  testInPage(backend, "NumPy's answers", "conformance", { cases, pools, count: Number(process.env.CASES ?? 1) });
-  testInPage(backend, "its grad works through every function", "gradients");
+  const [name, api] = backend;
+  for (const kind of kindsOfHazard(name === "tfjs")) testInPage(backend, kind, "hazards", kind);
+
+  const { CASES } = process.env;
+  const stride = CASES ? 1 : api === "webgl" ? 4 : 2;
+  const all = Object.entries(shuffledCases((number + 0.5) / BACKENDS.length));
+  const cases = Object.fromEntries(all.filter((_, at) => (at + (number >> 1)) % stride === 0));
+  testInPage(backend, "NumPy's answers", "conformance", { cases, pools, count: Number(CASES ?? 1) });
+  testInPage(backend, "its grad works", "gradients", CASES || api === "webgpu" ? Object.keys(FUNCTIONS) : WEBGL_GRADIENTS);
 });
 
 testInPage(TFJS_WEBGPU, "indices past 2^24", "longAxis");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { underJit } from "./backends.mjs";
-import { HAZARDS, TRACEABLE, tryHazards } from "./hazards.mjs";
+import { TRACEABLE, kindsOfHazard, tryHazards } from "./hazards.mjs";
 import { LIBRARIES } from "./libraries.mjs";
 import { replaySample } from "./replay.mjs";
 import { pools, shuffledCases } from "./sample.mjs";
@@ -21,6 +21,6 @@ LIBRARIES.forEach((library, number) => {
     assert.deepEqual(replaySample(library, shuffledCases(number / LIBRARIES.length), pools, wanted), []);
   });
 
-  for (const kind of Object.keys(HAZARDS)) testHazards(library, kind);
+  for (const kind of kindsOfHazard(library.dtypes.includes("complex64"))) testHazards(library, kind);
   if (library.jax) for (const kind of TRACEABLE) testHazards(underJit(library), kind);
 });

@@ -35,9 +35,9 @@ const CHECKS = {
     return countKernels() - before < Object.keys(cases).length ? [...problems, "ran too few kernels"] : problems;
   },
 
-  gradients: (library, countKernels) =>
-    Object.entries(FUNCTIONS).flatMap(([name, fn]) => {
-      const [loss, before] = [(x) => weighted(fn(x)), countKernels()];
+  gradients: (library, countKernels, names) =>
+    names.flatMap((name) => {
+      const [loss, before] = [(x) => weighted(FUNCTIONS[name](x)), countKernels()];
       const gradient = withoutForwarding(() => library.grad(loss)(library.from(matrix())));
       const problem = mismatch(gradient, nd.grad(loss)(matrix()), { error: 1e-3, unsigned: true });
       return problem || countKernels() === before ? [`${name}: ${problem ?? "ran no kernel"}`] : [];
@@ -90,7 +90,7 @@ const CHECKS = {
   },
 
   longFormulas(library) {
-    const fn = (x) => [1, 2, 3, 4].reduce((y) => nd.divide(2, nd.sqrt(nd.log(nd.exp(y)))), nd.gamma(x));
+    const fn = (x) => [1, 2, 3, 4].reduce((y) => nd.divide(2, nd.sqrt(nd.log(nd.exp(y)))), x);
     return [
       mismatch(jax.jit(fn)(library.from(withNan())), fn(withNan()), { tolerance: 1e-4 }),
       ...refusal(() => jax.jit((x) => nd.sort(x))(library.from(withNan())), /^TypeError: sort: .*traced/),

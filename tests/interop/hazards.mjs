@@ -38,7 +38,7 @@ const each = (names, operands, options) => names.map((name) => ({ fn: nd[name], 
  * libraries that pass that test, whose arrays may be `made` in a way of its own. Unless ndweb
  * `standsIn`, a GPU must run kernels.
  */
-export const HAZARDS = {
+const HAZARDS = {
   "NaN, infinity and -0 in comparisons": [
     ...each(["equal", "not_equal", "less", "less_equal", "greater_equal", "isclose"], pairs),
     { fn: (a, b) => nd.isclose(a, b, { equal_nan: true }), operands: pairs },
@@ -137,8 +137,10 @@ export const HAZARDS = {
     },
     { fn: nd.fft.fft, name: "fft", operands: () => [complex([SIDE * SIDE])], tolerance: 1e-6, isSum: true },
     { fn: (a) => weighted(nd.real(nd.fft.ifft2(a))), operands: () => [small()], isLoss: true },
-  ].map((hazard) => ({ only: ({ dtypes }) => dtypes.includes("complex64"), ...hazard })),
+  ],
 };
+
+export const kindsOfHazard = (hasComplex) => Object.keys(HAZARDS).filter((kind) => hasComplex || kind !== "complex numbers");
 
 /** The kinds that work where there are no values, so that ndweb cannot stand in. */
 export const TRACEABLE = Object.keys(HAZARDS).filter((kind) => /NaN|literals/.test(kind));
