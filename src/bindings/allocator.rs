@@ -48,6 +48,7 @@ impl Recycler {
 // SAFETY: each block comes from `System` and goes back to it under one layout, which `shelf`
 // derives from the caller's. A block is on a shelf only between its release and its next use.
 unsafe impl GlobalAlloc for Recycler {
+    #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let small = self.shelf(layout);
         if let Some((shelf, _)) = small
@@ -60,6 +61,7 @@ unsafe impl GlobalAlloc for Recycler {
         unsafe { System.alloc(small.map_or(layout, |(_, block)| block)) }
     }
 
+    #[inline(always)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         let small = self.shelf(layout);
         if let Some((shelf, _)) = small

@@ -3,11 +3,13 @@
 
 use super::devices::{gpu, mode};
 use super::execute::take_host_copy;
+use super::storage::Storage;
 use super::{Device, Mode, View};
 use crate::cpu::{self, Bytes, Input};
 use crate::dtype::Element;
 use crate::layout::Layout;
 use crate::scalar::{Loop, Signature};
+use std::rc::Rc;
 
 /// Beyond this many elements a constant is not worth spreading out.
 const MOST_SPREAD: usize = 8192;
@@ -40,10 +42,18 @@ pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option
         }
     };
     contents = first.storage.contents();
-    let first = first.operand(&**contents.host.get()?).elements();
+    let elements = first.operand(&**contents.host.get()?).elements();
     let mut bytes = Bytes::new(size, signature.output.width()).ok()?;
-    Loop::new(signature).run(&mut bytes[..size * signature.output.width()], &[first, second]);
-    View::from_bytes(bytes, shape.clone(), signature.output).ok()
+    Loop::new(signature).run(&mut bytes[..size * signature.output.width()], &[elements, second]);
+    // Sharing the operand's layout saves three allocations. An axis of length 1 may have any stride.
+    let is_usual = first.layout.offset == 0 && !shape.contains(&1);
+    let layout = if is_usual {
+        Rc::clone(&first.layout)
+    } else {
+        Rc::new(Layout::contiguous(shape.clone()))
+    };
+    let storage = Storage::on_host(size * signature.output.width(), bytes);
+    Some(View { storage, layout, dtype: signature.output })
 }
 
 /// Overwrites `target` with `values`, which broadcast to it, unless anything calls for the usual way.

@@ -112,6 +112,16 @@ pub struct Storage {
 impl Storage {
     /// Storage that has no contents until a step writes them.
     pub fn new(size: usize, pin: Option<Device>) -> Rc<Self> {
+        Self::holding(size, pin, Rc::default())
+    }
+
+    /// Storage with these bytes, and no pin.
+    pub fn on_host(size: usize, bytes: Bytes) -> Rc<Self> {
+        Self::holding(size, None, Rc::new(Contents { host: bytes.into(), ..Contents::default() }))
+    }
+
+    fn holding(size: usize, pin: Option<Device>, contents: Rc<Contents>) -> Rc<Self> {
+        let state = State { contents, checks: Vec::new(), failure: None, skipped_write: None };
         Rc::new(Self {
             size,
             pin,
@@ -119,7 +129,7 @@ impl Storage {
             newest: Cell::new(Device::Cpu),
             queued_reads: Cell::new(0),
             queued_writes: Cell::new(0),
-            state: RefCell::default(),
+            state: RefCell::new(state),
         })
     }
 
