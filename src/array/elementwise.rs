@@ -1,5 +1,6 @@
 //! Scalar operations on whole arrays, with NumPy's broadcasting and promotion.
 
+use super::numbers::{are_integers, check_fits, guard, operand_types};
 use super::{Array, Backing, Primitive, Spec, Update, apply_one};
 use crate::dtype::{DType, Kind, OperandType, Scalar};
 use crate::error::Result;
@@ -7,6 +8,7 @@ use crate::layout::{Dim, broadcast_shapes};
 use crate::runtime::{Second, map_at_once};
 use crate::scalar::{Op, Signature};
 use crate::{ensure, error};
+use half::f16;
 
 /// An array, or a bare scalar that adopts the precision of the arrays beside it.
 #[derive(Clone)]
@@ -15,6 +17,8 @@ pub enum Operand {
     Scalar(Scalar),
     /// A symbolic length, which acts as a bare integer.
     Size(Dim),
+    /// A symbolic length from JavaScript, which acts as the whole number that it stands for.
+    WholeSize(Dim),
 }
 
 impl Operand {
@@ -22,7 +26,7 @@ impl Operand {
         match self {
             Self::Array(array) => OperandType::Strong(array.dtype()),
             Self::Scalar(scalar) => scalar.operand_type(),
-            Self::Size(_) => OperandType::Weak(DType::Int64),
+            Self::Size(_) | Self::WholeSize(_) => OperandType::Weak(DType::Int64),
         }
     }
 
@@ -31,17 +35,25 @@ impl Operand {
         match self {
             Self::Array(array) => Ok(array.clone()),
             Self::Scalar(scalar) => Array::scalar(*scalar, dtype),
-            Self::Size(size) => Array::of_size(*size, dtype),
+            Self::Size(size) | Self::WholeSize(size) => Array::of_size(*size, dtype),
         }
     }
 
     /// The array that the operand is on its own.
     pub fn to_array(&self) -> Result<Array> {
-        self.array_or(if let Self::Scalar(scalar) = self { scalar.dtype() } else { DType::Int64 })
+        self.array_or(match self {
+            Self::Scalar(scalar) => scalar.dtype(),
+            Self::WholeSize(_) => DType::Float64,
+            Self::Array(_) | Self::Size(_) => DType::Int64,
+        })
     }
 
-    fn integer(&self) -> Option<i128> {
-        if let Self::Scalar(Scalar::Int(value)) = self { Some(*value) } else { None }
+    /// The value of a bare integer or whole number.
+    pub fn integer(&self) -> Option<i128> {
+        match self {
+            Self::Scalar(scalar @ (Scalar::Int(_) | Scalar::Whole(_))) => scalar.integer(),
+            _ => None,
+        }
     }
 }
 
@@ -83,33 +95,76 @@ from_scalars!(Scalar, bool, i32, i64, f64);
 
 /// The loop for some operands, under a ufunc's `dtype` argument.
 pub fn resolve(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Signature> {
-    let types: Vec<_> = operands.iter().map(Operand::operand_type).collect();
-    match dtype {
-        Some(dtype) => op.resolve_for_output(&types, dtype),
-        None => op.resolve(&types),
+    resolve_into(op, operands, dtype, None)
+}
+
+/// As `resolve`, with the dtype of the `out` argument.
+fn resolve_into(
+    op: Op,
+    operands: &[Operand],
+    dtype: Option<DType>,
+    out: Option<DType>,
+) -> Result<Signature> {
+    let resolve = |as_integers| match (operand_types(operands, as_integers), dtype) {
+        (types, Some(dtype)) => op.resolve_for_output(&types, dtype),
+        (types, None) => op.resolve(&types),
+    };
+    let signature = resolve(are_integers(op, operands, dtype.or(out)))?;
+    // Bytes take the float16 loop of a function such as `hypot`, where a large number is infinite.
+    let is_too_large = |x: &Operand| {
+        x.is_whole_number() && x.integer().is_none_or(|n| n.abs() > f16::MAX.to_f32() as i128)
+    };
+    if signature.inputs[1] == DType::Float16 && operands.iter().any(is_too_large) {
+        return resolve(false);
     }
+    Ok(signature)
 }
 
 /// The loop, and its operands as arrays.
-fn prepare(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<(Signature, Vec<Array>)> {
-    if let [lone @ Operand::Scalar(Scalar::Int(value))] = operands
-        && u64::try_from(*value).is_ok()
+fn prepare(
+    op: Op,
+    operands: &[Operand],
+    dtype: Option<DType>,
+    out: Option<DType>,
+) -> Result<(Signature, Vec<Array>)> {
+    // A lone integer is an array, which may be of uint64.
+    if let [lone] = operands
+        && lone.integer().is_some_and(|value| u64::try_from(value).is_ok())
+        && !(lone.is_whole_number() && op.has_loop(DType::Float64))
     {
-        return prepare(op, &[lone.to_array()?.into()], dtype);
+        return prepare(op, &[lone.as_integer().to_array()?.into()], dtype, out);
     }
-    let signature = resolve(op, operands, dtype)?;
+    let signature = resolve_into(op, operands, dtype, out)?;
+    let (from, to) = (signature.output, out.unwrap_or(signature.output));
+    ensure!(
+        from.casts_within_kind_to(to),
+        Type,
+        "cannot cast the {from} result to an output of {to}"
+    );
     if op.is_comparison()
         && let Some(operands) = beyond_range(operands, signature.inputs[0])?
     {
-        return prepare(op, &operands, dtype);
+        return prepare(op, &operands, dtype, out);
     }
     let typed = operands.iter().zip(signature.inputs);
-    let mut arrays: Vec<_> = typed.map(|(x, dtype)| x.array_or(dtype)).collect::<Result<_>>()?;
-    if op == Op::Power && signature.output.is_integer() && arrays[1].dtype().kind() == Kind::Signed
-    {
-        let error =
-            |power, _| error!(Value, "integers to the negative power {power} are not allowed");
+    let as_array = |(x, dtype): (&Operand, DType)| {
+        x.array_or(dtype).map_err(|error| check_fits(x, dtype).err().unwrap_or(error))
+    };
+    let mut arrays: Vec<_> = typed.map(as_array).collect::<Result<_>>()?;
+    if !signature.output.is_integer() {
+        return Ok((signature, arrays));
+    }
+    if op == Op::Power && arrays[1].dtype().kind() == Kind::Signed {
+        let error = |power, _| {
+            error!(Value, "integers to the negative power {power} are not allowed; use astype")
+        };
         arrays[1] = arrays[1].require(0, i128::MAX, error)?;
+    }
+    if op.can_overflow() || op.divides() {
+        guard(op, operands, &mut arrays, from)?;
+        if to.is_integer() && !from.casts_safely_to(to) {
+            guard(op, operands, &mut arrays, to)?;
+        }
     }
     Ok((signature, arrays))
 }
@@ -136,14 +191,14 @@ fn beyond_range(operands: &[Operand], dtype: DType) -> Result<Option<[Operand; 2
 
 /// Applies a ufunc.
 pub fn map(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Array> {
-    let (signature, arrays) = prepare(op, operands, dtype)?;
+    let (signature, arrays) = prepare(op, operands, dtype, None)?;
     let shape = broadcast_shapes(&arrays.iter().map(Array::shape).collect::<Vec<_>>())?;
     let inputs: Vec<_> = arrays.iter().collect();
     apply_one(Primitive::Elementwise(signature), &inputs, shape, signature.output)
 }
 
 /// As [`map`] outside a trace, where that is one loop over host arrays with nothing to
-/// broadcast, cast or check. Otherwise it declines.
+/// broadcast or cast, and no error. Otherwise it declines.
 pub fn map_directly(op: Op, first: &Array, second: Option<&Operand>) -> Option<Array> {
     let dtype = first.dtype();
     let types = [
@@ -154,26 +209,24 @@ pub fn map_directly(op: Op, first: &Array, second: Option<&Operand>) -> Option<A
     if signature.inputs != [dtype; 3] || op == Op::Power {
         return None;
     }
+    let is_guarded = dtype.is_integer() && second.is_some_and(Operand::is_whole_number);
+    if is_guarded && op.divides() && second?.integer() == Some(0) {
+        return None;
+    }
     let second = match second {
         None => Second::Missing,
         Some(Operand::Array(array)) if array.dtype() == dtype => Second::View(array.stored()?),
         Some(Operand::Scalar(scalar)) => Second::Constant(scalar.to_element(dtype).ok()?),
         Some(_) => return None,
     };
-    let view = map_at_once(signature, first.stored()?, second)?;
+    let view = map_at_once(signature, first.stored()?, second, is_guarded && op.can_overflow())?;
     let spec = Spec { shape: first.shape().to_vec(), dtype: signature.output };
     Some(Array::new(spec, Backing::Stored(view), true))
 }
 
 /// Applies a ufunc, writing to `out`, which the operands may overlap.
 pub fn map_into(op: Op, operands: &[Operand], dtype: Option<DType>, out: &Array) -> Result<()> {
-    let (signature, arrays) = prepare(op, operands, dtype)?;
-    let (from, to) = (signature.output, out.dtype());
-    ensure!(
-        from.casts_within_kind_to(to),
-        Type,
-        "cannot cast the {from} result to an output of {to}"
-    );
+    let (signature, arrays) = prepare(op, operands, dtype, Some(out.dtype()))?;
     arrays.iter().try_for_each(|array| array.check_broadcasts_to(out.shape()))?;
     out.update(Update::Elementwise(signature), &arrays.iter().collect::<Vec<_>>())
 }

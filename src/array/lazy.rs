@@ -203,7 +203,7 @@ impl Array {
                 dtype,
             )?,
         };
-        if self.is_empty() {
+        if shape.contains(&Dim::ZERO) {
             // Nothing changes, but the checks of the indices must still run.
             let base = Self::from(lazy.base.value.borrow().clone());
             lazy.base

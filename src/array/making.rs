@@ -48,8 +48,7 @@ impl Array {
             return Self::scalar(size.known()?.into(), dtype);
         }
         let lazy = |dtype| apply_one(Primitive::Size(size), &[], Vec::new(), dtype);
-        let is_narrow = !DType::Int32.casts_safely_to(dtype);
-        let Some((least, most)) = dtype.integer_range().filter(|_| is_narrow) else {
+        let Some((least, most)) = dtype.integer_range().filter(|_| dtype != DType::Int64) else {
             return lazy(dtype);
         };
         let error = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");

@@ -8,12 +8,14 @@ mod indexing;
 mod lazy;
 mod making;
 mod movement;
+mod numbers;
 pub mod parcel;
 mod product;
 
 pub use crate::graph::{Movement, Primitive, Spec, Update};
 pub use elementwise::{Operand, map, map_directly, map_into, resolve, select};
 pub use host::{on_host, run_on_host};
+pub use numbers::{check_fits, has_wrapped, operand_types, overflow, to_arrays, to_pair};
 
 use crate::dtype::DType;
 use crate::ensure;

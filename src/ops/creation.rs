@@ -157,6 +157,7 @@ pub fn arange(
         return counts.mul(step)?.add(start)?.cast(dtype.unwrap_or(DType::Int64));
     }
     let bounds = [Scalar::from_value(start)?, Scalar::from_value(stop)?, Scalar::from_value(step)?];
+    let bounds = bounds.map(Scalar::as_integer);
     let start = bounds[0];
     let (length, second) = progression(bounds)?;
     let own = |dtype: DType, bound: &Scalar| dtype.promote(bound.dtype());

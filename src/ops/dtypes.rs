@@ -1,6 +1,6 @@
 //! Dtypes, shapes and devices.
 
-use crate::array::{Array, Operand};
+use crate::array::{Array, Operand, operand_types};
 use crate::dtype::{self, DType, OperandType};
 use crate::ensure;
 use crate::error::Result;
@@ -9,13 +9,13 @@ use crate::runtime::{Device, common_pin};
 use crate::value::{Axes, FromValue, Value};
 
 /// A dtype's name, or an operand that stands for its dtype.
-pub struct DTypeLike(OperandType);
+pub struct DTypeLike(Operand);
 
 impl FromValue for DTypeLike {
     fn from_value(value: Value) -> Result<Self> {
         Ok(Self(match value {
-            Value::Text(name) => OperandType::Strong(DType::from_name(&name)?),
-            operand => Operand::from_value(operand)?.operand_type(),
+            Value::Text(name) => Array::scalar(0.into(), DType::from_name(&name)?)?.into(),
+            operand => Operand::from_value(operand)?,
         }))
     }
 }
@@ -60,7 +60,7 @@ pub fn get_dtype_name(x: &Array) -> Result<DType> {
 /// The dtype in which these would be added. Bare scalars are weak.
 pub fn result_type(operands: Vec<DTypeLike>) -> Result<DType> {
     ensure!(!operands.is_empty(), Value, "at least one array or dtype is required");
-    Ok(dtype::result_type(&operands.iter().map(|operand| operand.0).collect::<Vec<_>>()))
+    Ok(common_dtype(&operands.into_iter().map(|operand| operand.0).collect::<Vec<_>>()))
 }
 
 /// The dtype in which some operands would be added.
@@ -68,7 +68,8 @@ pub fn common_dtype<T>(operands: &[T]) -> DType
 where
     for<'a> &'a T: Into<Operand>,
 {
-    dtype::result_type(&operands.iter().map(|x| x.into().operand_type()).collect::<Vec<_>>())
+    let operands: Vec<_> = operands.iter().map(Into::into).collect();
+    dtype::result_type(&operand_types(&operands, operands.iter().any(Operand::is_integer_array)))
 }
 
 /// `promote_types(type1, type2)`
@@ -82,6 +83,7 @@ pub fn promote_types(type1: DType, type2: DType) -> Result<DType> {
 ///
 /// Whether a dtype, or an array's, casts safely to another.
 pub fn can_cast(DTypeLike(from): DTypeLike, to: DType) -> Result<bool> {
+    let from = from.operand_type();
     ensure!(
         matches!(from, OperandType::Strong(_)),
         Type,

@@ -5,7 +5,7 @@ use super::joining::{self, join};
 use super::keys::Key;
 use super::repeating::{integers_now, repeat_each, table, take_positions};
 use super::reshaping::atleast_3d;
-use crate::array::{Array, concatenate};
+use crate::array::{Array, Operand, concatenate, to_pair};
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
 use crate::value::Data;
@@ -28,8 +28,8 @@ pub fn column_stack(arrays: &[Array]) -> Result<Array> {
 /// `append(arr, values, axis=null)`
 ///
 /// The two joined along an axis, or flattened first if `axis` is null.
-pub fn append(arr: Array, values: Array, axis: Option<i64>) -> Result<Array> {
-    joining::concatenate(&[arr, values], axis, None)
+pub fn append(arr: Operand, values: Operand, axis: Option<i64>) -> Result<Array> {
+    joining::concatenate(&to_pair(arr, values)?, axis, None)
 }
 
 /// One axis of an array that is being edited.

@@ -4,7 +4,7 @@ use super::dtypes::common_dtype;
 use super::lazy::stop_gradient;
 use super::reduction::all;
 use super::reduction::moments::inexact;
-use crate::array::{Array, Operand, map, select};
+use crate::array::{Array, Operand, map, select, to_pair};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
@@ -75,7 +75,7 @@ pub fn sinc(x: &Array) -> Result<Array> {
 /// The values limited to a range, either end of which may be left out. The upper limit wins where
 /// they cross. `min` and `max` are other names for the limits.
 pub fn clip(
-    a: &Array,
+    a: Operand,
     a_min: Option<Operand>,
     a_max: Option<Operand>,
     min: Option<Operand>,
@@ -84,9 +84,10 @@ pub fn clip(
     let is_repeated = a_min.is_some() && min.is_some() || a_max.is_some() && max.is_some();
     ensure!(!is_repeated, Value, "give each limit once: a_min or min, and a_max or max");
     let (mut low, mut high) = (a_min.or(min), a_max.or(max));
+    let a = &a.to_array_beside(&[low.as_slice(), high.as_slice()].concat())?;
     if let Some((least, most)) = a.dtype().integer_range().filter(|_| a.dtype().is_integer()) {
-        low.take_if(|low| matches!(low, Operand::Scalar(Scalar::Int(low)) if *low <= least));
-        high.take_if(|high| matches!(high, Operand::Scalar(Scalar::Int(high)) if *high >= most));
+        low.take_if(|low| low.integer().is_some_and(|low| low <= least));
+        high.take_if(|high| high.integer().is_some_and(|high| high >= most));
     }
     match (low, high) {
         (None, None) => a.unary(Op::Positive),
@@ -213,7 +214,8 @@ pub async fn allclose(
 /// `array_equal(a1, a2, equal_nan=false)`
 ///
 /// Whether two arrays have the same shape and equal elements.
-pub async fn array_equal(a1: &Array, a2: &Array, equal_nan: bool) -> Result<bool> {
+pub async fn array_equal(a1: Operand, a2: Operand, equal_nan: bool) -> Result<bool> {
+    let [a1, a2] = &to_pair(a1, a2)?;
     if a1.shape() != a2.shape() {
         return Ok(false);
     }

@@ -3,6 +3,7 @@
 //! A function is public when its doc comment opens with a signature; `build/signature.rs` gives
 //! the form. Its Rust parameters follow the signature in order, with types from `value`.
 
+mod accumulating;
 pub mod coordinates;
 pub mod counting;
 pub mod creation;

@@ -134,7 +134,7 @@ struct Request {
 impl Request {
     /// The quantiles as fractions, and the method to apply to them.
     fn fractions(&self) -> Result<(Array, QuantileMethod)> {
-        let (given, whole) = (self.q.to_array()?, self.whole);
+        let (given, whole) = (self.q.as_integer().to_array()?, self.whole);
         check_real(&given, "q")?;
         ensure!(given.rank() <= 2, Value, "q has {} axes, but may have at most 2", given.rank());
         let q = given.div(whole)?;

@@ -1,10 +1,11 @@
 //! Writing by index. With repeated indices the last write wins, on every device.
 
+use super::accumulating::accumulate;
 use super::coordinates::unravel;
 use super::creation::zeros_like;
 use super::gathering::{Mode, indices_along};
 use super::keys::{Key, Selection};
-use crate::array::{Array, Operand, resolve, select};
+use crate::array::{Array, Operand, check_fits, resolve, select};
 use crate::dims;
 use crate::dtype::DType;
 use crate::ensure;
@@ -113,6 +114,10 @@ pub fn scatter_element_add(x: &Array, index: Vec<Key>, value: Operand) -> Result
 /// A ufunc's `at`.
 pub fn combine_at(op: Op, target: &Array, indices: &AxisIndices, operand: &Operand) -> Result<()> {
     let mut signature = resolve(op, &[target.into(), operand.clone()], None)?;
+    check_fits(operand, signature.inputs[1])?;
+    if operand.is_whole_number() && op.can_overflow() && target.dtype().is_integer() {
+        return accumulate(op, target, &indices.0, operand);
+    }
     let values = operand.array_or(signature.inputs[1])?;
     // Integers wrap alike at every width, so these need no wider loop.
     if matches!(op, Op::Add | Op::Multiply)

@@ -3,7 +3,7 @@
 use super::gathering::flat_or_along;
 use super::reduction::running::cumsum;
 use super::sorting::{Side, neighbours, search, sorted, sorting_order};
-use crate::array::{Array, concatenate};
+use crate::array::{Array, Operand, concatenate, to_pair};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{IndexMode, PadMode};
@@ -121,12 +121,13 @@ impl Runs {
 ///
 /// Whether each element equals one of the test elements or, with `invert`, none of them.
 pub fn isin(
-    element: &Array,
-    test_elements: &Array,
+    element: Operand,
+    test_elements: Operand,
     _assume_unique: bool,
     invert: bool,
     kind: Option<MembershipKind>,
 ) -> Result<Array> {
+    let [element, test_elements] = &to_pair(element, test_elements)?;
     let (own, tested) = (element.dtype(), test_elements.dtype());
     let are_whole = !own.is_inexact() && !tested.is_inexact();
     ensure!(

@@ -2,7 +2,7 @@
 
 use super::gathering::flat_or_along;
 use super::reduction::moments::unless_any;
-use crate::array::{Array, routine, select};
+use crate::array::{Array, Operand, routine, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{IndexMode, Routine};
@@ -111,7 +111,8 @@ pub fn argsort(
 ///
 /// Where each value would go in a sorted vector: before its equals, or after them. `sorter` gives
 /// the order of a vector that is not sorted.
-pub fn searchsorted(a: &Array, v: &Array, side: Side, sorter: Option<Indices>) -> Result<Array> {
+pub fn searchsorted(a: &Array, v: Operand, side: Side, sorter: Option<Indices>) -> Result<Array> {
+    let v = &v.to_array_beside(&[a.into()])?;
     check_vector(a, "a")?;
     let Some(Indices(sorter)) = sorter else { return search(a, v, side) };
     let (dtype, given, own) = (sorter.dtype(), Tuple(sorter.shape()), Tuple(a.shape()));
@@ -130,7 +131,8 @@ pub fn searchsorted(a: &Array, v: &Array, side: Side, sorter: Option<Indices>) -
 ///
 /// The number of the bin that holds each value, for edges that ascend or descend. A bin includes
 /// its lower edge or, with `right`, its upper one.
-pub fn digitize(x: &Array, bins: &Array, right: bool) -> Result<Array> {
+pub fn digitize(x: Operand, bins: &Array, right: bool) -> Result<Array> {
+    let x = &x.to_array_beside(&[bins.into()])?;
     check_real(x, "x")?;
     check_real(bins, "bins")?;
     check_vector(bins, "bins")?;

@@ -24,6 +24,10 @@ impl View {
         bounds.filter(|bounds| bounds.dtype == self.dtype)
     }
 
+    pub(super) fn recorded_interval(&self) -> Option<Interval> {
+        Some(self.recorded_bounds()?.interval)
+    }
+
     /// True where the present contents are the newest, and no error stands against them.
     pub(super) fn is_current(&self) -> bool {
         self.storage.queued_writes.get() == 0 && self.storage.state.borrow().fault().is_none()
@@ -31,7 +35,7 @@ impl View {
 
     /// Bounds on the integers that cost nothing to find.
     pub fn known_bounds(&self) -> Option<Interval> {
-        Some(self.recorded_bounds().filter(|_| self.is_current())?.interval)
+        self.recorded_interval().filter(|_| self.is_current())
     }
 
     /// Bounds on the integers, from a pass over them if they are on the host and have had none.
@@ -53,6 +57,14 @@ impl View {
         Some(interval)
     }
 
+    /// Adds what a pass over the view has found, if the view is all of its storage.
+    pub(super) fn narrow_bounds(&self, found: Interval, is_measured: bool) {
+        let Some(whole) = Interval::of(self.dtype).filter(|_| self.is_whole()) else { return };
+        let known = self.recorded_bounds();
+        let interval = known.map_or(whole, |known| known.interval).intersection(found);
+        self.record_bounds(interval, is_measured || known.is_some_and(|known| known.is_measured));
+    }
+
     /// Notes bounds that hold for all of the storage's present contents.
     pub(super) fn record_bounds(&self, interval: Interval, is_measured: bool) {
         let bounds = Bounds { dtype: self.dtype, interval, is_measured };
@@ -70,9 +82,9 @@ pub(super) fn after(
     let whole = Interval::of(output.dtype).filter(|_| output.dtype.is_integer())?;
     let bounds = |view: &View| {
         let single = || Some(Interval::point(view.constant()?.to_scalar().integer()?));
-        view.recorded_bounds().map(|bounds| bounds.interval).or_else(single)
+        view.recorded_interval().or_else(single)
     };
-    let target = output.recorded_bounds().filter(|_| in_place).map(|bounds| bounds.interval);
+    let target = output.recorded_interval().filter(|_| in_place);
     let input = &|at: usize| bounds(&inputs[at]);
     let domain = Domain { shape: &output.layout.shape, sizes: &[], input, target };
     let written = kernel.bounds(&domain, inputs.iter().map(|view| view.layout.size()))?;

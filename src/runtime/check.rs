@@ -36,9 +36,11 @@ impl Requirement {
 /// The same values, on condition that they meet a requirement. Values on the host are checked
 /// now. Otherwise the error rejects whatever is computed from the result.
 pub fn require(view: &View, requirement: Requirement) -> Result<View> {
+    // Measured bounds on 64-bit integers are loose, and would seldom prove a narrow range.
+    let is_worth_measuring = view.dtype.width() < 8 || requirement.range.high > u32::MAX.into();
     if view.layout.size() == 0
         || requirement.is_proven_by(view.known_bounds().or(Interval::of(view.dtype)))
-        || requirement.is_proven_by(view.measured_bounds())
+        || is_worth_measuring && requirement.is_proven_by(view.measured_bounds())
     {
         return Ok(view.clone());
     }
@@ -47,9 +49,7 @@ pub fn require(view: &View, requirement: Requirement) -> Result<View> {
         if let Some(value) = first_outside(&view.operand(contents.host()?), requirement.range)? {
             return Err(requirement.error_for(value));
         }
-        if let Some(measured) = view.known_bounds().filter(|_| view.is_whole()) {
-            view.record_bounds(measured.intersection(requirement.range), true);
-        }
+        view.narrow_bounds(requirement.range, false);
         return Ok(view.clone());
     }
     // A snapshot keeps an error of the values, which a read could clear while they are unchecked.

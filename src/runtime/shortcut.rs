@@ -8,11 +8,8 @@ use super::{Device, Mode, View};
 use crate::cpu::{self, Bytes, Input};
 use crate::dtype::Element;
 use crate::layout::Layout;
-use crate::scalar::{Loop, Signature};
+use crate::scalar::{Interval, Loop, Signature};
 use std::rc::Rc;
-
-/// Beyond this many elements a constant is not worth spreading out.
-const MOST_SPREAD: usize = 8192;
 
 pub enum Second<'a> {
     Missing,
@@ -21,30 +18,39 @@ pub enum Second<'a> {
 }
 
 /// The result, unless anything at all calls for the usual way. Operands have the loop's dtypes.
-pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option<View> {
+/// With `must_fit`, that includes a chance that an integer result has wrapped.
+pub fn map_at_once(
+    signature: Signature,
+    first: &View,
+    second: Second,
+    must_fit: bool,
+) -> Option<View> {
     let (shape, size) = (&first.layout.shape, first.layout.size());
     if size == 0 || !is_dense(first) {
         return None;
     }
-    let (contents, other, mut spread);
-    let second = match second {
-        Second::Missing => &[][..],
+    let (contents, run) = (first.storage.contents(), Loop::new(signature));
+    let values: &[u8] = first.operand(&**contents.host.get()?).elements();
+    let mut bounds = result_bounds(signature, first.recorded_interval(), &second);
+    let mut bytes = Bytes::new(size, signature.output.width()).ok()?;
+    let results = &mut bytes[..size * signature.output.width()];
+    match second {
+        Second::Missing => run.run(results, &[values]),
         Second::View(view) if view.layout.shape == *shape && is_dense(view) => {
-            other = view.storage.contents();
-            view.operand(&**other.host.get()?).elements()
+            let other = view.storage.contents();
+            run.run(results, &[values, view.operand(&**other.host.get()?).elements()]);
         }
         Second::View(_) => return None,
-        Second::Constant(_) if size > MOST_SPREAD => return None,
         Second::Constant(element) => {
-            spread = Bytes::new(size, element.dtype.width()).ok()?;
-            cpu::fill(&mut spread, size, &element);
-            &spread[..size * element.dtype.width()]
+            let measures = must_fit && bounds.is_none();
+            let found =
+                cpu::map_with_constant(signature, values, element, results, measures).ok()?;
+            if let Some(found) = found {
+                first.narrow_bounds(found, true);
+                bounds = Some(result_bounds(signature, Some(found), &second)?);
+            }
         }
-    };
-    contents = first.storage.contents();
-    let elements = first.operand(&**contents.host.get()?).elements();
-    let mut bytes = Bytes::new(size, signature.output.width()).ok()?;
-    Loop::new(signature).run(&mut bytes[..size * signature.output.width()], &[elements, second]);
+    }
     // Sharing the operand's layout saves three allocations. An axis of length 1 may have any stride.
     let is_usual = first.layout.offset == 0 && !shape.contains(&1);
     let layout = if is_usual {
@@ -53,7 +59,26 @@ pub fn map_at_once(signature: Signature, first: &View, second: Second) -> Option
         Rc::new(Layout::contiguous(shape.clone()))
     };
     let storage = Storage::on_host(size * signature.output.width(), bytes);
-    Some(View { storage, layout, dtype: signature.output })
+    let result = View { storage, layout, dtype: signature.output };
+    if let Some(bounds) = bounds {
+        result.record_bounds(bounds, false);
+    }
+    Some(result)
+}
+
+/// Bounds on integer results, if those of the operands show that none wraps.
+fn result_bounds(
+    signature: Signature,
+    first: Option<Interval>,
+    second: &Second,
+) -> Option<Interval> {
+    let first = first?;
+    let second = match second {
+        Second::Missing => first,
+        Second::View(view) => view.recorded_interval()?,
+        Second::Constant(element) => Interval::point(element.to_scalar().integer()?),
+    };
+    signature.bounds(first, second)
 }
 
 /// Overwrites `target` with `values`, which broadcast to it, unless anything calls for the usual way.

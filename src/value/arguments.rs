@@ -1,7 +1,7 @@
 //! The types that parameters have. Each has a TypeScript type of the same name.
 
 use super::Value;
-use crate::array::{Array, Operand};
+use crate::array::{Array, Operand, to_arrays};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
 use crate::layout::{Dim, check_rank, normalize_axes};
@@ -10,6 +10,11 @@ use crate::{ensure, error};
 
 pub trait FromValue: Sized {
     fn from_value(value: Value) -> Result<Self>;
+
+    /// Converts the entries of a list.
+    fn from_values(values: Vec<Value>) -> Result<Vec<Self>> {
+        values.into_iter().map(Self::from_value).collect()
+    }
 }
 
 impl Value {
@@ -48,7 +53,7 @@ impl<T: FromValue> FromValue for Option<T> {
 /// The entries of a list, or the subarrays along an array's first axis.
 impl<T: FromValue> FromValue for Vec<T> {
     fn from_value(value: Value) -> Result<Self> {
-        entries(value)?.into_iter().map(T::from_value).collect()
+        T::from_values(entries(value)?)
     }
 }
 
@@ -75,16 +80,19 @@ impl FromValue for Array {
     fn from_value(value: Value) -> Result<Self> {
         value.to_array(None)
     }
+
+    fn from_values(values: Vec<Value>) -> Result<Vec<Self>> {
+        to_arrays(&Operand::from_values(values)?)
+    }
 }
 
 impl FromValue for Operand {
     fn from_value(value: Value) -> Result<Self> {
-        if let Value::Size(size) = value {
-            return Ok(size.into());
+        match (value.scalar(), value) {
+            (Some(scalar), _) => Ok(Self::Scalar(scalar)),
+            (None, Value::Size(size)) => Ok(Self::WholeSize(size)),
+            (None, value) => value.to_array(None).map(Self::Array),
         }
-        value
-            .scalar()
-            .map_or_else(|| value.to_array(None).map(Self::Array), |x| Ok(Self::Scalar(x)))
     }
 }
 

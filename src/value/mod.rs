@@ -63,13 +63,13 @@ impl Value {
         }
     }
 
-    /// The value as a bare scalar, for which whole numbers are integers.
+    /// The value as a bare scalar.
     pub fn scalar(&self) -> Option<Scalar> {
         Some(match *self {
             Self::Bool(value) => Scalar::Bool(value),
             Self::Number(value) => Scalar::from_number(value),
             Self::BigInt(value) => Scalar::Int(value),
-            Self::Size(size) => size.known().ok()?.into(),
+            Self::Size(size) => Scalar::from_number(size.known().ok()? as f64),
             Self::Complex(re, im) => Scalar::Complex(re, im),
             _ => return None,
         })

@@ -16,6 +16,8 @@ struct Survey {
     has_numbers: bool,
     has_fractions: bool,
     has_negatives: bool,
+    /// `null` stands for NaN, as `None` does for NumPy.
+    takes_null: bool,
 }
 
 impl Value {
@@ -25,7 +27,7 @@ impl Value {
         self.converted(dtype, DType::Float64)
     }
 
-    /// As `to_array`, but a list of whole numbers is int64.
+    /// As `to_array`, but whole numbers are int64.
     pub fn to_indices(&self) -> Result<Array> {
         self.converted(None, DType::Int64)
     }
@@ -35,18 +37,24 @@ impl Value {
             return array.cast(dtype.unwrap_or(array.dtype()));
         }
         if let Some(scalar) = self.scalar() {
-            return Array::scalar(scalar, dtype.unwrap_or(scalar.dtype()));
+            let own = if whole_numbers.is_integer() { scalar.as_integer() } else { scalar }.dtype();
+            return Array::scalar(scalar, dtype.unwrap_or(own));
         }
         if let Self::Size(size) = self {
-            return Array::of_size(*size, dtype.unwrap_or(DType::Int64));
+            return Array::of_size(*size, dtype.unwrap_or(whole_numbers));
         }
-        let (shape, mut survey) = (self.leading_shape(), Survey::default());
+        let takes_null = dtype.is_some_and(DType::is_inexact) && matches!(self, Self::List(_));
+        let (shape, mut survey) =
+            (self.leading_shape(), Survey { takes_null, ..Survey::default() });
         self.survey(&shape, &mut survey)?;
         let dtype = dtype.unwrap_or_else(|| survey.dtype(whole_numbers));
         match self {
             Self::List(items) if survey.has_arrays => {
                 check_subarrays(items.len() as i64)?;
-                let row = |item: &Self| item.to_array(Some(dtype))?.insert_axes(0, 1);
+                let row = |item: &Self| match item {
+                    Self::Null => Array::full(&[1.into()], missing(dtype), dtype),
+                    _ => item.to_array(Some(dtype))?.insert_axes(0, 1),
+                };
                 concatenate(&items.iter().map(row).collect::<Result<Vec<_>>>()?, 0)
             }
             _ => Array::filled(&shape, dtype, &mut |mut bytes| self.write(dtype, &mut bytes)),
@@ -70,6 +78,7 @@ impl Value {
             (Self::List(items), _) => shape.first() == Some(&items.len().into()),
             (Self::Array(array) | Self::Typed(array, _), _) => array.shape() == shape,
             (_, Some(_)) => shape.is_empty(),
+            (Self::Null, _) if survey.takes_null => shape.is_empty(),
             _ => fail!(Type, "expected an array, a list or a number, but got {self}"),
         };
         ensure!(
@@ -86,7 +95,7 @@ impl Value {
                 survey.has_arrays = true;
                 survey.note(array.dtype());
             }
-            (Self::Number(_), scalar) => {
+            (Self::Number(_) | Self::Size(_), scalar) => {
                 survey.has_numbers = true;
                 survey.has_fractions |= matches!(scalar, Some(Scalar::Float(_)));
             }
@@ -103,11 +112,17 @@ impl Value {
         if let Self::List(items) = self {
             return items.iter().try_for_each(|item| item.write(dtype, bytes));
         }
-        if let (Some(scalar), Some(own)) = (self.scalar(), bytes.split_off_mut(..dtype.width())) {
+        let scalar = if let Self::Null = self { Some(missing(dtype)) } else { self.scalar() };
+        if let (Some(scalar), Some(own)) = (scalar, bytes.split_off_mut(..dtype.width())) {
             own.copy_from_slice(scalar.to_element(dtype)?.bytes());
         }
         Ok(())
     }
+}
+
+/// What `null` becomes in a list of floats or complex numbers.
+fn missing(dtype: DType) -> Scalar {
+    if dtype.is_complex() { Scalar::Complex(f64::NAN, f64::NAN) } else { Scalar::Float(f64::NAN) }
 }
 
 impl Survey {

@@ -73,7 +73,7 @@ test("inputs must be floats or complex numbers", () => {
     assert.throws(() => nd.grad(nd.sum)(input), { name: "TypeError", message: /not (int|bool)/ });
   }
   for (const input of ["1", null, undefined, new Map()]) {
-    assert.throws(() => nd.grad(() => nd.array(1))(input), { name: "TypeError" });
+    assert.throws(() => nd.grad(() => nd.array(1n))(input), { name: "TypeError" });
   }
 });
 

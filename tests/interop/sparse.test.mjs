@@ -5,6 +5,7 @@ testOnBoth("each operation gives SciPy's result", async (nd, expect, device) => 
   const file = `${device === "cpu" ? "." : "/tests/interop"}/fixtures/sparse.json`;
   const { default: cases } = await import(file, { with: { type: "json" } });
   function decoded(value) {
+    if (value?.bigint) return BigInt(value.bigint);
     if (value?.csr) return nd.sparse.csr_array(decoded(value.csr));
     if (!value?.dense) return Array.isArray(value) ? value.map(decoded) : value;
     const { dense, shape, dtype } = value;

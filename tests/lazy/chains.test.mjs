@@ -76,11 +76,11 @@ test("chains between other operations, of mixed widths, and longer than one modu
   const [[x, y], [i, j]] = ["float32", "int64"].map((dtype) => operands(dtype, SIZES[3]));
   function mixed(x, y, i, j) {
     const [product, isLess] = [x.multiply(y), x.multiply(y).add(1).less(y)];
-    const counts = nd.where(isLess, i.add(j).multiply(3), j);
+    const counts = nd.where(isLess, i.add(j).multiply(3n), j);
     return nd.where(counts.greater(i), product.tanh().add(product), x.subtract(2)).multiply(0.5);
   }
   assertCompiles(mixed, [x, y, i, j], "mixed");
-  const long = (i, j) => Array.from({ length: 40 }).reduce((total, _, k) => total.multiply(j).add(k), i);
+  const long = (i, j) => Array.from({ length: 40 }).reduce((total, _, k) => total.multiply(j).add(BigInt(k)), i);
   assertCompiles(long, [i, j], "long");
 });
 

@@ -49,7 +49,8 @@ testOnCpu("each kind of operand has its dtype", (nd, expect) => {
     [[1n], "int64"],
     [[true], "bool"],
     [[{ re: 1, im: 2 }], "complex128"],
-    [2, "int64"],
+    [2, "float64"],
+    [2n, "int64"],
     [2.5, "float64"],
   ];
   for (const [operand, dtype] of operands) expect(nd.array(operand).dtype, dtype);

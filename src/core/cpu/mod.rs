@@ -31,7 +31,8 @@ mod vector;
 
 pub use bytes::Bytes;
 pub use copy::{copy_view, fill};
-pub use range::{bounds, first_outside};
+pub use map::map_with_constant;
+pub use range::{bounds, first_outside, run_bounds};
 
 use crate::error::Result;
 use crate::kernel::{Kernel, MemoryView, Routine};

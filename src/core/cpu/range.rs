@@ -1,6 +1,6 @@
 //! The range that integers lie in.
 
-use super::tile::{TILE, Tile};
+use super::tile::{LARGE_TILE, Tile};
 use super::{Bytes, Input};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
@@ -17,7 +17,7 @@ fn for_each_run(input: &Input, visit: &mut dyn FnMut(&[u8]) -> ControlFlow<()>) 
         return Ok(());
     }
     if layout.is_contiguous() {
-        let _ = input.elements().chunks(4 * TILE * width).try_for_each(visit);
+        let _ = input.elements().chunks(LARGE_TILE * width).try_for_each(visit);
         return Ok(());
     }
     let axes = layout.shape.iter().zip(&layout.strides);
@@ -33,7 +33,7 @@ fn for_each_run(input: &Input, visit: &mut dyn FnMut(&[u8]) -> ControlFlow<()>) 
 }
 
 /// Bounds on the elements of an integer array that has some, found at the speed of memory. They
-/// are its extremes, except that 64-bit ones may be rounded outwards to multiples of 2^32.
+/// are its extremes, except that 64-bit ones may be rounded outwards, to 0 or a power of 2.
 pub fn bounds(input: &Input) -> Option<Interval> {
     let mut all = None;
     let widen = &mut |values: &[u8]| {
@@ -45,42 +45,41 @@ pub fn bounds(input: &Input) -> Option<Interval> {
     all
 }
 
-fn run_bounds(dtype: DType, values: &[u8]) -> Interval {
-    let [even, odd] = match dtype {
-        DType::Bool | DType::Uint8 => lane_extremes::<u8>(values),
-        DType::Int8 => lane_extremes::<i8>(values),
-        DType::Uint16 => lane_extremes::<u16>(values),
-        DType::Int16 => lane_extremes::<i16>(values),
-        DType::Uint32 | DType::Uint64 => lane_extremes::<u32>(values),
-        _ => lane_extremes::<i32>(values),
-    };
-    if dtype.width() < 8 {
-        return even.hull(odd);
+/// As [`bounds`], for contiguous elements.
+pub fn run_bounds(dtype: DType, values: &[u8]) -> Interval {
+    match dtype {
+        DType::Bool | DType::Uint8 => extremes::<u8>(values),
+        DType::Int8 => extremes::<i8>(values),
+        DType::Uint16 => extremes::<u16>(values),
+        DType::Int16 => extremes::<i16>(values),
+        DType::Uint32 => extremes::<u32>(values),
+        DType::Int32 => extremes::<i32>(values),
+        // wasm has no 64-bit SIMD minimum, so these are bounded by the bits that they use.
+        _ => match bits_in_any(values, |value| value) {
+            bits if dtype == DType::Uint64 || bits >> 63 == 0 => Interval::new(0, bits.into()),
+            _ => {
+                // The highest bit that differs from the one below it is the sign.
+                let sign = 1i128 << bits_in_any(values, |value| value ^ value << 1).ilog2();
+                Interval::new(-sign, sign - 1)
+            }
+        },
     }
-    // wasm has no 64-bit SIMD minimum, so the halves were taken apart. The low ones add to the
-    // bounds only where reading them as signed has kept their order.
-    let is_ordered = (even.low < 0) == (even.high < 0);
-    let (least, most) =
-        if is_ordered { (even.low as u32, even.high as u32) } else { (0, u32::MAX) };
-    Interval::new(odd.low << 32 | i128::from(least), odd.high << 32 | i128::from(most))
 }
 
-/// The extremes of the elements at even positions, and of those at odd ones.
-fn lane_extremes<T: Pod + Ord + Bounded + Into<i128>>(values: &[u8]) -> [Interval; 2] {
-    const LANES: usize = 16;
-    let (mut least, mut most) = ([T::max_value(); LANES], [T::min_value(); LANES]);
-    let (rows, rest) = cast_slice::<u8, T>(values).as_chunks::<LANES>();
-    for row in rows {
-        for lane in 0..LANES {
-            (least[lane], most[lane]) = (least[lane].min(row[lane]), most[lane].max(row[lane]));
-        }
-    }
-    let mut found = [(T::max_value(), T::min_value()); 2];
-    let lanes = least.into_iter().zip(most).take(rows.len() * LANES);
-    for (at, (least, most)) in lanes.chain(rest.iter().map(|&value| (value, value))).enumerate() {
-        found[at % 2] = (found[at % 2].0.min(least), found[at % 2].1.max(most));
-    }
-    found.map(|(least, most)| Interval::new(least.into(), most.into()))
+fn extremes<T: Pod + Ord + Bounded + Into<i128>>(values: &[u8]) -> Interval {
+    let widen = |(least, most): (T, T), &value: &T| (least.min(value), most.max(value));
+    let (least, most) = cast_slice(values).iter().fold((T::max_value(), T::min_value()), widen);
+    Interval::new(least.into(), most.into())
+}
+
+/// The bitwise or of a function of each 64-bit value. Four quarters go side by side, since one
+/// short step at a time would spend most of its time on the loop itself.
+fn bits_in_any(values: &[u8], bits: impl Fn(u64) -> u64) -> u64 {
+    let values: &[u64] = cast_slice(values);
+    let length = values.len() / 4;
+    let [a, b, c, d] = [0, 1, 2, 3].map(|quarter| &values[quarter * length..][..length]);
+    let rest = values[4 * length..].iter().fold(0, |all, &value| all | bits(value));
+    (0..length).fold(rest, |all, at| all | bits(a[at]) | bits(b[at]) | bits(c[at]) | bits(d[at]))
 }
 
 /// The first element of an integer array, in C order, that is outside `range`.

@@ -12,28 +12,33 @@ use std::fmt;
 pub enum Scalar {
     Bool(bool),
     Int(i128),
-    /// JavaScript's `-0`: a whole number, which keeps its sign when it meets floats.
-    NegativeZero,
+    /// A JavaScript number that some integer dtype holds, `-0` included. The operands beside it
+    /// decide whether it is an integer or a float.
+    Whole(f64),
     Float(f64),
     Complex(f64, f64),
 }
 
 impl Scalar {
-    /// A JavaScript number: whole numbers that some integer dtype holds act as integers.
     pub fn from_number(number: f64) -> Self {
-        if number == 0.0 && number.is_sign_negative() {
-            Self::NegativeZero
-        } else if number.trunc() == number && (i64::MIN as f64..u64::MAX as f64).contains(&number) {
-            Self::Int(number as i128)
-        } else {
-            Self::Float(number)
+        let is_whole =
+            number.trunc() == number && (i64::MIN as f64..u64::MAX as f64).contains(&number);
+        if is_whole { Self::Whole(number) } else { Self::Float(number) }
+    }
+
+    /// The same value, with a whole number read as an integer.
+    pub fn as_integer(self) -> Self {
+        match (self, self.integer()) {
+            (Self::Whole(_), Some(integer)) => Self::Int(integer),
+            _ => self,
         }
     }
 
+    /// The type beside an array, where a whole number is an integer unless the array has floats.
     pub fn operand_type(self) -> OperandType {
         match self {
             Self::Bool(_) => OperandType::Strong(DType::Bool),
-            Self::Int(_) | Self::NegativeZero => OperandType::Weak(DType::Int64),
+            Self::Int(_) | Self::Whole(_) => OperandType::Weak(DType::Int64),
             Self::Float(_) => OperandType::Weak(DType::Float64),
             Self::Complex(..) => OperandType::Weak(DType::Complex128),
         }
@@ -43,16 +48,18 @@ impl Scalar {
     pub fn dtype(self) -> DType {
         match self {
             Self::Int(value) if value > i64::MAX.into() => DType::Uint64,
+            Self::Whole(_) => DType::Float64,
             other => other.operand_type().dtype(),
         }
     }
 
-    /// The value of a boolean or an integer.
+    /// The value of a boolean, an integer or a whole number.
     pub fn integer(self) -> Option<i128> {
         match self {
             Self::Bool(value) => Some(value.into()),
             Self::Int(value) => Some(value),
-            Self::NegativeZero => Some(0),
+            Self::Whole(value) if value < 0.0 => Some((value as i64).into()),
+            Self::Whole(value) => Some((value as u64).into()),
             Self::Float(_) | Self::Complex(..) => None,
         }
     }
@@ -61,8 +68,7 @@ impl Scalar {
         match self {
             Self::Bool(value) => value.into(),
             Self::Int(value) => value as f64,
-            Self::NegativeZero => -0.0,
-            Self::Float(re) | Self::Complex(re, _) => re,
+            Self::Whole(re) | Self::Float(re) | Self::Complex(re, _) => re,
         }
     }
 
@@ -87,7 +93,7 @@ impl Scalar {
             DType::Float32 => (re as f32).to_bits().into(),
             DType::Float64 => re.to_bits().into(),
             _ => {
-                let whole = self.integer().unwrap_or(re as i128);
+                let whole = self.integer().unwrap_or_else(|| re as i128);
                 let fits = dtype.integer_range().is_some_and(|(lo, hi)| (lo..=hi).contains(&whole));
                 ensure!(fits && !re.is_nan(), Value, "{self} is out of bounds for {dtype}");
                 whole as u128 & u128::MAX >> (128 - 8 * dtype.width())
@@ -132,7 +138,7 @@ impl fmt::Display for Scalar {
         match *self {
             Self::Bool(value) => write!(f, "{value}"),
             Self::Int(value) => write!(f, "{value}"),
-            Self::NegativeZero => f.write_str("0"),
+            Self::Whole(_) => self.as_integer().fmt(f),
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Complex(re, im) => write!(f, "({re:?}{im:+?}j)"),
         }

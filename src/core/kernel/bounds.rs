@@ -39,14 +39,14 @@ impl Lambda {
             Node::Load { input, .. } => (domain.input)(*input),
             Node::Target => domain.target,
             Node::Cast(from) => self.bounds_of(*from, domain, found),
-            Node::Apply { signature, arguments } if dtype.is_integer() => {
+            Node::Apply { signature, arguments } => {
                 let mut operands = [whole; 3];
-                for (operand, &argument) in operands.iter_mut().zip(arguments) {
-                    *operand = self.bounds_of(argument, domain, found)?;
-                }
-                signature.op.bounds(operands)
+                let are_integers =
+                    operands.iter_mut().zip(arguments).all(|(operand, &argument)| {
+                        self.bounds_of(argument, domain, found).map(|own| *operand = own).is_some()
+                    });
+                if are_integers { signature.op.bounds(operands) } else { None }
             }
-            Node::Apply { .. } => None,
         };
         // A value that may have wrapped can be anything.
         found[id] = unwrapped.filter(|bounds| bounds.is_within(whole)).or(Some(whole));

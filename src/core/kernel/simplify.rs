@@ -2,6 +2,7 @@
 
 use super::{Lambda, Node, NodeId};
 use crate::dtype::Element;
+use crate::ensure;
 use crate::error::Result;
 use crate::layout::Sizes;
 use crate::table::{Key, Table};
@@ -57,8 +58,10 @@ impl Lambda {
         let mut lambda = self.clone();
         for (node, (_, dtype)) in lambda.nodes_mut().zip(self.nodes()) {
             if let Node::Size(size) = node {
-                *node =
-                    Node::Constant(Element::from_bytes(*dtype, &size.value(sizes)?.to_le_bytes()));
+                // Arithmetic on sizes saturates, so a value near the limit may be wrong.
+                let value = size.value(sizes)?;
+                ensure!(value.unsigned_abs() < 1 << 62, Value, "the size {size} exceeds 2^62");
+                *node = Node::Constant(Element::from_bytes(*dtype, &value.to_le_bytes()));
             }
         }
         Ok(lambda)

@@ -142,6 +142,18 @@ impl Op {
             || matches!(self, Signbit | Isnan | Isinf | Isfinite | SortsBefore)
     }
 
+    /// Whether the true result for integers may lie outside their dtype. Shifts do not count,
+    /// since dropping bits is their purpose.
+    pub fn can_overflow(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Subtract | Multiply | Negative | Abs | Square | Power | FloorDivide)
+    }
+
+    /// Whether a second operand of 0 gives 0 for integers, and no finite number for floats.
+    pub fn divides(self) -> bool {
+        matches!(self, Self::FloorDivide | Self::Remainder | Self::Fmod)
+    }
+
     pub(super) fn is_extremum(self) -> bool {
         use Op::*;
         matches!(self, Maximum | Minimum | Fmax | Fmin)

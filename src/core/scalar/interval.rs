@@ -136,6 +136,26 @@ pub(super) fn select([_, then, otherwise]: [Interval; 3]) -> Option<Interval> {
     Some(then.hull(otherwise))
 }
 
+pub(super) fn less([a, b, _]: [Interval; 3]) -> Option<Interval> {
+    Some(Interval::new((a.high < b.low).into(), (a.low < b.high).into()))
+}
+
+pub(super) fn greater([a, b, _]: [Interval; 3]) -> Option<Interval> {
+    less([b, a, a])
+}
+
+pub(super) fn equal([a, b, _]: [Interval; 3]) -> Option<Interval> {
+    (a.high < b.low || b.high < a.low).then_some(Interval::point(0))
+}
+
+impl super::Signature {
+    /// Bounds on the results of a loop over integers, if they show that none wraps.
+    pub fn bounds(self, first: Interval, second: Interval) -> Option<Interval> {
+        let whole = Interval::of(self.output)?;
+        self.op.bounds([first, second, second]).filter(|bounds| bounds.is_within(whole))
+    }
+}
+
 impl super::Op {
     /// Bounds on the result for integer operands, before it wraps, if there is a rule for them.
     /// Entries past the arity are ignored.
@@ -154,6 +174,9 @@ impl super::Op {
             Self::Minimum => minimum(operands),
             Self::BitwiseAnd => bitwise_and(operands),
             Self::RightShift => right_shift(operands),
+            Self::Less => less(operands),
+            Self::Greater => greater(operands),
+            Self::Equal => equal(operands),
             Self::Select => select(operands),
             _ => None,
         }

@@ -66,7 +66,7 @@ fn slots_and_weights(
 pub enum Bins {
     Count(Dim),
     Rule(BinRule),
-    Edges(Array),
+    Edges(Value),
 }
 
 impl FromValue for Bins {
@@ -74,11 +74,12 @@ impl FromValue for Bins {
         if let Value::Text(_) = value {
             return BinRule::from_value(value).map(Self::Rule);
         }
-        let edges = value.to_array(None)?;
-        if edges.rank() > 0 {
-            Ok(Self::Edges(edges))
-        } else {
-            Dim::from_value(value).map(Self::Count)
+        match &value {
+            Value::List(_) => Ok(Self::Edges(value)),
+            Value::Array(edges) | Value::Typed(edges, _) if edges.rank() > 0 => {
+                Ok(Self::Edges(value))
+            }
+            _ => Dim::from_value(value).map(Self::Count),
         }
     }
 }
@@ -126,6 +127,10 @@ fn equal_edges([first, last]: [Array; 2], dtype: DType, count: Dim) -> Result<Ar
 fn bin_edges(a: &Array, bins: Bins, range: Option<Data>) -> Result<Array> {
     match bins {
         Bins::Edges(edges) => {
+            // Whole numbers beside integers are integers, unless int64 cannot hold them.
+            let integers = (!a.dtype().is_inexact()).then(|| edges.to_indices().ok()).flatten();
+            let edges = integers.map_or_else(|| edges.to_array(None), Ok);
+            let edges = edges.map_err(|error| error.in_parameter("bins"))?;
             check_vector(&edges, "bins")?;
             let [lower, upper] = neighbours(&edges)?;
             unless_any(&edges, &lower.gt(upper)?, error!(Value, "the bins must not descend"))

@@ -31,13 +31,12 @@ impl FromValue for Key {
     fn from_value(value: Value) -> Result<Self> {
         const KINDS: &str =
             "a key is an integer, a slice string, '...', null, or integers or booleans";
-        match (&value, value.scalar()) {
+        match (&value, value.scalar().map(Scalar::as_integer)) {
             (Value::Size(size), None) => Ok(Self::Integer(*size)),
             (Value::Null, _) => Ok(Self::NewAxis),
             (Value::Text(text), _) if text.trim() == "..." => Ok(Self::Ellipsis),
             (Value::Text(text), _) => Slice::parse(text).map(Self::Slice),
             (_, Some(Scalar::Int(index))) => Ok(Self::Integer(saturated(index).into())),
-            (_, Some(Scalar::NegativeZero)) => Ok(Self::Integer(0.into())),
             (Value::Undefined | Value::Object(_), _) => fail!(Index, "{KINDS}, not {value}"),
             _ => match value.to_indices()? {
                 mask if mask.dtype() == DType::Bool => Ok(Self::Mask(mask)),

@@ -81,6 +81,13 @@ impl Selection {
         self.picks.iter().filter(|pick| is_mask(pick))
     }
 
+    /// A bound on how often one element is selected.
+    pub fn most_repeats(&self) -> Result<Dim> {
+        let indices = self.picks.iter().filter(|pick| !is_mask(pick));
+        let common = broadcast_shapes(&indices.map(Array::shape).collect::<Vec<_>>());
+        Ok(Dim::product(&common.map_err(|error| error.with_kind(ErrorKind::Index))?))
+    }
+
     /// Replaces each mask by the indices that `coordinates` gives for it.
     pub fn without_masks(
         &self,

@@ -20,7 +20,7 @@ pub fn per_side(values: &Array, rank: usize) -> Result<Array> {
 
 /// Whole numbers, none negative, for each side of each axis.
 pub fn lengths_per_side(value: &Value, rank: usize) -> Result<Vec<[Dim; 2]>> {
-    if let Some(Scalar::Int(length @ 0..=0xffff_ffff)) = value.scalar() {
+    if let Some(Scalar::Int(length @ 0..=0xffff_ffff)) = value.scalar().map(Scalar::as_integer) {
         return Ok(vec![[Dim::from(length as i64); 2]; rank]);
     }
     let lengths = value.to_indices()?;

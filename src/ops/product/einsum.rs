@@ -1,7 +1,7 @@
 //! Einstein sums, contracted two operands at a time.
 
 use super::subscripts::{EinsumArgument, LABELS, Labels, Subscripts};
-use super::{contract, write_out};
+use super::{contract, scaled, write_out};
 use crate::array::Array;
 use crate::dtype::DType;
 use crate::ensure;
@@ -26,7 +26,7 @@ pub fn einsum(
     dtype: Option<DType>,
     _optimize: EinsumArgument,
 ) -> Result<Array> {
-    let Subscripts { mut arrays, inputs, output } = Subscripts::read(first, others)?;
+    let Subscripts { mut arrays, numbers, inputs, output } = Subscripts::read(first, others)?;
     let mut lengths = [Dim::from(1); LABELS];
     let mut terms = Vec::new();
     for (array, labels) in arrays.iter().zip(&inputs) {
@@ -46,7 +46,7 @@ pub fn einsum(
     out.iter().try_for_each(|out| check_cast(dtype, out.0.dtype()))?;
     let result =
         evaluate(terms, &output, if dtype == DType::Float16 { DType::Float32 } else { dtype })?;
-    let result = result.arranged(&output, &lengths)?.cast(dtype)?;
+    let result = scaled(result.arranged(&output, &lengths)?.cast(dtype)?, &numbers)?;
     // A sum over axes of length 1 has computed nothing, and must not be a view.
     write_out(if inputs.len() == 1 { result.copy()? } else { result }, out)
 }

@@ -4,9 +4,10 @@ pub mod einsum;
 pub mod subscripts;
 
 use super::diagonals::diagonal;
+use super::dtypes::common_dtype;
 use super::joining::stack;
 use super::reduction::sum;
-use crate::array::Array;
+use crate::array::{Array, Operand, to_arrays};
 use crate::dtype::DType;
 use crate::error::{ErrorKind, Result};
 use crate::layout::{
@@ -88,6 +89,36 @@ fn contract_last(a: &Array, b: &Array, from_end: usize) -> Result<Array> {
     contract(a, &[a_axis], b, &[b_axis], 0)
 }
 
+/// The factors of a product as arrays. Whole numbers that are to be integers become 1, and come
+/// back separately for [`scaled`].
+fn without_whole_numbers(factors: Vec<Operand>) -> Result<(Vec<Array>, Vec<Operand>)> {
+    let (mut arrays, mut numbers) = (to_arrays(&factors)?, Vec::new());
+    if factors.iter().any(Operand::is_whole_number) && common_dtype(&arrays).is_integer() {
+        for (array, factor) in arrays.iter_mut().zip(factors) {
+            if factor.is_whole_number() {
+                *array = Array::scalar(1.into(), array.dtype())?;
+                numbers.push(factor);
+            }
+        }
+    }
+    Ok((arrays, numbers))
+}
+
+/// Multiplies by whole numbers, which fails where that would wrap.
+fn scaled(product: Array, numbers: &[Operand]) -> Result<Array> {
+    numbers.iter().try_fold(product, |product, number| product.mul(number))
+}
+
+/// A product of two operands, either of which may be a bare number.
+fn bilinear(
+    a: Operand,
+    b: Operand,
+    product: &dyn Fn(&Array, &Array) -> Result<Array>,
+) -> Result<Array> {
+    let (arrays, numbers) = without_whole_numbers(vec![a, b])?;
+    scaled(product(&arrays[0], &arrays[1])?, &numbers)
+}
+
 /// `matmul(x1, x2, out=null, *, dtype=null)`
 ///
 /// The matrix product over the last two axes; the others broadcast. A vector acts as a row on the
@@ -111,8 +142,8 @@ pub fn matmul(x1: &Array, x2: &Array, dtype: Option<DType>) -> Result<Array> {
 ///
 /// Sums products over the last axis of `a` and the second last, or only, axis of `b`. With a scalar
 /// it multiplies. `out` must have the result's dtype, but need not be contiguous.
-pub fn dot(a: &Array, b: &Array, out: Option<Target>) -> Result<Array> {
-    let product = contract_last(a, b, 2)?;
+pub fn dot(a: Operand, b: Operand, out: Option<Target>) -> Result<Array> {
+    let product = bilinear(a, b, &|a, b| contract_last(a, b, 2))?;
     let from = product.dtype();
     let to = out.as_ref().map_or(from, |out| out.0.dtype());
     ensure!(from == to, Value, "the result is of {from}, but out is of {to}");
@@ -122,15 +153,15 @@ pub fn dot(a: &Array, b: &Array, out: Option<Target>) -> Result<Array> {
 /// `inner(a, b)`
 ///
 /// Sums products over the last axis of each, without conjugating. With a scalar it multiplies.
-pub fn inner(a: &Array, b: &Array) -> Result<Array> {
-    contract_last(a, b, 1)
+pub fn inner(a: Operand, b: Operand) -> Result<Array> {
+    bilinear(a, b, &|a, b| contract_last(a, b, 1))
 }
 
 /// `vdot(a, b)`
 ///
 /// The dot product of the flattened arrays, of which the first is conjugated.
-pub fn vdot(a: &Array, b: &Array) -> Result<Array> {
-    vecdot(&a.ravel()?, &b.ravel()?, 0, false, None)
+pub fn vdot(a: Operand, b: Operand) -> Result<Array> {
+    bilinear(a, b, &|a, b| vecdot(&a.ravel()?, &b.ravel()?, 0, false, None))
 }
 
 /// `vecdot(x1, x2, out=null, *, axis=-1, keepdims=false, dtype=null)`
@@ -159,14 +190,18 @@ pub fn vecdot(
 /// `outer(a, b, out=null)`
 ///
 /// The matrix of the products of each element of `a` with each of `b`.
-pub fn outer(a: &Array, b: &Array) -> Result<Array> {
-    a.reshape(&[a.size(), 1.into()])?.mul(b.ravel()?)
+pub fn outer(a: Operand, b: Operand) -> Result<Array> {
+    bilinear(a, b, &|a, b| a.reshape(&[a.size(), 1.into()])?.mul(b.ravel()?))
 }
 
 /// `kron(a, b)`
 ///
 /// The Kronecker product: blocks of `b`, each scaled by one element of `a`.
-pub fn kron(a: &Array, b: &Array) -> Result<Array> {
+pub fn kron(a: Operand, b: Operand) -> Result<Array> {
+    bilinear(a, b, &kronecker)
+}
+
+fn kronecker(a: &Array, b: &Array) -> Result<Array> {
     let (a, b) = (a.with_rank(b.rank())?, b.with_rank(a.rank())?);
     let (mut left, mut right, mut shape) = (Vec::new(), Vec::new(), Vec::new());
     for (&coarse, &fine) in a.shape().iter().zip(b.shape()) {
@@ -217,15 +252,19 @@ impl FromValue for PairedAxes {
 ///
 /// Sums products over pairs of axes: the listed ones, or that many from the end of `a` and the
 /// start of `b`. The result has the other axes of `a`, then those of `b`.
-pub fn tensordot(a: &Array, b: &Array, PairedAxes(left, right): PairedAxes) -> Result<Array> {
-    let (first, second) = (Tuple(&left), Tuple(&right));
+pub fn tensordot(a: Operand, b: Operand, axes: PairedAxes) -> Result<Array> {
+    bilinear(a, b, &|a, b| contract_pairs(a, b, &axes))
+}
+
+fn contract_pairs(a: &Array, b: &Array, PairedAxes(left, right): &PairedAxes) -> Result<Array> {
+    let (first, second) = (Tuple(left), Tuple(right));
     ensure!(left.len() == right.len(), Value, "axes {first} and {second} do not pair up");
     let axis =
         |array: &Array, axis| array.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index));
-    for (&a_axis, &b_axis) in left.iter().zip(&right) {
+    for (&a_axis, &b_axis) in left.iter().zip(right) {
         check_aligned(a, axis(a, a_axis)?, b, axis(b, b_axis)?)?;
     }
-    contract(a, &normalize_axes(&left, a.rank())?, b, &normalize_axes(&right, b.rank())?, 0)
+    contract(a, &normalize_axes(left, a.rank())?, b, &normalize_axes(right, b.rank())?, 0)
 }
 
 /// `trace(a, offset=0, axis1=0, axis2=1, dtype=null, out=null)`
@@ -280,7 +319,11 @@ choices!(ConvolveMode { Full = "full", Same = "same", Valid = "valid" });
 ///
 /// The convolution of two vectors: wherever they overlap, as long as the longer, or only where they
 /// overlap completely.
-pub fn convolve(a: &Array, v: &Array, mode: ConvolveMode) -> Result<Array> {
+pub fn convolve(a: Operand, v: Operand, mode: ConvolveMode) -> Result<Array> {
+    bilinear(a, v, &|a, v| convolution(a, v, mode))
+}
+
+fn convolution(a: &Array, v: &Array, mode: ConvolveMode) -> Result<Array> {
     for array in [a, v] {
         let is_vector = array.rank() <= 1 && !array.is_empty();
         ensure!(is_vector, Value, "shape {} is not a vector with elements", Tuple(array.shape()));

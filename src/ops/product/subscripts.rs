@@ -1,6 +1,7 @@
 //! The two notations of `einsum`, read into a label for each axis.
 
-use crate::array::Array;
+use super::without_whole_numbers;
+use crate::array::{Array, Operand};
 use crate::error::Result;
 use crate::layout::{MAX_RANK, Tuple};
 use crate::value::{FromValue, Value};
@@ -23,6 +24,8 @@ impl FromValue for EinsumArgument {
 
 pub struct Subscripts {
     pub arrays: Vec<Array>,
+    /// The whole numbers that the sum is yet to be multiplied by.
+    pub numbers: Vec<Operand>,
     pub inputs: Vec<Labels>,
     /// Distinct labels, each of which an input has.
     pub output: Labels,
@@ -30,12 +33,12 @@ pub struct Subscripts {
 
 impl Subscripts {
     pub fn read(first: EinsumArgument, others: Vec<EinsumArgument>) -> Result<Self> {
-        let (mut arrays, mut text) = (Vec::new(), String::new());
+        let (mut operands, mut text) = (Vec::new(), String::new());
         let (count, mut has_lists) = (others.len(), true);
         ensure!(count > 0, Value, "needs subscripts and at least one operand");
         match first.0 {
             Value::Text(given) => (text, has_lists) = (given, false),
-            operand => arrays.push(operand.to_array(None)?),
+            operand => operands.push(Operand::from_value(operand)?),
         }
         for (at, EinsumArgument(value)) in others.into_iter().enumerate() {
             if has_lists && at % 2 == 0 {
@@ -45,10 +48,11 @@ impl Subscripts {
                 text.push_str("->");
                 spell(value, &mut text)?;
             } else {
-                arrays.push(value.to_array(None)?);
+                operands.push(Operand::from_value(value)?);
             }
         }
-        Self::parse(&text, arrays)
+        let (arrays, numbers) = without_whole_numbers(operands)?;
+        Ok(Self { numbers, ..Self::parse(&text, arrays)? })
     }
 
     fn parse(text: &str, arrays: Vec<Array>) -> Result<Self> {
@@ -87,7 +91,7 @@ impl Subscripts {
             }
         }
         expand(&mut output, ellipsis, broadcast);
-        Ok(Self { arrays, inputs, output })
+        Ok(Self { arrays, numbers: Vec::new(), inputs, output })
     }
 }
 

@@ -40,13 +40,14 @@ fn probabilities(p: &Array, population: i128, needed: i64) -> Result<HostArray> 
 /// gives each one's probability, and must be on the host.
 pub fn choice(
     state: Target,
-    a: &Array,
+    a: Operand,
     size: Option<Shape>,
     replace: bool,
     p: Option<&Array>,
     axis: i64,
     shuffle: bool,
 ) -> Result<Array> {
+    let a = &a.as_integer().to_array()?;
     let (axis, population) = if a.rank() == 0 {
         let count = a.read_now()?.scalars().next().and_then(Scalar::integer);
         (None, count.ok_or_else(|| error!(Value, "a must be an array or an integer"))?)

@@ -87,7 +87,8 @@ impl Sample {
         ensure!(ddof == 0.0 || correction.is_none(), Value, "give ddof or correction, not both");
         let ddof = correction.unwrap_or(ddof);
         let mut deviations = match mean {
-            Some(mean) => a.sub(mean)?,
+            // Deviations in a narrow integer dtype would wrap when they are squared.
+            Some(mean) => a.sub(mean.as_float()?)?,
             None => a.sub(self.centre(a)?)?,
         };
         if self.gaps.is_some() {

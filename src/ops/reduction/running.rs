@@ -1,7 +1,7 @@
 //! Functions that follow one axis in order.
 
 use super::{accumulator, fold, keep_axes};
-use crate::array::{Array, routine};
+use crate::array::{Array, Operand, map, routine};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -91,8 +91,8 @@ pub fn diff(
     a: &Array,
     n: i64,
     axis: i64,
-    prepend: Option<Array>,
-    append: Option<Array>,
+    prepend: Option<Operand>,
+    append: Option<Operand>,
 ) -> Result<Array> {
     if n == 0 {
         return Ok(a.clone());
@@ -100,6 +100,8 @@ pub fn diff(
     ensure!(n > 0, Value, "the order must not be negative, but is {n}");
     ensure!(a.rank() > 0, Value, "a 0-d array has no differences");
     let at = a.axis(axis)?;
+    let prepend = prepend.map(|end| end_for_diff(a, at, end, true)).transpose()?;
+    let append = append.map(|end| end_for_diff(a, at, end, false)).transpose()?;
     let mut parts = Vec::new();
     for part in [prepend.as_ref(), Some(a), append.as_ref()].into_iter().flatten() {
         let shape = if part.rank() == 0 { &a.shape_with(at, 1) } else { part.shape() };
@@ -120,4 +122,17 @@ pub fn diff(
         a = a.slice(at, 1, length)?.binary(op, a.slice(at, 0, length)?)?;
     }
     Ok(a)
+}
+
+/// What `diff` puts before or after `a`. A whole number fails if its difference from `a` wraps.
+fn end_for_diff(a: &Array, axis: usize, end: Operand, is_first: bool) -> Result<Array> {
+    let array = end.to_array_beside(&[a.into()])?;
+    let dtype = a.dtype().promote(array.dtype());
+    if !end.is_whole_number() || !dtype.is_integer() || a.is_empty() {
+        return Ok(array);
+    }
+    let start = if is_first { 0.into() } else { a.dim(axis) - 1 };
+    let edge = a.slice(axis, start, 1)?.cast(dtype)?.into();
+    let difference = map(Op::Subtract, &if is_first { [edge, end] } else { [end, edge] }, None)?;
+    array.provided(&difference)
 }

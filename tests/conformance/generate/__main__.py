@@ -16,6 +16,8 @@ from .suite import SECTIONS, Suite
 
 HOME = Path(__file__).parent.parent
 FUNCTIONS = json.loads((HOME / "functions.json").read_text())
+# Families that cut across the functions, and so are groups of their own.
+TOPICS = {"faults", "numbers"}
 GROUP_OF = {name: group for group, names in FUNCTIONS.items() for name in names}
 
 
@@ -27,7 +29,7 @@ def parse_arguments():
     parser.add_argument("--out", type=Path, default=HOME / "cases", help="the folder to write")
     parser.add_argument("--full", action="store_true", help="spell out every result, in place of digests")
     options = parser.parse_args()
-    if unknown := set(options.groups) - {*FUNCTIONS, "faults"}:
+    if unknown := set(options.groups) - {*FUNCTIONS, *TOPICS}:
         parser.error(f"no group is named {', '.join(sorted(unknown))}")
     options.groups = options.groups or [path.stem for path in (HOME / "cases").glob("*.jsonl")]
     return options
@@ -38,14 +40,14 @@ def import_families(groups):
     names = {module.name for module in pkgutil.iter_modules(families.__path__)}
     wanted = names & set(groups)
     if set(groups) - names:
-        wanted |= names - {*FUNCTIONS, "faults"}
+        wanted |= names - {*FUNCTIONS, *TOPICS}
     for name in sorted(wanted):
         importlib.import_module(f"{families.__name__}.{name}")
 
 
 def group_of(case, write_section):
     family = write_section.__module__.rpartition(".")[2]
-    return family if family in FUNCTIONS or family == "faults" else GROUP_OF[case[0].lstrip(".")]
+    return family if family in FUNCTIONS or family in TOPICS else GROUP_OF[case[0].lstrip(".")]
 
 
 def draw_cases(options):

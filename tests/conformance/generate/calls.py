@@ -2,11 +2,33 @@
 
 import inspect
 import math
+from dataclasses import dataclass
 
 from .operands import Operand
 from .reference import function_named
 
 Parameter = inspect.Parameter
+
+
+@dataclass(frozen=True)
+class BigInt:
+    """Python's int where a JavaScript number would be a float, or would refuse to wrap."""
+
+    value: int
+
+
+@dataclass(frozen=True)
+class WholeInt:
+    """A JavaScript number that is read as an int, even beyond 2**53."""
+
+    value: int
+
+
+@dataclass(frozen=True)
+class WholeFloat:
+    """A whole JavaScript number that is read as a float."""
+
+    value: float
 
 
 class Call:
@@ -48,6 +70,11 @@ def encode_float(value):
 def encode(value, in_list=False):
     if isinstance(value, Operand):
         return value.text()
+    if isinstance(value, BigInt):
+        return f"{value.value}n"
+    if isinstance(value, (WholeInt, WholeFloat)):
+        assert float(value.value) == value.value, f"JavaScript would round {value}"
+        return int(value.value)
     if isinstance(value, Call):
         return {"call": [value.name, value.encoded_arguments()]}
     if isinstance(value, (list, tuple)):
@@ -55,11 +82,16 @@ def encode(value, in_list=False):
     if isinstance(value, complex):
         return {"re": encode_float(value.real), "im": encode_float(value.imag)}
     if isinstance(value, float):
-        assert in_list or not value.is_integer(), f"JavaScript would pass {value} as an int"
+        assert in_list or not value.is_integer(), f"JavaScript cannot tell {value} from an int"
         return encode_float(value)
     if isinstance(value, int) and abs(value) >= 2**53:
         return f"{value}n"
     return value
+
+
+def exactly(scalar):
+    """A Python scalar as JavaScript must spell it to keep its type with no array beside it."""
+    return BigInt(scalar) if type(scalar) is int else scalar
 
 
 class Evaluation:
@@ -75,6 +107,10 @@ class Evaluation:
             if "!" in argument.flags:
                 self.target = base
             return argument.view(base)
+        if isinstance(argument, (BigInt, WholeInt)):
+            return argument.value
+        if isinstance(argument, WholeFloat):
+            return float(argument.value)
         if isinstance(argument, Call):
             return self.bind(argument, function_named(argument.name))()
         if isinstance(argument, (list, tuple)):

@@ -1,6 +1,6 @@
 """The arithmetic and comparisons of the core, and through them promotion, `out` and operand forms."""
 
-from ..calls import Call
+from ..calls import BigInt, Call, exactly
 from ..dtypes import ALL, COMPLEX, DISCRETE, INEXACT, INTEGERS, TYPED, WIDTHS
 from ..operands import LAYOUTS, listed, lit
 from ..suite import section
@@ -75,13 +75,13 @@ def promotion(s):
         s.exact("divide", s.ints(dtype, 2, 1, 9), scalar)
     s.case("add", s.ints("uint64", 2), 2**63 + 1)
     s.case("add", s.ints("int64", 2), 2**53 + 1)
-    s.case("add", lit([100, 200], "uint8"), 200)
+    s.case("add", lit([100, 200], "uint8"), BigInt(200))
     s.case("add", s.ints("float16", 2), 70000)
     s.case("multiply", s.ints("float32", 2, 1, 9), 1e-60)
     for left, right in [(1, 2), (1, 2.5), (True, True), (True, 2), (1j, 2), (2**62, 2**62)]:
-        s.case("add", left, right)
+        s.case("add", exactly(left), exactly(right))
     s.case("divide", 1, 0)
-    s.case("negative", 3)
+    s.case("negative", BigInt(3))
     s.fails("subtract", True, False)
 
 
@@ -114,7 +114,7 @@ def out_parameter(s):
         shape = s.shape()
         s.case("add", s.ints(dtype, s.broadcastable(shape)), s.ints(dtype, shape[-1]), out=s.any(dtype, shape).target())
         for out_dtype in s.some(ALL, 3):
-            s.case("multiply", s.ints(dtype, 3, 1, 99 if dtype in DISCRETE else 9), 3, out=s.any(out_dtype, 3).target())
+            s.case("multiply", s.ints(dtype, 3, 1, 99 if dtype in DISCRETE else 9), BigInt(3), out=s.any(out_dtype, 3).target())
     for dtype in WIDTHS:
         a = s.ints(dtype, 2051, 1, 9).target()
         s.case("add", Call(".get", a, ":-1"), Call(".get", a, "1:"), out=Call(".get", a, "1:"))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..calls import Call
+from ..calls import BigInt, Call, exactly
 from ..dtypes import ALL, COMPLEX, DISCRETE, FLOATS, INEXACT, INTEGERS, TYPED, WIDTHS
 from ..operands import LAYOUTS, listed, lit
 from ..suite import section
@@ -23,7 +23,7 @@ def array_from_each_form(s):
         for dtype in LIST_DTYPES:
             s.exact(name, s.drawn("edges", dtype).as_list())
         for scalar in SCALARS:
-            s.exact(name, scalar)
+            s.exact(name, exactly(scalar))
         for empty in ([], [[]], [[], []]):
             s.case(name, empty)
         s.case(name, [s.any("int8", 2), s.any("uint8", 2)])
@@ -80,7 +80,7 @@ def filled_arrays(s):
         for shape in (3, (), (0,), (2, 0, 3), (67, 31)):
             case(name, shape)
         case(f"{name}_like", [[1.0, 2.0]])
-        case(f"{name}_like", 4)
+        case(f"{name}_like", BigInt(4))
         for shape in (-1, (2, -3), 2.5, (2**40, 2**40)):
             s.fails(name, shape)
     for dtype in ALL:
@@ -88,9 +88,9 @@ def filled_arrays(s):
         s.case("full", (2, 3), s.any(dtype, s.broadcastable((2, 3))))
         s.case("full_like", s.any(dtype), s.pick([7, 2.75, True]), **s.maybe(dtype=s.pick(ALL), shape=s.shape()))
     for scalar in SCALARS:
-        s.exact("full", 2, scalar)
+        s.exact("full", 2, exactly(scalar))
     s.case("full", (61, 67), 3, dtype="int8")
-    s.case("full", (0, 2), 3)
+    s.case("full", (0, 2), BigInt(3))
     s.case("full_like", s.any("float32", (2, 3)), [1.0, 2.0, 3.0])
     s.fails("full", (2, 3), [1.0, 2.0])
     s.fails("full", 2, 300, dtype="uint8")
@@ -180,7 +180,7 @@ def dtype_questions(s):
 
     for name in ("ndim", "shape", "size", "get_dtype_name"):
         operands = [s.any("int8", (2, 0, 3)), s.any("float16", ()), s.any("uint16", 3).as_typed()]
-        for operand in operands + [s.any("float32", (2, 3)).as_record(), [[1.0, 2.0]], [True], [], 3, 2.5, 1j]:
+        for operand in operands + [s.any("float32", (2, 3)).as_record(), [[1.0, 2.0]], [True], [], BigInt(3), 2.5, 1j]:
             s.case(name, operand)
         s.fails(name, [[1.0], [2.0, 3.0]])
     s.case("size", s.any("int8", (2, 3)), axis=-1)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.special
 from numpy import inf, nan
 
-from ..calls import Call
+from ..calls import BigInt, Call
 from ..dtypes import ALL, COMPLEX, DISCRETE, FLOATS, INEXACT, INTEGERS, REAL, SIGNED, WIDTHS
 from ..operands import listed, lit
 from ..suite import section
@@ -264,7 +264,7 @@ def clipping(s):
     value("clip", a, s.ints("int8", 4, -5, 0), s.ints("float32", (2, 1, 1), 0, 5))
     value("clip", a, -2, 3, out=s.any("int16", (3, 4)).target())
     value("clip", s.any("float32", (0, 2)), 0, 1)
-    value("clip", 7, 0, 5)
+    value("clip", BigInt(7), 0, 5)
     s.fails("clip", a, s.ints("int16", 3), 9)
     s.fails("clip", a, a_min=0, a_max=1, min=0)
 
@@ -366,7 +366,7 @@ def calling_forms(s):
     for name in EXTREMA + DIVISIONS + LOGICAL + BITWISE + ["power"]:
         left, right = s.some(DISCRETE if name in BITWISE else REAL, 2)
         close(name, s.ints(left, (2, 3), 1, 9), s.ints(right, 3, 1, 3))
-        s.case(f".{name}", s.any("uint8", 4099, layout=""), 3)
+        s.case(f".{name}", s.any("uint8", 4099, layout=""), BigInt(3) if name == "power" else 3)
     for dtype in WIDTHS:
         a = s.ints(dtype, 1031, layout="").target()
         s.within("value")("maximum", Call("flip", a), a, out=a)

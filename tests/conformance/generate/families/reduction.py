@@ -329,7 +329,7 @@ def histograms(s):
         counted("histogram", a, bins=[-5.0, -1.0, -1.0, 0.0, 2.5, 7.0])
         counted("histogram", a, bins=lit([-3, 0, 4], "int16"))
         counted("histogram", a, bins=3, weights=s.ints(dtype, (6, 7)))
-        summed("histogram", a, bins=[-5.0, 0.0, 1.0, 7.0], density=True)
+        summed("histogram", a, bins=[-5, 0, 1, 7] if dtype in DISCRETE else [-5.0, 0.0, 1.0, 7.0], density=True)
         summed("histogram", a, bins=4, density=True, weights=s.reals("float64", (6, 7), 1, 2))
     s.exact("histogram", lit([i / 10 for i in range(11)] + [0.1 * i for i in range(11)]), bins=10, range=(0, 1))
     s.exact("histogram", s.reals("float64", 70001, layout=""), bins=300)

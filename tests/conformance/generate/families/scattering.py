@@ -2,7 +2,7 @@
 
 import math
 
-from ..calls import Call
+from ..calls import BigInt, Call
 from ..dtypes import ALL, DISCRETE, INEXACT, INTEGERS, SIGNED, TYPED, WIDTHS
 from ..operands import WRITABLE_LAYOUTS, lit
 from ..suite import section
@@ -190,7 +190,7 @@ def scatter(s):
     for dtype in WIDTHS:
         s.case("scatter", s.ints("int32", 4099, 0, 999, ""), s.any(dtype, 4099, ""), (1000,))
     s.case("scatter", [2, 0, 2], [1.5, 2.0, 3.0], (4,))
-    s.case("scatter", [[0, 1], [2, 0]], 7, (2, 3))
+    s.case("scatter", [[0, 1], [2, 0]], BigInt(7), (2, 3))
     s.case("scatter", lit([[0, 1], [3, 2]]), s.any("int8", (2, 2)), (5,))
     s.case("scatter", [], s.any("int8", 0), (2,))
     for indices in ([4], lit([-5]), lit([2**32]), [[0], [0]]):

@@ -1,5 +1,6 @@
 """Selection by condition."""
 
+from ..calls import BigInt
 from ..dtypes import ALL, INEXACT, WIDTHS
 from ..operands import listed, lit
 from ..suite import section
@@ -12,7 +13,7 @@ def where(s):
         s.case("where", s.mask(s.broadcastable(shape)), s.any(dtype, shape), s.any(dtype, s.broadcastable(shape)))
         s.case("where", s.mask(4), s.ints(dtype, 4), s.ints(s.pick(ALL), (2, 1)))
         s.case("where", s.mask(4), *s.some([s.ints(dtype, 4), s.pick([0, 2.5, True, 1j])], 2))
-        s.case("where", listed("edges", dtype), 1, 0)
+        s.case("where", listed("edges", dtype), BigInt(1), BigInt(0))
     for dtype in WIDTHS:
         s.case("where", s.mask(4099), s.any(dtype, 4099), s.any(dtype, 4099))
     s.case("where", True, 1, 2.5)
