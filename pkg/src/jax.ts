@@ -19,8 +19,8 @@ interface Counted extends Tensor {
   dataSync(): TypedArray;
   slice(range: number[]): Counted;
   view(dtype: string): Counted;
-  /** Puts an array that is still a formula, such as a constant, into a buffer. */
-  _realizeSource(): unknown;
+  /** Puts an array that is still a formula, such as a constant, into a buffer. It is not public. */
+  _realizeSource?(): unknown;
 }
 
 type Operation = (...values: unknown[]) => Counted;
@@ -50,15 +50,17 @@ const TRUST: Record<string, Trust> = {
 
 /**
  * jax-js writes an array of equal elements into its kernels as a literal. It takes a product with the
- * literal 0 for 0, even of NaN, drops the sign of -0, and spells large floats as integers that overflow.
+ * literal 0 for 0, even of NaN, drops the sign of -0, and spells floats below 1e21 as integers, which overflow.
  */
-const isSafeLiteral = (value: number): boolean => !Number.isFinite(value) || (value !== 0 && Math.abs(value) < 2 ** 31);
+const isSafeLiteral = (value: number): boolean => value !== 0 && !(Math.abs(value) >= 2 ** 31 && Math.abs(value) < 1e21);
 
 function adapt(jax: Jax): Adapter {
   const np = jax.numpy;
   const Tracer = Object.getPrototypeOf(jax.Array) as typeof jax.Array;
   /** The references that the innermost scope holds. */
   let held: Counted[] | undefined;
+  /** One 0 for each dtype and device. `jit` can loop forever on a kernel that reads too many buffers. */
+  const zeros = new Map<string, Counted>();
 
   const lent = (x: Tensor): Counted => (x as Counted).ref;
 
@@ -87,6 +89,17 @@ function adapt(jax: Jax): Adapter {
     return dtype === "float16" && (device === "cpu" || (device === "webgpu" && jax.getWebGPUDevice().features.has("shader-f16")));
   }
 
+  /** A vector that is no literal. It keeps its axis, since `jit` makes a literal of any array with none. */
+  function buffered(values: TypedArray, dtype: string): Counted {
+    const key = values.length === 1 && Object.is(values[0], 0) ? `${dtype} ${jax.defaultDevice()}` : undefined;
+    const known = key && zeros.get(key);
+    if (known) return known.ref;
+    const vector = np.array(values, { dtype });
+    vector._realizeSource?.();
+    if (key) zeros.set(key, vector.ref);
+    return vector;
+  }
+
   function isStarted(device: string): boolean {
     try {
       np.zeros([], { device }).dispose();
@@ -99,7 +112,7 @@ function adapt(jax: Jax): Adapter {
   function prepare(operands: Tensor[]): Trust {
     const arrays = operands.map(concrete);
     // The caller's array may be a literal too.
-    for (const array of arrays) if (array && isFloat(array.dtype)) array._realizeSource();
+    for (const array of arrays) if (array && isFloat(array.dtype)) array._realizeSource?.();
     const devices = [jax.defaultDevice(), ...arrays.map((array) => array?.device)];
     // What is traced now may later run on either GPU. Where WebGL lacks a routine, it then says so itself.
     if (arrays.includes(undefined) && ["webgpu", "webgl"].some(isStarted)) devices.push("webgpu");
@@ -195,10 +208,7 @@ function adapt(jax: Jax): Adapter {
       if (data.length === 0) return apply("zeros", [...shape], { dtype });
       const values = dtype === "bool" ? Int32Array.from(data as Uint8Array) : data;
       if (!isFloat(dtype) || isSafeLiteral(data[0] as number)) return apply("array", values, { shape: [...shape], dtype });
-      // Under jit, any array with no axes becomes a literal again.
-      const flat = np.array(values, { dtype });
-      flat._realizeSource();
-      return own(np.reshape(flat, [...shape]));
+      return own(np.reshape(buffered(values, dtype), [...shape]));
     },
     scope(fn) {
       const outer = held;

@@ -174,7 +174,14 @@ function adapt(tf: Tfjs): Adapter {
     return name === "isnan" ? untaped(apply) : apply();
   }
 
+  /** WebGL's takes any x / x for 1. A product with the reciprocal shows where that should be NaN. */
+  function divideOnWebGl(a: Tensor, b: Tensor): Tensor {
+    const quotient = tf.div(a, b);
+    return tf.where(untaped(() => tf.isNaN(tf.mul(a, tf.div(1, b)))), tf.add(quotient, NaN), quotient);
+  }
+
   function binary(name: Binary, a: Tensor, b: Tensor): Tensor {
+    if (name === "divide" && isWebGl()) return divideOnWebGl(a, b);
     const apply = (): Tensor => tf[NAMES[name] ?? name](a, b);
     return name === "equal" || name === "less" ? untaped(apply) : apply();
   }

@@ -31,7 +31,7 @@ export const FULL_TRUST: Trust = {
 
 /** A GPU takes anything smaller for 0. */
 const SMALLEST_NORMAL = 2 ** -126;
-/** A GPU divides by multiplying with the reciprocal, which it flushes to 0 for a larger divisor. */
+/** A GPU divides by multiplying with the reciprocal, which it flushes to 0 for a larger divisor. Those are quartered. */
 const LARGEST_DIVISOR = 2 ** 126;
 /** Without a scatter, each index is compared with each position. This bounds the memory for that. */
 const MAX_PAIRS = 2 ** 24;
@@ -50,22 +50,18 @@ const OUTSIDE_DOMAIN: Partial<Record<Unary, ((x: Real) => Real) | null>> = {
 /** Shading languages leave these results open. Only `isnan`, `less` and plain arithmetic are relied on. */
 function withSpecialValues(library: Library): Library {
   const real = (x: Tensor): Real => new Real(library, x);
-  const isZero = (x: Real): Real => x.apply("abs").less(SMALLEST_NORMAL);
   /** Adding NaN or an infinity replaces the value, and leaves the library's gradient as it is. */
   const forced = (y: Real, condition: Real, value: number): Real => y.unless(condition, y.add(value));
 
   function elementary(name: Unary, x: Real): Real {
     const outside = OUTSIDE_DOMAIN[name];
     const y = forced(x.apply(name), outside ? x.isNan().or(outside(x)) : x.isNan(), NaN);
-    return name === "log" ? forced(y, isZero(x), -Infinity) : y;
+    return name === "log" ? forced(y, x.apply("abs").less(SMALLEST_NORMAL), -Infinity) : y;
   }
 
-  /** For 0 and infinity it multiplies by the reciprocal, since tfjs's WebGL takes any x / x for 1. */
   function divide(a: Real, b: Real): Real {
-    const isExtreme = isZero(b).or(b.isInfinite());
-    const scale = b.constant(1).unless(b.apply("abs").greater(LARGEST_DIVISOR), 0.25);
-    const factor = b.constant(1).unless(isExtreme, b).under(scale);
-    return a.mul(factor).div(b.unless(isExtreme, 1).mul(scale));
+    const scale = b.apply("abs").greater(LARGEST_DIVISOR).cast("float32").mul(-0.75).add(1);
+    return a.mul(scale).div(b.mul(scale));
   }
 
   const equal = (a: Real, b: Real): Real => a.equal(b).and(a.isNan().or(b.isNan()).not());
