@@ -10,12 +10,36 @@ const read = (x) => [x.dtype, nd.to_ndarray(x).tolistSync()];
 for (const library of LIBRARIES) {
   const from = (values, dtype = "int32") => library.from(nd.array(values, dtype));
 
+  test(`${library.name}: a whole number is a float, unless integers or booleans are beside it`, async () => {
+    await library.select();
+    assert.deepEqual(read(nd.where(from([1, 0], "bool"), 3e9, 0)), ["float32", [3e9, 0]]);
+    assert.deepEqual(read(nd.where(from([1, 0], "bool"), 3n, 0n)), ["int32", [3, 0]]);
+    assert.deepEqual(read(nd.scatter(from([1]), 2, [2])), ["float32", [0, 2]]);
+    assert.deepEqual(read(nd.multiply(from([2], "float32"), 3e9)), ["float32", [6e9]]);
+    assert.deepEqual(read(nd.add(from([MAX - 1, 0]), 1)), ["int32", [MAX, 1]]);
+    assert.deepEqual(read(nd.multiply(from([1, 0], "bool"), 3)), ["int32", [3, 0]]);
+  });
+
+  test(`${library.name}: a whole number never wraps, and a bigint does`, async () => {
+    await library.select();
+    const wraps = { name: "ValueError", message: /astype.*bigint/ };
+    const x = from([MAX, -MAX]);
+    for (const name of ["add", "subtract", "multiply"]) assert.throws(() => nd[name](x, 2), wraps, name);
+    assert.throws(() => nd.subtract(2, x), wraps);
+    assert.throws(() => nd.scatter_element_add(x, [0], 1), wraps);
+    assert.throws(() => library.grad((y) => nd.sum(nd.multiply(y, nd.add(x, 1))))(from([1, 2], "float32")), wraps);
+    if (library.dtypes.includes("uint32")) assert.throws(() => nd.subtract(from([200, 100], "uint32"), 128), wraps);
+    assert.deepEqual(read(nd.add(x, 1n)), ["int32", [-MAX - 1, 1 - MAX]]);
+    assert.deepEqual(read(nd.add(x, x)), ["int32", [-2, 2]]);
+  });
+
   test(`${library.name}: a result that NumPy holds in 64 bits never wraps`, async () => {
     await library.select();
     const tooWide = { name: "TypeError", message: /int32 would narrow/ };
     assert.deepEqual(read(nd.sum(from([MAX, 1, -2]))), ["int32", MAX - 1]);
     assert.throws(() => nd.sum(from([MAX, 1])), tooWide);
     assert.throws(() => nd.add(from([MAX, 1]), nd.arange(1, 3)), tooWide);
+    assert.throws(() => nd.outer(from([MAX, 1]), 2), tooWide);
     assert.throws(() => nd.vander(from([50000, 1]), 3), tooWide);
     assert.throws(() => nd.add(from([1, 0], "bool"), MAX), tooWide);
     assert.deepEqual(read(nd.sum(from([MAX, 1]), { dtype: "int32" })), ["int32", -MAX - 1]);
