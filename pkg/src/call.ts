@@ -1,49 +1,49 @@
 // Turns the crate's numbered functions into JavaScript functions and methods.
-import { checkLoaded } from "./module.js";
-import { type Implementation, OWN, ownersIn } from "./registry.js";
-import { call, callPlainly, keptOutcome } from "./wasm/ndweb.js";
+import { routeCall } from "./dispatch.js";
+import { OWN } from "./entries.js";
+import { invoke } from "./module.js";
+import { type NDArray, handles } from "./ndarray.js";
+import { type Implementation, ndweb, ownersIn } from "./registry.js";
+import { track } from "./scope.js";
+import { Outcome, callPlainly, keptOutcome } from "./wasm/ndweb.js";
 
-/** `dispatch.ts` takes the calls that have foreign arrays. It imports the functions made here. */
-export const routing = {} as { route(fn: Implementation, values: unknown[], method?: string): unknown };
+const { handleOf } = handles;
+const { Declined, Undefined, Kept, FirstArgument, SecondArgument } = Outcome;
 
-/** How `index.ts` turns arrays into handles and back. Anything but a live array has a negative one. */
-export const arrays = {} as { handleOf(value: unknown): number; wrap(handle: number, ballast: number): object };
-
-/** In place of a result's handle. The crate knows these codes. */
-const [DECLINED, UNDEFINED, KEPT, ARGUMENT] = [-1, -2, -3, -4];
+/** The new array for a handle that the crate gave. */
+export function wrap(handle: number, memoryPressure: number): NDArray {
+  return track(handles.wrap(handle, memoryPressure));
+}
 
 /** Makes a call whose arguments are an array and up to two more arrays or numbers, or declines. */
 function tryPlainly(id: number, count: number, a: unknown, b: unknown, c: unknown): number {
-  const first = count > 3 ? -1 : arrays.handleOf(a);
-  if (first < 0) return DECLINED;
+  const first = count > 3 ? -1 : handleOf(a);
+  if (first < 0) return Declined;
   const [isSecondArray, isThirdArray] = [count > 1 && typeof b !== "number", count > 2 && typeof c !== "number"];
-  const second = isSecondArray ? arrays.handleOf(b) : (b as number);
-  const third = isThirdArray ? arrays.handleOf(c) : (c as number);
-  if ((isSecondArray && second < 0) || (isThirdArray && third < 0)) return DECLINED;
+  const second = isSecondArray ? handleOf(b) : (b as number);
+  const third = isThirdArray ? handleOf(c) : (c as number);
+  if ((isSecondArray && second < 0) || (isThirdArray && third < 0)) return Declined;
   return callPlainly(id, count, 1 | (+isSecondArray << 1) | (+isThirdArray << 2), first, second ?? 0, third ?? 0);
 }
 
-function resultOf(code: number, a: unknown, b: unknown, c: unknown): unknown {
-  if (code >= 0) return arrays.wrap(code, 0);
-  if (code === UNDEFINED) return undefined;
-  return code === KEPT ? keptOutcome() : [a, b, c][ARGUMENT - code];
+function resultOf(outcome: number, a: unknown, b: unknown, c: unknown): unknown {
+  if (outcome >= 0) return wrap(outcome, 0);
+  if (outcome === Undefined) return undefined;
+  if (outcome === Kept) return keptOutcome();
+  return outcome === FirstArgument ? a : outcome === SecondArgument ? b : c;
 }
 
 /** The public functions, by their numbers. A `Sync` twin has the number's complement. */
 const defined = new Map<number, Implementation>();
 
-export function invoke<Result>(id: number, values: unknown[], sync = false): Result {
-  checkLoaded();
-  return call(id, values, sync);
-}
-
-export function define<Signature>(id: number, sync = false): Signature {
+export function define<Signature>(name: string, id: number, sync = false): Signature {
   const fn = (...values: unknown[]): unknown => {
-    const code = tryPlainly(id, values.length, values[0], values[1], values[2]);
-    if (code !== DECLINED) return resultOf(code, values[0], values[1], values[2]);
-    return ownersIn(values) ? routing.route(fn, values) : invoke(id, values, sync);
+    const outcome = tryPlainly(id, values.length, values[0], values[1], values[2]);
+    if (outcome !== Declined) return resultOf(outcome, values[0], values[1], values[2]);
+    return ownersIn(values) ? routeCall(name, fn, values) : invoke(id, values, sync);
   };
   defined.set(sync ? ~id : id, fn);
+  ndweb.found.set(name, fn);
   return fn as Signature;
 }
 
@@ -52,12 +52,12 @@ export function defineMethods(prototype: object, methods: [string, number, boole
   Object.defineProperty(prototype, OWN, {});
   for (const [name, id, sync] of methods) {
     const value = function (this: unknown, ...others: unknown[]): unknown {
-      const code = tryPlainly(id, 1 + others.length, this, others[0], others[1]);
-      if (code !== DECLINED) return resultOf(code, this, others[0], others[1]);
+      const outcome = tryPlainly(id, 1 + others.length, this, others[0], others[1]);
+      if (outcome !== Declined) return resultOf(outcome, this, others[0], others[1]);
       const values = [this, ...others];
       if (!ownersIn(values)) return invoke(id, values, sync);
       const fn = defined.get(sync ? ~id : id) ?? ((...copies): unknown => invoke(id, copies, sync));
-      return routing.route(fn, values, name);
+      return routeCall(name, fn, values);
     };
     Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
   }

@@ -1,9 +1,7 @@
 // Ties each NDArray to its array in the module, or to the bytes that the module handed out.
-import { release, restore } from "./wasm/ndweb.js";
+import { NoHandle, release, restore } from "./wasm/ndweb.js";
 
-/** In place of a handle. The crate knows these codes. */
-const DISPOSED = -2;
-const NO_MEMORY = -(2 ** 31);
+const DISPOSED = NoHandle.Disposed;
 
 /** Arrays that share storage, and so leave and return together. */
 interface Parcel {
@@ -27,8 +25,9 @@ const resident: (Cell | undefined)[] = [];
 const young = new Set<number>();
 
 function free(handle: number): void {
-  resident[handle] = undefined;
+  // This comes first, since it is refused if the stack is nearly full.
   release(handle);
+  resident[handle] = undefined;
 }
 
 const collector = new FinalizationRegistry<number>(free);
@@ -74,30 +73,28 @@ export function evict(handles: Uint32Array, bytes: Uint8Array, description: Int3
 }
 
 function bringBack({ cells, bytes, description }: Parcel): void {
-  restore(bytes, description).forEach((handle, at) => {
+  const restored = restore(bytes, description);
+  for (let at = 0; at < cells.length; at++) {
     const cell = cells[at];
     cell.parcel = undefined;
-    if (cell.handle === DISPOSED) release(handle);
-    else resident[(cell.handle = handle)] = cell;
-  });
+    if (cell.handle !== DISPOSED) resident[(cell.handle = restored[at])] = cell;
+  }
+  // Releasing can be refused, so it waits until every cell is in order.
+  for (let at = 0; at < cells.length; at++) if (cells[at].handle === DISPOSED) release(restored[at]);
 }
 
-/** The array's handle, after bringing it back if need be. It never throws, as wasm calls it. */
+/** The array's handle, after bringing it back if need be. */
 export function handleOf(owner: object, cell: Cell): number {
   if (cell.isWatched || cell.owner || cell.handle === DISPOSED) return cell.handle;
-  try {
-    if (cell.parcel) bringBack(cell.parcel);
-  } catch {
-    return NO_MEMORY;
-  }
+  if (cell.parcel) bringBack(cell.parcel);
   // A view that returned with another has no watcher until now. If it is dead, it is evicted again.
   watch(owner, cell);
   return cell.handle;
 }
 
 export function disposeCell(cell: Cell): void {
-  unwatch(cell);
   if (!cell.parcel && cell.handle !== DISPOSED) free(cell.handle);
+  unwatch(cell);
   cell.handle = DISPOSED;
   cell.parcel = undefined;
 }

@@ -1,24 +1,13 @@
 // Sends a call that has foreign arrays to their backend, or computes it for them.
-import { routing } from "./call.js";
 import { TypeError, ValueError } from "./errors.js";
-import * as functions from "./generated/functions.js";
+import { IDS } from "./generated/methods.js";
+import { invoke } from "./module.js";
 import { NDArray } from "./ndarray.js";
 import { type Entry, type Implementation, implementation, isPlain, ndweb, ownerOf, ownersIn } from "./registry.js";
 import { scope } from "./scope.js";
-import type { Operand } from "./types.js";
+import type { Operand, ScalarType } from "./types.js";
 
 const TRACED = "the array is being traced, and a copy would cut its gradient";
-const names = new Map<Implementation, string>();
-
-function publish(members: object, prefix: string): void {
-  for (const [key, member] of Object.entries(members)) {
-    if (typeof member === "function") {
-      names.set(member, prefix + key);
-      ndweb.found.set(prefix + key, member);
-    }
-    publish(member, `${prefix}${key}.`);
-  }
-}
 
 /** The same lists and objects, with `change` applied to all that `isLeaf` accepts. */
 export function replace(value: unknown, isLeaf: (value: unknown) => boolean, change: (leaf: never) => unknown): unknown {
@@ -27,6 +16,22 @@ export function replace(value: unknown, isLeaf: (value: unknown) => boolean, cha
   if (Array.isArray(value)) return value.map(visit);
   if (typeof value !== "object" || value === null || !isPlain(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, visit(member)]));
+}
+
+/** The crate's `asarray`. A backend may convert its array to another foreign one. */
+function asarray(value: Operand): NDArray {
+  return (ndweb.found.get("asarray") as Implementation)(value) as NDArray;
+}
+
+/** A backend's functions know a dtype by its name, so they get `"float32"` for `nd.float32`. */
+function withDtypeNames(values: unknown[]): unknown[] {
+  const isScalarType = (value: unknown): value is ScalarType => typeof value === "function" && "dtype" in value;
+  const named = (value: unknown): unknown => (isScalarType(value) ? value.dtype : value);
+  return values.map((value) => {
+    const options = value as { dtype?: unknown };
+    const hasScalarType = typeof value === "object" && value !== null && isPlain(value) && isScalarType(options.dtype);
+    return hasScalarType ? { ...options, dtype: named(options.dtype) } : named(value);
+  });
 }
 
 function isForeign(value: unknown): boolean {
@@ -80,10 +85,10 @@ export function compute(name: string, native: Implementation, values: unknown[],
   const result = scope(() => {
     const operands = replace(values, isForeign, (value) => {
       isTraced ||= ownerOf(value)?.backend.is_traced?.(value) === true;
-      const array = converting(purpose, () => functions.asarray(valuesOf(value)));
+      const array = converting(purpose, () => asarray(valuesOf(value)));
       if (name === "asarray") return array;
       // A write to the copy would be lost, so it is passed as a read-only view.
-      return functions.broadcast_to(hasBackend && givesBack ? keptOnHost(array) : array, array.shape);
+      return invoke(IDS.broadcast_to, [hasBackend && givesBack ? keptOnHost(array) : array, array.shape]);
     });
     if (isTraced && !givesBack) refuse(`${purpose}: ${TRACED}`);
     try {
@@ -111,10 +116,16 @@ function route(name: string, values: unknown[]): unknown {
   const native = implementation(ndweb, name);
   if (own && (entry !== ndweb || !owners)) {
     const read = (value: unknown): unknown => (ownerOf(value) === ndweb ? to_ndarray(value) : value);
-    return own(...(owners?.has(ndweb) ? (replace(values, isForeign, read) as unknown[]) : values));
+    return own(...withDtypeNames(owners?.has(ndweb) ? (replace(values, isForeign, read) as unknown[]) : values));
   }
   if (!native) throw new ValueError(`call: there is no function '${name}' for ${entry.name}`);
   return compute(name, native, values);
+}
+
+/** Takes a call of the crate's function or method `fn` that has foreign arrays. */
+export function routeCall(name: string, fn: Implementation, values: unknown[]): unknown {
+  // Where the wrapper has taken over a name, routing the crate's function would lead back to it.
+  return ndweb.found.get(name) === fn ? route(name, values) : compute(name, fn, values, false);
 }
 
 /** Makes a function that is written in the wrapper public under this name, like the crate's. */
@@ -142,7 +153,7 @@ function convert(name: string, x: unknown): NDArray {
     // Naming its device fails for a lazy array, and for no other.
     if (x instanceof NDArray) x.to_device(x.device).dispose();
     const members = !owner && ownersIn([x]) && replace(x, isForeign, (item) => convert(name, item));
-    return functions.asarray(owner ? valuesOf(x) : ((members || x) as Operand));
+    return asarray(owner ? valuesOf(x) : ((members || x) as Operand));
   });
 }
 
@@ -155,11 +166,3 @@ export function to_ndarray(x: unknown): NDArray {
 export function to_numpy(x: unknown): NDArray {
   return convert("to_numpy", x);
 }
-
-publish(functions, "");
-routing.route = (fn, values, method) => {
-  const name = names.get(fn);
-  // Where the wrapper has taken over a name, routing the crate's function would lead back to it.
-  if (name && ndweb.found.get(name) === fn) return route(name, values);
-  return compute((name ?? method) as string, fn, values, false);
-};

@@ -26,6 +26,16 @@ export class MemoryError extends Error {
   override readonly name: string = "MemoryError";
 }
 
+/** An assertion of `testing` does not hold. */
+export class AssertionError extends Error {
+  override readonly name: string = "AssertionError";
+}
+
+/** The wasm module has trapped, which is a fault of ndweb's. Every later call raises this too. */
+export class TrapError extends Error {
+  override readonly name: string = "TrapError";
+}
+
 /** A device is missing or lost, or values are not where the call needs them. */
 export class DeviceError extends Error {
   override readonly name: string = "DeviceError";

@@ -1,23 +1,23 @@
-import { arrays } from "./call.js";
+import { wrap } from "./call.js";
 import { evict } from "./cells.js";
 import { lost } from "./device-loss.js";
-import { compute, replace } from "./dispatch.js";
 import * as errors from "./errors.js";
-import { lent } from "./lent.js";
+import { fromCaller } from "./guard.js";
 import { type InitOptions, start } from "./module.js";
-import { handles } from "./ndarray.js";
-import { isPlain, ownerOf, ownersIn } from "./registry.js";
-import { track } from "./scope.js";
-import { sizes } from "./size.js";
-import { checkFunction } from "./tracing.js";
-import { flatten, isArray, isScalar } from "./tree.js";
+import { NDArray, handles } from "./ndarray.js";
+import { guardProperties } from "./properties.js";
+import { Generator } from "./random.js";
+import { Size, sizes } from "./size.js";
+import { CsrArray } from "./sparse.js";
+import { subscripts } from "./subscripts.js";
 import { connect } from "./wasm/ndweb.js";
 
+export * from "./constants.js";
 export { on_device_lost } from "./device-loss.js";
 export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";
 // By name, since webpack cannot merge a file whose exports it does not know.
-export { AxisError, DeviceError, IndexError, LinAlgError } from "./errors.js";
-export { MemoryError, TypeError, ValueError } from "./errors.js";
+export { AssertionError, AxisError, DeviceError, IndexError, LinAlgError } from "./errors.js";
+export { MemoryError, TrapError, TypeError, ValueError } from "./errors.js";
 export type { Functions } from "./generated/foreign.js";
 export * from "./generated/functions.js";
 export * from "./hand-off.js";
@@ -35,9 +35,11 @@ export { Size } from "./size.js";
 export { type Program, compile, cond, index_lambda, jit } from "./transforms.js";
 export type * from "./types.js";
 
-arrays.handleOf = handles.handleOf;
-arrays.wrap = (handle, ballast) => track(handles.wrap(handle, ballast));
-Object.assign(lent, { checkFunction, compute, flatten, isArray, isPlain, isScalar, ownerOf, ownersIn, replace });
+// The classes have all their methods by now.
+guardProperties("an NDArray", NDArray.prototype, subscripts, sizes.isText);
+guardProperties("a csr_array", CsrArray.prototype);
+guardProperties("a Generator", Generator.prototype);
+guardProperties("a Size", Size.prototype);
 
 /**
  * Loads the wasm module and chooses the device. Calling it again is harmless, and changes the
@@ -46,11 +48,13 @@ Object.assign(lent, { checkFunction, compute, flatten, isArray, isPlain, isScala
 export function init(options?: InitOptions): Promise<void> {
   return start(options, () =>
     connect({
-      ...arrays,
+      handleOf: handles.handleOf,
+      wrap,
       evict,
       lost,
       size: sizes.wrap,
-      error: (name: keyof typeof errors, message: string): Error => new errors[name](message),
+      numberOfSize: sizes.numberOf,
+      error: (name: keyof typeof errors, message: string): Error => fromCaller(new errors[name](message)),
     }),
   );
 }

@@ -1,5 +1,6 @@
 // Loads the wasm module and chooses the device.
 import { DeviceError, TypeError } from "./errors.js";
+import { guardModule } from "./guard.js";
 import type { Device } from "./types.js";
 import loadModule, * as wasm from "./wasm/ndweb.js";
 
@@ -60,6 +61,7 @@ async function load(source: InitOptions["wasm"]): Promise<void> {
       { cause },
     );
   }
+  guardModule();
   isLoaded = true;
 }
 
@@ -70,10 +72,11 @@ export async function start(options: InitOptions = {}, prepare?: () => void): Pr
   }
   const { device, wasm: source, ...others } = options;
   for (const name of Object.keys(others)) throw new TypeError(`init: unknown option '${name}'`);
+  if (typeof (device ?? mode) !== "string") throw new TypeError("init: device: expected a string");
   await (loading ??= load(source));
   prepare?.();
   const started = lastStart.then(async () => {
-    const wanted = String(device ?? mode);
+    const wanted = device ?? mode;
     await wasm.start(wanted);
     mode = wanted;
   });
@@ -83,6 +86,12 @@ export async function start(options: InitOptions = {}, prepare?: () => void): Pr
 
 export function checkLoaded(): void {
   if (!isLoaded) throw new DeviceError("ndweb is not ready: call `await init()` first");
+}
+
+/** Calls the crate's function with this number. */
+export function invoke<Result>(id: number, values: unknown[], sync = false): Result {
+  checkLoaded();
+  return wasm.call(id, values, sync);
 }
 
 /** An export of the module, which says what is missing if it is called before `init`. */

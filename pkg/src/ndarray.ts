@@ -1,9 +1,10 @@
-import { invoke } from "./call.js";
 import { type Cell, createCell, disposeCell, handleOf, isDisposed } from "./cells.js";
+import { contentsOf } from "./contents.js";
 import { TypeError } from "./errors.js";
 import { IDS, NDArrayMethods } from "./generated/methods.js";
-import { sizes } from "./size.js";
-import type { DType, Device } from "./types.js";
+import { invoke } from "./module.js";
+import type { DType, Device, Nested } from "./types.js";
+import { NoHandle } from "./wasm/ndweb.js";
 
 declare global {
   interface SymbolConstructor {
@@ -11,37 +12,39 @@ declare global {
   }
 }
 
-const NOT_AN_ARRAY = -1;
+const { NotAnArray } = NoHandle;
 const PERMIT = Symbol();
 
 /** Keeps untouched buffers alive for as long as their arrays, for the collector to weigh. */
-const ballasts = new WeakMap<NDArray, ArrayBuffer>();
+const pressureBuffers = new WeakMap<NDArray, ArrayBuffer>();
 
 /** The crate's view of the class, which is not part of the interface. */
 export let handles: {
   handleOf(value: unknown): number;
-  wrap(handle: number, ballast: number): NDArray;
+  wrap(handle: number, memoryPressure: number): NDArray;
 };
 
 /** An n-dimensional array, on the CPU or the GPU. Make one with `array`, `zeros` and the like. */
 export class NDArray extends NDArrayMethods {
   #cell: Cell;
   #shape: readonly number[] | undefined;
+  private readonly "<contents>" = contentsOf(this);
+
+  /** A row as a view, or an element as a copy. A negative index counts from the end. */
+  [index: number]: NDArray;
+  /** A view of a slice, such as `a["1:-1"]`. */
+  [slice: `${string}:${string}`]: NDArray;
 
   static {
     handles = {
       handleOf: (value: unknown): number =>
-        typeof value !== "object" || value === null
-          ? NOT_AN_ARRAY
-          : #cell in value
-            ? handleOf(value, value.#cell)
-            : (sizes.codeOf(value) ?? NOT_AN_ARRAY),
-      wrap(handle: number, ballast: number): NDArray {
+        typeof value === "object" && value !== null && #cell in value ? handleOf(value, value.#cell) : NotAnArray,
+      wrap(handle: number, memoryPressure: number): NDArray {
         const array = new NDArray(PERMIT, handle);
         try {
-          if (ballast > 0) ballasts.set(array, new ArrayBuffer(ballast));
+          if (memoryPressure > 0) pressureBuffers.set(array, new ArrayBuffer(memoryPressure));
         } catch {
-          // Failing to allocate has made the collector run, which is all that ballast is for.
+          // Failing to allocate has made the collector run, which is all that the buffer is for.
         }
         return array;
       },
@@ -52,6 +55,8 @@ export class NDArray extends NDArrayMethods {
     super();
     if (permit !== PERMIT) throw new TypeError("NDArray has no constructor; use array()");
     this.#cell = createCell(this, handle);
+    // Otherwise `Object.assign(a, b)` would replace the one own property, and seem to succeed.
+    Object.freeze(this);
   }
 
   /** The length of each axis. In a lazy array, a symbolic length is a `Size`. */
@@ -62,6 +67,12 @@ export class NDArray extends NDArrayMethods {
   /** The number of axes. */
   get ndim(): number {
     return this.shape.length;
+  }
+
+  /** The length of the first axis, as Python's `len` gives it. A 0-d array has none. */
+  get length(): number {
+    if (this.ndim === 0) throw new TypeError("a 0-d array has no length and cannot be iterated; use item()");
+    return this.shape[0];
   }
 
   /** The number of elements. */
@@ -92,10 +103,16 @@ export class NDArray extends NDArrayMethods {
 
   declare [Symbol.dispose]: () => void;
 
-  /** Views of each position along the first axis. */
-  *[Symbol.iterator](): Generator<NDArray, void> {
-    if (this.ndim === 0) throw new TypeError("a 0-d array cannot be iterated; use item()");
-    for (let position = 0; position < this.shape[0]; position++) yield this.get(position);
+  /** Gives `a[0]`, `a[1]` and so on. */
+  get [Symbol.iterator](): () => Generator<NDArray, void> {
+    // Jest and Vitest compare whatever has an iterator by iterating, so a 0-d array must have none.
+    const isScalar = #cell in this && !isDisposed(this.#cell) && this.ndim === 0;
+    return (isScalar ? undefined : iterate) as typeof iterate;
+  }
+
+  /** The values as nested lists, for `JSON.stringify`. They must be on the host. */
+  toJSON(): Nested {
+    return this.tolistSync();
   }
 
   /** Refuses, so that `a + 1` cannot pass unnoticed. */
@@ -108,6 +125,10 @@ export class NDArray extends NDArrayMethods {
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return isDisposed(this.#cell) ? "NDArray(disposed)" : this.toString();
   }
+}
+
+function* iterate(this: NDArray): Generator<NDArray, void> {
+  for (let position = 0; position < this.length; position++) yield this.__getitem__(position);
 }
 
 // Safari has no such symbol; transpilers' `using` looks for the registered one there.

@@ -1,6 +1,7 @@
 import { TypeError } from "./errors.js";
 import { random as crate } from "./generated/functions.js";
 import { GeneratorMethods } from "./generated/methods.js";
+import { makeOpaque } from "./properties.js";
 import type { Seed, TypedArray } from "./types.js";
 
 type Method = (...values: unknown[]) => unknown;
@@ -29,6 +30,7 @@ export class Generator extends GeneratorMethods {
     super();
     if (permit !== PERMIT) throw new TypeError("Generator has no constructor; use default_rng()");
     this.#state = state;
+    makeOpaque("a Generator", this);
   }
 }
 

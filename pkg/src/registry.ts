@@ -1,4 +1,5 @@
 // Which backend an operand belongs to, and which function a backend has for a name.
+import { OWN, walk } from "./entries.js";
 import { TypeError, ValueError } from "./errors.js";
 import type { NDArray } from "./ndarray.js";
 import { isReadable, read } from "./readers.js";
@@ -30,11 +31,7 @@ export interface Entry {
   found: Map<string, Implementation | undefined>;
 }
 
-/** On the prototypes of ndweb's own classes. */
-export const OWN = Symbol();
-
-// The crate refuses lists that pass either limit, so the search need not finish on them.
-const MAX_DEPTH = 80;
+/** The crate refuses lists with more entries, so the search need not finish on them. */
 const MAX_ENTRIES = 2 ** 25;
 
 function entryOf(backend: Backend): Entry {
@@ -147,17 +144,11 @@ export function ownerOf(value: unknown): Entry | undefined {
 export function ownersIn(values: unknown[]): Set<Entry> | undefined {
   if (!values.some(mayBeForeign)) return undefined;
   let owners: Set<Entry> | undefined;
-  let count = 0;
-  function search(items: unknown[], depth: number): boolean {
-    if (depth > MAX_DEPTH || (count += items.length) > MAX_ENTRIES) return false;
-    for (const item of items) {
-      if (!mayBeForeign(item)) continue;
-      const owner = ownerOf(item);
-      if (owner) (owners ??= new Set()).add(owner);
-      const members = Array.isArray(item) ? item : isPlain(item) && Object.values(item);
-      if (!owner && members && !search(members, depth + 1)) return false;
-    }
-    return true;
-  }
-  return search(values, 0) ? owners : undefined;
+  const count = walk(values, MAX_ENTRIES, 0, (item) => {
+    if (!mayBeForeign(item)) return undefined;
+    const owner = ownerOf(item);
+    if (owner) return void (owners ??= new Set()).add(owner);
+    return Array.isArray(item) ? item : isPlain(item) ? Object.values(item) : undefined;
+  });
+  return count <= MAX_ENTRIES ? owners : undefined;
 }

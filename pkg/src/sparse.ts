@@ -3,8 +3,9 @@ import { call, dispatched } from "./dispatch.js";
 import { TypeError } from "./errors.js";
 import { sparse as crate } from "./generated/functions.js";
 import { NDArray } from "./ndarray.js";
+import { refuseWritesToMembers } from "./properties.js";
 import { isPlain, register_backend } from "./registry.js";
-import type { Axes, DType, Integers, Matrix, Operand, Shape, SparseParts } from "./types.js";
+import type { Axes, DType, DTypeArgument, Integers, Matrix, Operand, Shape, SparseParts } from "./types.js";
 
 type Either = CsrArray | Operand;
 type Untyped<Result> = (...values: unknown[]) => Result;
@@ -65,6 +66,7 @@ export class CsrArray {
     if (permit !== PERMIT) throw new TypeError("CsrArray has no constructor; use csr_array()");
     [, this.data, this.indices, this.indptr, this.rows, this.shape] = own;
     Object.freeze(this.shape);
+    refuseWritesToMembers("a csr_array", this);
     Object.freeze(this);
   }
 
@@ -76,6 +78,11 @@ export class CsrArray {
   /** The number of stored values, zeros among them. */
   get nnz(): number {
     return this.data.size;
+  }
+
+  /** Refuses, as SciPy does: it might mean `shape[0]` or `nnz`. */
+  get length(): never {
+    throw new TypeError("the length of a csr_array is ambiguous; use shape[0] or nnz");
   }
 
   /** As `transpose`. */
@@ -97,7 +104,7 @@ export class CsrArray {
   /** A matrix with values of its own. */
   declare copy: () => CsrArray;
   /** A copy with its values cast. */
-  declare astype: (dtype: DType) => CsrArray;
+  declare astype: (dtype: DTypeArgument) => CsrArray;
   /** By a scalar, or by a dense array that broadcasts to the matrix. */
   declare multiply: (other: Operand) => CsrArray;
   /** As `multiply`, dividing the stored values. */
@@ -115,7 +122,7 @@ export class CsrArray {
   /** The `k`th diagonal, as a dense vector. */
   declare diagonal: (k?: number | { k?: number }) => NDArray;
   /** The sum of all values or, as a dense vector, along an axis. */
-  declare sum: (axis?: Axes | { axis?: Axes; dtype?: DType }) => NDArray;
+  declare sum: (axis?: Axes | { axis?: Axes; dtype?: DTypeArgument }) => NDArray;
 
   /** Frees the parts now. Other matrices that share them stay valid. */
   dispose(): void {
@@ -135,7 +142,7 @@ export class CsrArray {
   }
 }
 
-function csr_array(arg1: Either, options?: Shape | { shape?: Shape; dtype?: DType }): CsrArray;
+function csr_array(arg1: Either, options?: Shape | { shape?: Shape; dtype?: DTypeArgument }): CsrArray;
 function csr_array(arg1: Either, ...rest: unknown[]): CsrArray {
   return make((crate.csr_array as Untyped<SparseParts>)(parts(arg1), ...rest));
 }
@@ -190,7 +197,7 @@ for (const name of Object.keys(methods)) {
   const value = function (this: CsrArray, ...values: unknown[]): unknown {
     return call(name, this, ...values);
   };
-  Object.defineProperty(CsrArray.prototype, name, { value });
+  Object.defineProperty(CsrArray.prototype, name, { value, configurable: true });
 }
 Object.defineProperty(CsrArray.prototype, Symbol.dispose ?? Symbol.for("Symbol.dispose"), {
   value: CsrArray.prototype.dispose,

@@ -17,6 +17,15 @@ export type DType =
   | "complex64"
   | "complex128";
 
+/** A dtype such as `nd.float32`. Calling it converts a number, or any other operand. */
+export interface ScalarType<Name extends DType = DType> {
+  (value?: Operand): NDArray;
+  readonly dtype: Name;
+}
+
+/** What a parameter takes for a dtype. */
+export type DTypeArgument = DType | ScalarType;
+
 export type Device = "cpu" | "webgpu";
 
 export interface Complex {
@@ -43,16 +52,22 @@ export type TypedArray =
   | Float32Array
   | Float64Array;
 
-/** Flat data in C order. `dtype` is needed only for booleans, complex numbers and float16 bits. */
+/** Flat data in C order. `dtype` is needed only for booleans, complex numbers and float16. */
 export interface ArrayRecord {
   data: TypedArray;
   shape: readonly number[];
-  dtype?: DType;
+  dtype?: DTypeArgument;
+}
+
+/** A record as ndweb gives it. Its `data` has a buffer of its own, which can be transferred. */
+export interface ResultRecord extends ArrayRecord {
+  data: TypedArray & { readonly buffer: ArrayBuffer };
+  dtype: DType;
 }
 
 /** A result as `ndweb/wasm` gives it, with a record in place of each array. */
 export type AsRecords<Result> = Result extends NDArray
-  ? Required<ArrayRecord>
+  ? ResultRecord
   : Result extends readonly unknown[]
     ? { [At in keyof Result]: AsRecords<Result[At]> }
     : Result;
@@ -114,7 +129,7 @@ export type Axes = Integers | null;
 export type Sections = Integers;
 /** One array, or a list of sparse ones. */
 export type Grid = NDArray | NDArray[];
-export type DTypeLike = DType | Operand;
+export type DTypeLike = DTypeArgument | Operand;
 
 /** An integer, a slice such as `"1:-1:2"`, `"..."`, null for a new axis, indices or a mask. */
 export type Key = string | null | Indices;

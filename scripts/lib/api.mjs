@@ -22,7 +22,9 @@ export function readApi({ dev }) {
   const functions = JSON.parse(readFileSync(path.join(script.out_dir, "api.json"), "utf8"));
   // An overload is reached through the first function of its name.
   const idOf = (name) => functions.findIndex((entry) => entry.name === name);
-  return functions.map((entry) => ({ ...entry, id: idOf(entry.name) }));
+  // A result names its dtype by a string, and a parameter takes `nd.float32` too.
+  const widened = (parameter) => ({ ...parameter, type: parameter.type.replace(/\bDType\b/, "DTypeArgument") });
+  return functions.map((entry) => ({ ...entry, id: idOf(entry.name), parameters: entry.parameters.map(widened) }));
 }
 
 export const isMethod = ({ name }) => /^[A-Z]/.test(name);

@@ -1,5 +1,5 @@
 // Builds the npm package into pkg/.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { readApi } from "./api.mjs";
 import { mergeScripts } from "./merge.mjs";
@@ -15,6 +15,10 @@ async function compileCrate(dev) {
   await run("wasm-pack", args);
   // npm would obey this file and leave the module out of the tarball.
   rmSync(path.join(root, "pkg/wasm/.gitignore"), { force: true });
+  // The glue keeps the module's exports in its variable `wasm`, and has no hook for pkg/src/guard.ts.
+  const glue = path.join(root, "pkg/wasm/ndweb");
+  appendFileSync(`${glue}.js`, "\nexport function wrapExports(wrap) {\n  wasm = wrap(wasm);\n}\n");
+  appendFileSync(`${glue}.d.ts`, "\nexport function wrapExports(wrap: (exports: object) => object): void;\n");
 }
 
 function generateWrapper(dev) {

@@ -49,7 +49,10 @@ export function reference() {
   const entry = checker.getSymbolAtLocation(program.getSourceFile(program.getRootFileNames()[0]));
   const exported = new Map(checker.getExportsOfModule(entry).map((symbol) => [symbol.name, resolved(symbol)]));
   const select = (members, test) => new Map([...members].filter(([name, symbol]) => test(name, symbol)));
-  const values = select(exported, (name, { flags }) => /^[a-z]/.test(name) && flags & ts.SymbolFlags.Value);
+  const isDeprecated = (symbol) => symbol.getJsDocTags().some(({ name }) => name === "deprecated");
+  const named = select(exported, (name, symbol) => /^[a-z]/.test(name) && symbol.flags & ts.SymbolFlags.Value && !isDeprecated(symbol));
+  const isConstant = (symbol) => symbol.valueDeclaration.getSourceFile().fileName.endsWith("/constants.d.ts");
+  const values = select(named, (_, symbol) => !isConstant(symbol));
   const inner = (symbol) => membersOf(checker.getTypeOfSymbol(symbol));
 
   const functions = select(values, (_, symbol) => isCallable(symbol));
@@ -65,6 +68,7 @@ export function reference() {
   return [
     INTRODUCTION,
     table("Functions", functions),
+    table("Constants and dtypes", select(named, (_, symbol) => isConstant(symbol))),
     ...namespaces.map(([name, symbol]) => table(name, inner(symbol), `${name}.`)),
     ...CLASSES.map((name) => table(name, ownMembers(name))),
     table("Errors", select(exported, (name) => name.endsWith("Error"))),

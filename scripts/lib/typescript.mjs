@@ -78,10 +78,22 @@ function typeImports(text) {
   );
 }
 
+const classNamesOf = (functions) => [...new Set(functions.filter(isMethod).map(({ name }) => name.split(".")[0]))];
+
+/** The classes only declare their methods. Defining them needs dispatch, which needs the classes. */
+function methodDefinitions(functions) {
+  const definitions = classNamesOf(functions).map((className) => {
+    const table = withTwins(methodsOf(className, functions)).map(({ name, id, isSync }) => (isSync ? [name, id, true] : [name, id]));
+    return `defineMethods(${className}Methods.prototype, ${JSON.stringify(table)});\n`;
+  });
+  const classes = classNamesOf(functions).map((className) => `${className}Methods`);
+  return `import { ${classes.join(", ")} } from "./methods.js";\n${definitions.join("")}`;
+}
+
 /** Functions, and objects such as `linalg`. `add` is both. */
 function functionsFile(functions) {
   const entries = withTwins(functions.filter((entry) => !isMethod(entry)));
-  const value = ({ id, isSync }) => `define(${id}${isSync ? ", true" : ""})`;
+  const value = ({ name, id, isSync }) => `define("${name}", ${id}${isSync ? ", true" : ""})`;
   const heads = [...new Set(entries.map(({ name }) => name.split(".")[0]))];
   const declarations = heads.map((head) => {
     const own = entries.find(({ name }) => name === head);
@@ -97,24 +109,19 @@ function functionsFile(functions) {
     return `${own ? comment(own) : ""}\n${local(head) === head ? `export ${declaration}` : alias}`;
   });
   const text = declarations.join("\n");
-  return `import { define } from "../call.js";\n${typeImports(text)}${text}\n`;
+  return `import { define, defineMethods } from "../call.js";\n${typeImports(text)}${methodDefinitions(functions)}${text}\n`;
 }
 
 function methodsFile(functions) {
-  const classNames = new Set(functions.filter(isMethod).map(({ name }) => name.split(".")[0]));
-  const classes = [...classNames].map((className) => {
+  const classes = classNamesOf(functions).map((className) => {
     const entries = withTwins(methodsOf(className, functions));
     const fields = entries.map((e) => `${comment(e)}\ndeclare ${e.name}: { ${callType(e)} };`);
-    const table = entries.map(({ name, id, isSync }) => (isSync ? [name, id, true] : [name, id]));
-    return (
-      `export class ${className}Methods {\n${fields.join("\n")}\n}\n` +
-      `defineMethods(${className}Methods.prototype, ${JSON.stringify(table)});\n`
-    );
+    return `export class ${className}Methods {\n${fields.join("\n")}\n}\n`;
   });
   const idOf = (name) => functions.find((entry) => entry.name.replace("NDArray.", "") === name).id;
-  const ids = ["shape", "size", "get_dtype_name", "device"].map((name) => `${name}: ${idOf(name)}`);
+  const ids = ["shape", "size", "get_dtype_name", "device", "broadcast_to"].map((name) => `${name}: ${idOf(name)}`);
   const text = `${classes.join("")}export const IDS = { ${ids.join(", ")} };\n`;
-  return `import { defineMethods } from "../call.js";\n${typeImports(text)}${text}`;
+  return typeImports(text) + text;
 }
 
 function rawFile(functions) {

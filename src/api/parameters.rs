@@ -50,7 +50,9 @@ impl Arguments {
         let parameters = function.parameters;
         let with_role = |role| parameters.iter().position(|parameter| parameter.role == role);
         let options = take_options(&mut values);
-        while values.pop_if(|value| matches!(value, Value::Undefined)).is_some() {}
+        // Among the keys of `get` and the like, undefined has no default and can only be a mistake.
+        let ends_in_rest = parameters.last().is_some_and(|last| last.role == Role::Rest);
+        while !ends_in_rest && values.pop_if(|value| matches!(value, Value::Undefined)).is_some() {}
         let (most, given) = (function.positional.into(), values.len());
         if let Some(rest) = with_role(Role::Rest) {
             values.resize(given.max(rest), Value::Undefined);

@@ -56,6 +56,7 @@ fn stored(arrays: &[&Array]) -> Option<Vec<View>> {
 
 /// Applies a primitive, giving one array for each spec.
 pub fn apply(primitive: Primitive, inputs: &[&Array], outputs: Vec<Spec>) -> Result<Vec<Array>> {
+    crate::cpu::headroom::check()?;
     // A view of a stored array stays one, so that a trace can refuse writes to it.
     let is_view = matches!(primitive, Primitive::Move(_));
     let is_symbolic = outputs.iter().flat_map(|spec| &spec.shape).any(|dim| dim.is_symbolic());

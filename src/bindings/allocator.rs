@@ -1,6 +1,8 @@
 //! Keeps a few freed small blocks for reuse. Every call makes dozens of short lists, and the
-//! system's allocator would merge and split their blocks each time.
+//! system's allocator would merge and split their blocks each time. When memory is full, it draws on
+//! the reserve.
 
+use super::reserve;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::null_mut;
@@ -45,6 +47,17 @@ impl Recycler {
     }
 }
 
+/// Repeats an allocation that fails, for as long as the reserve has memory to give.
+#[inline(always)]
+fn with_reserve(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
+    loop {
+        let block = allocate();
+        if !block.is_null() || !reserve::spend(size) {
+            return block;
+        }
+    }
+}
+
 // SAFETY: each block comes from `System` and goes back to it under one layout, which `shelf`
 // derives from the caller's. A block is on a shelf only between its release and its next use.
 unsafe impl GlobalAlloc for Recycler {
@@ -57,8 +70,9 @@ unsafe impl GlobalAlloc for Recycler {
             shelf.count.set(shelf.count.get() - 1);
             return block.get();
         }
+        let layout = small.map_or(layout, |(_, block)| block);
         // SAFETY: the size is at least the caller's, which is not zero.
-        unsafe { System.alloc(small.map_or(layout, |(_, block)| block)) }
+        with_reserve(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     #[inline(always)]
@@ -79,7 +93,7 @@ unsafe impl GlobalAlloc for Recycler {
         // before and after has no shelf, and `System` knows it by the caller's layout.
         unsafe {
             if layout.size().min(size) > SIZES * GRAIN {
-                return System.realloc(block, layout, size);
+                return with_reserve(size, || System.realloc(block, layout, size));
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
             if !moved.is_null() {

@@ -1,16 +1,21 @@
-//! Reads JavaScript's values.
+//! Reads JavaScript's values. Any of them may be a proxy or have getters, so each look at an
+//! object can throw, and catches.
 
+use super::guard::{self, caught};
+use super::target::Target;
 use super::typed::{self, Bytes};
-use super::wrapper;
+use super::{eviction, reserve, wrapper};
 use crate::api::Arguments;
 use crate::array::Array;
+use crate::cpu::headroom;
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use crate::layout::MAX_RANK;
 use crate::ops::reshaping::reshape;
+use crate::runtime::Context;
 use crate::value::{FromValue, Origin, Value};
 use crate::{ensure, error, fail};
-use js_sys::{Object, Reflect};
+use js_sys::{JsString, Reflect, Symbol};
 use wasm_bindgen::prelude::*;
 
 /// Lists that share their entries can stand for far more values than they hold.
@@ -20,104 +25,127 @@ const ENTRIES_PER_OBJECT: usize = 32;
 /// Room for a list of the highest rank inside a list inside the options.
 const MAX_DEPTH: usize = MAX_RANK + 3;
 
+/// Past so many entries, all are counted before any more are read.
+const FEW_ENTRIES: usize = 1 << 14;
+
+// The bindings of js-sys for these do not catch.
+#[wasm_bindgen]
+extern "C" {
+    type List;
+
+    #[wasm_bindgen(catch, js_namespace = Array, js_name = isArray)]
+    fn is_list(value: &JsValue) -> Result<bool, JsValue>;
+
+    #[wasm_bindgen(method, getter, catch, js_name = length)]
+    fn untrusted_length(this: &List) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch, js_namespace = Object)]
+    fn keys(object: &JsValue) -> Result<js_sys::Array, JsValue>;
+}
+
 #[derive(Default)]
 pub struct Decoder {
     entries: usize,
+    /// The list of arguments, until all its entries have been counted.
+    uncounted: Option<JsValue>,
     /// Each `NDArray` that was an argument.
     objects: Vec<(Array, JsValue)>,
-    /// Each copy that was made of the caller's memory.
-    copies: Vec<(Array, Bytes)>,
+    copies: Vec<Copied>,
 }
 
-/// The length of a list, and 0 for anything else.
+/// A copy that was made of the caller's memory.
+struct Copied {
+    array: Array,
+    memory: Bytes,
+    /// The dtype of the memory's elements, where that is wider than the array's.
+    widened: Option<DType>,
+}
+
+/// The length of a list that the wrapper made, and 0 for anything else.
 pub fn length(list: &JsValue) -> usize {
     list.dyn_ref::<js_sys::Array>().map_or(0, |list| list.length() as usize)
 }
 
+fn check_entries(count: usize) -> Result<()> {
+    ensure!(
+        count <= MAX_ENTRIES,
+        Memory,
+        "the lists hold too many entries (at most {MAX_ENTRIES}); use a typed array"
+    );
+    Ok(())
+}
+
 impl Decoder {
+    /// `values` is a list that the wrapper made.
     pub fn arguments(&mut self, values: &JsValue) -> Result<Vec<Value>> {
-        let arguments = self.list(values, 0)?;
-        super::eviction::make_room();
+        if !reserve::is_whole() {
+            reserve::replenish();
+        }
+        self.uncounted = Some(values.clone());
+        let arguments = self.list(values, length(values), 0)?;
+        self.uncounted = None;
+        eviction::make_room()?;
         Ok(arguments)
     }
 
     /// Forgets the arguments that the call does not write to.
-    pub fn keep_targets(&mut self, arguments: &Arguments) {
-        let target = arguments.target();
-        self.objects.retain(|(array, _)| target.as_ref().is_some_and(|target| target.is(array)));
-        self.copies.retain(|(array, _)| arguments.typed_targets().any(|target| target.is(array)));
-    }
-
-    pub fn target_object(&self, result: &Value) -> Option<JsValue> {
-        let (target, object) = self.objects.first()?;
-        matches!(result, Value::Array(array) if array.is(target)).then(|| object.clone())
+    pub fn keep_targets(&mut self, arguments: &Arguments) -> Target<JsValue> {
+        self.copies.retain(|copy| arguments.typed_targets().any(|target| target.is(&copy.array)));
+        let objects = std::mem::take(&mut self.objects);
+        Target::among(objects.iter().map(|(array, object)| (array, object.clone())), arguments)
     }
 
     pub fn write_back(&self) -> Result<()> {
-        for (array, memory) in &self.copies {
+        for Copied { array, memory, widened } in &self.copies {
             ensure!(
                 array.is_on_host(),
                 Device,
                 "a typed array is written at once, but an operand is on the GPU"
             );
-            let values = array.read_now()?;
+            let stored = Context::on_host(|| array.cast(widened.unwrap_or(array.dtype())))?;
+            let values = stored.read_now()?;
             ensure!(
                 memory.length() as usize == values.bytes().len(),
                 Type,
                 "the typed array was resized"
             );
-            memory.copy_from(values.bytes());
+            // Even an empty copy throws if a getter has detached the buffer.
+            if !array.is_empty() {
+                memory.copy_from(values.bytes());
+            }
         }
         Ok(())
     }
 
     fn count(&mut self, entries: usize) -> Result<()> {
         self.entries = self.entries.saturating_add(entries);
-        ensure!(
-            self.entries <= MAX_ENTRIES,
-            Memory,
-            "the lists hold too many entries (at most {MAX_ENTRIES}); use a typed array"
-        );
-        Ok(())
+        if self.entries > FEW_ENTRIES {
+            if let Some(values) = self.uncounted.take() {
+                check_entries(guard::count_entries(&values, MAX_ENTRIES, ENTRIES_PER_OBJECT)?)?;
+            }
+            headroom::check()?;
+        }
+        check_entries(self.entries)
     }
 
-    fn list(&mut self, list: &JsValue, depth: usize) -> Result<Vec<Value>> {
-        let (length, mut items) = (length(list), Vec::new());
+    fn list(&mut self, list: &JsValue, length: usize, depth: usize) -> Result<Vec<Value>> {
         self.count(length)?;
+        let mut items = Vec::new();
         items.try_reserve_exact(length).map_err(|_| error!(Memory, "unable to allocate a list"))?;
         for index in 0..length as u32 {
-            let item =
-                Reflect::get_u32(list, index).map_err(|_| error!(Type, "a list cannot be read"))?;
-            items.push(self.value(item, depth + 1)?);
+            items.push(self.value(Reflect::get_u32(list, index).map_err(caught)?, depth + 1)?);
         }
         Ok(items)
     }
 
     fn value(&mut self, value: JsValue, depth: usize) -> Result<Value> {
         ensure!(depth <= MAX_DEPTH, Value, "a list is nested too deeply, or contains itself");
-        if let Some(number) = value.as_f64() {
-            return Ok(Value::Number(number));
-        }
-        if let Some(own) = wrapper::unwrap(&value).transpose()? {
-            if let Value::Array(array) = &own {
-                self.count(ENTRIES_PER_OBJECT)?;
-                self.objects.push((array.clone(), value));
-            }
-            return Ok(own);
-        }
-        Ok(if js_sys::Array::is_array(&value) {
-            Value::List(self.list(&value, depth)?)
+        Ok(if let Some(number) = value.as_f64() {
+            Value::Number(number)
         } else if value.is_object() {
-            let object = self.object(&value, depth)?;
-            self.count(if object.scalar().is_some() { 0 } else { ENTRIES_PER_OBJECT })?;
-            object
-        } else if let Some(text) = value.as_string() {
-            self.count(text.len())?;
-            // `as_string` replaces half a surrogate pair, which would then be saved as another text.
-            let is_exact = !text.contains(char::REPLACEMENT_CHARACTER)
-                || value.unchecked_ref::<js_sys::JsString>().is_valid_utf16();
-            ensure!(is_exact, Value, "the string '{text:.60}' holds half a surrogate pair");
-            Value::Text(text)
+            self.object(value, depth)?
+        } else if let Some(text) = value.dyn_ref() {
+            Value::Text(self.text(text)?)
         } else if let Some(truth) = value.as_bool() {
             Value::Bool(truth)
         } else if value.is_bigint() {
@@ -126,31 +154,74 @@ impl Decoder {
             Value::Null
         } else if value.is_undefined() {
             Value::Undefined
+        } else if let Some(symbol) = value.dyn_ref::<Symbol>() {
+            fail!(Type, "{:.120} is not an argument", self.text(&symbol.to_string())?)
         } else {
-            fail!(
-                Type,
-                "a {} is not an argument",
-                value.js_typeof().as_string().unwrap_or_default()
-            )
+            // A function such as `nd.float32` stands for its dtype.
+            let name = Reflect::get(&value, &"dtype".into()).map_err(caught)?;
+            let name =
+                name.dyn_ref().ok_or_else(|| error!(Type, "a function is not an argument"))?;
+            Value::Text(self.text(name)?)
         })
     }
 
-    fn object(&mut self, object: &JsValue, depth: usize) -> Result<Value> {
-        if let Some(class) = typed::tag(object) {
-            ensure!(class != "Promise", Type, "an argument is a promise; await it first");
-            let dtype = typed::dtype_of(&class)
-                .ok_or_else(|| error!(Type, "a {class:.60} is not an argument"))?;
-            let memory = typed::bytes_of(object)?;
-            let array = typed::copy_in(&memory, dtype)?;
-            self.copies.push((array.clone(), memory));
-            return Ok(Value::Typed(array, Origin::TypedArray));
+    fn text(&mut self, string: &JsString) -> Result<String> {
+        let length = string.length() as usize;
+        self.count(length)?;
+        if length > FEW_ENTRIES {
+            // The glue aborts if it has no room, and asks for three bytes for each code unit.
+            let mut room = Vec::<u8>::new();
+            headroom::fallibly(|| room.try_reserve_exact(4 * length))
+                .map_err(|_| error!(Memory, "unable to allocate a string"))?;
+            // The compiler may otherwise leave out an allocation that is never used.
+            drop(std::hint::black_box(room));
         }
+        let text = String::from(string);
+        // That replaces half a surrogate pair, which would then be saved as another text.
+        let is_exact = !text.contains(char::REPLACEMENT_CHARACTER) || string.is_valid_utf16();
+        ensure!(is_exact, Value, "the string '{text:.60}' holds half a surrogate pair");
+        Ok(text)
+    }
+
+    fn object(&mut self, object: JsValue, depth: usize) -> Result<Value> {
+        if let Some(own) = wrapper::unwrap(&object)? {
+            if let Value::Array(array) = &own {
+                self.count(ENTRIES_PER_OBJECT)?;
+                self.objects.push((array.clone(), object));
+            }
+            return Ok(own);
+        }
+        if is_list(&object).map_err(caught)? {
+            let length = object.unchecked_ref::<List>().untrusted_length().map_err(caught)?;
+            let length = length.as_f64().ok_or_else(|| error!(Type, "a list has no length"))?;
+            return self.list(&object, length as usize, depth).map(Value::List);
+        }
+        // A tag names the class across realms, as `instanceof` does not.
+        let tag = Reflect::get(&object, &Symbol::to_string_tag()).map_err(caught)?;
+        let value = match tag.dyn_ref() {
+            Some(class) => self.typed_array(&object, class)?,
+            None => self.properties(&object, depth)?,
+        };
+        self.count(if value.scalar().is_some() { 0 } else { ENTRIES_PER_OBJECT })?;
+        Ok(value)
+    }
+
+    fn typed_array(&mut self, object: &JsValue, class: &JsString) -> Result<Value> {
+        let class = self.text(class)?;
+        ensure!(class != "Promise", Type, "an argument is a promise; await it first");
+        let dtype = typed::dtype_of(&class)
+            .ok_or_else(|| error!(Type, "a {class:.60} is not an argument"))?;
+        let memory = typed::bytes_of(object)?;
+        let array = typed::copy_in(&memory, dtype)?;
+        self.copies.push(Copied { array: array.clone(), memory, widened: None });
+        Ok(Value::Typed(array, Origin::TypedArray))
+    }
+
+    fn properties(&mut self, object: &JsValue, depth: usize) -> Result<Value> {
         let mut entries = Vec::new();
-        for key in Object::keys(object.unchecked_ref::<Object>()).iter() {
-            let name = key.as_string().unwrap_or_default();
-            self.count(1 + name.len() / 16)?;
-            let value = Reflect::get(object, &key)
-                .map_err(|_| error!(Type, "'{name:.60}' cannot be read"))?;
+        for key in keys(object).map_err(caught)? {
+            let name = self.text(key.unchecked_ref())?;
+            let value = Reflect::get(object, &key).map_err(caught)?;
             entries.push((name, self.value(value, depth + 1)?));
         }
         let field = |name: &str| entries.iter().find(|entry| entry.0 == name).map(|entry| &entry.1);
@@ -167,7 +238,13 @@ impl Decoder {
 
     fn record(&mut self, data: &Value, shape: &Value, dtype: Option<&Value>) -> Result<Value> {
         let dtype = Option::<DType>::from_value(dtype.cloned().unwrap_or_default())?;
+        let mut widened = None;
         let flat = match (data, dtype) {
+            // This is how float16 comes out where there is no `Float16Array`.
+            (Value::Typed(flat, _), Some(DType::Float16)) if flat.dtype() == DType::Float32 => {
+                widened = Some(DType::Float32);
+                Context::on_host(|| flat.cast(DType::Float16))?
+            }
             (Value::Typed(flat, _), Some(dtype)) if is_stored_as(dtype, flat.dtype()) => {
                 flat.reinterpret(dtype)?
             }
@@ -179,14 +256,14 @@ impl Decoder {
         };
         let array = reshape(&flat, FromValue::from_value(shape.clone())?, None)?;
         let Value::Typed(original, _) = data else { return Ok(Value::Array(array.read_only())) };
-        if let Some(copy) = self.copies.iter_mut().find(|copy| copy.0.is(original)) {
-            copy.0 = array.clone();
+        if let Some(copy) = self.copies.iter_mut().find(|copy| copy.array.is(original)) {
+            (copy.array, copy.widened) = (array.clone(), widened);
         }
         Ok(Value::Typed(array, Origin::Record))
     }
 }
 
-/// Whether results of `dtype` come in typed arrays of another dtype, `storage`.
+/// Whether a record of `dtype` may have its bytes in a typed array of another dtype, `storage`.
 fn is_stored_as(dtype: DType, storage: DType) -> bool {
     match dtype.kind() {
         Kind::Bool => storage == DType::Uint8,

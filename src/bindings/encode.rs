@@ -4,10 +4,25 @@ use super::{typed, wrapper};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::value::{Form, Value};
-use js_sys::{Object, Reflect};
+use js_sys::Object;
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
+
+#[derive(Serialize)]
+struct Complex {
+    re: f64,
+    im: f64,
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    data: JsValue,
+    shape: &'a [usize],
+    dtype: &'static str,
+}
 
 pub fn encode(value: Value) -> Result<JsValue> {
     Ok(match value {
@@ -16,41 +31,41 @@ pub fn encode(value: Value) -> Result<JsValue> {
         Value::Bool(truth) => truth.into(),
         Value::Number(number) => number.into(),
         Value::BigInt(integer) => integer.into(),
-        Value::Complex(re, im) => object([("re", re.into()), ("im", im.into())]),
+        Value::Complex(re, im) => serialize(&Complex { re, im }),
         Value::Size(size) => wrapper::wrap_size(size)?,
         Value::Text(text) => text.into(),
         Value::List(items) => {
             items.into_iter().map(encode).collect::<Result<js_sys::Array>>()?.into()
         }
         Value::Object(entries) => {
-            let object = Object::new();
-            for (name, value) in entries {
-                set(&object, &name, &encode(value)?);
-            }
-            object.into()
+            let pairs = entries.into_iter().map(|(name, value)| Ok(pair(&name, &encode(value)?)));
+            from_pairs(&pairs.collect::<Result<_>>()?)
         }
         Value::Array(array) | Value::Typed(array, _) => wrapper::wrap(array)?,
         Value::Read(values, Form::TypedArray) => typed::copy_out(values.bytes(), values.dtype)?,
         Value::Read(values, Form::Bytes) => typed::copy_out(values.bytes(), DType::Uint8)?,
         Value::Read(values, Form::Nested) => nested(values.shape(), &mut values.scalars()),
         Value::Read(values, Form::Record) => {
-            let shape: js_sys::Array =
-                values.shape().iter().map(|&length| JsValue::from(length)).collect();
             let data = typed::copy_out(values.bytes(), values.dtype)?;
-            object([("data", data), ("shape", shape.into()), ("dtype", values.dtype.name().into())])
+            serialize(&Record { data, shape: values.shape(), dtype: values.dtype.name() })
         }
     })
 }
 
-fn set(object: &Object, name: &str, value: &JsValue) {
-    // A new plain object refuses nothing.
-    let _ = Reflect::set(object, &name.into(), value);
+pub fn serialize(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).expect("the crate's own structs hold only plain values")
 }
 
 pub fn object<const N: usize>(entries: [(&str, JsValue); N]) -> JsValue {
-    let object = Object::new();
-    entries.iter().for_each(|(name, value)| set(&object, name, value));
-    object.into()
+    from_pairs(&entries.iter().map(|(name, value)| pair(name, value)).collect())
+}
+
+fn pair(name: &str, value: &JsValue) -> js_sys::Array {
+    js_sys::Array::of2(&name.into(), value)
+}
+
+fn from_pairs(pairs: &js_sys::Array) -> JsValue {
+    Object::from_entries(pairs).expect("each entry is a name and a value").into()
 }
 
 fn nested(shape: &[usize], scalars: &mut dyn Iterator<Item = Scalar>) -> JsValue {
@@ -60,7 +75,7 @@ fn nested(shape: &[usize], scalars: &mut dyn Iterator<Item = Scalar>) -> JsValue
     match scalars.next() {
         Some(Scalar::Bool(truth)) => truth.into(),
         Some(Scalar::Int(integer)) if integer.abs() > MAX_SAFE_INTEGER => integer.into(),
-        Some(Scalar::Complex(re, im)) => object([("re", re.into()), ("im", im.into())]),
+        Some(Scalar::Complex(re, im)) => serialize(&Complex { re, im }),
         Some(real) => real.real().into(),
         None => JsValue::UNDEFINED,
     }

@@ -4,11 +4,12 @@
 //! collector. Those buffers do, and die with their objects at any time.
 
 use super::typed::{self, Bytes as JsBytes};
-use super::{Thrown, handles, wrapper};
+use super::{Thrown, handles, reserve, wrapper};
 use crate::array::Array;
 use crate::array::parcel::{pack, storage_of, unpack};
-use crate::cpu::Bytes;
+use crate::cpu::{Bytes, headroom};
 use crate::dtype::DType;
+use crate::error;
 use crate::error::Result;
 use crate::table::{Key, Table};
 use std::cell::Cell;
@@ -31,8 +32,9 @@ thread_local! {
     static SPACING: Cell<usize> = const { Cell::new(ARRAYS_BETWEEN) };
 }
 
-/// Evicts if a limit has been passed. An array that a running call uses is held by it, and stays.
-pub fn make_room() {
+/// Evicts if a limit has been passed, and refuses the call if the module is full all the same. An
+/// array that a running call uses is held by it, and stays.
+pub fn make_room() -> Result<()> {
     let (bytes, arrays) = LIMITS.get();
     let is_crowded = handles::live() > arrays;
     if is_crowded || Bytes::live() > bytes {
@@ -41,6 +43,17 @@ pub fn make_room() {
         let bytes = bytes.max(Bytes::live() + BYTES_BETWEEN / 2).min(ceiling);
         LIMITS.set((bytes, handles::live() + SPACING.get().max(handles::live() / 2)));
     }
+    if reserve::is_whole() { Ok(()) } else { recover_reserve() }
+}
+
+#[cold]
+fn recover_reserve() -> Result<()> {
+    reserve::replenish();
+    headroom::check().or_else(|_| {
+        evict(SMALLEST_FOR_BYTES);
+        reserve::replenish();
+        headroom::check()
+    })
 }
 
 #[cold]
@@ -68,7 +81,8 @@ fn evict(smallest: usize) {
 #[wasm_bindgen]
 pub fn restore(copy: &JsBytes, description: &[i32]) -> Result<Vec<usize>, Thrown> {
     let size = copy.length() as usize;
-    let mut bytes = Bytes::new(size, 1)?;
+    let no_room = |_| error!(Memory, "there is no room to bring an idle array back");
+    let mut bytes = Bytes::new(size, 1).map_err(no_room)?;
     copy.copy_to(&mut bytes[..size]);
     // What comes back was in use, so evicting it was a waste that more room avoids.
     let (limit, arrays) = LIMITS.get();

@@ -5,22 +5,27 @@ mod compiler;
 mod decode;
 mod encode;
 mod eviction;
+mod guard;
 mod hand_off;
 mod handles;
 mod plain;
+mod reserve;
 mod setup;
+mod stack_probe;
+mod target;
 mod transform;
 mod typed;
 mod wrapper;
 
 use crate::api::{self, Function, Pending};
 use crate::error::{Error, Result};
-use crate::runtime::Context;
+use crate::runtime::{Context, poll_once};
 use crate::value::{Form, Value};
 use decode::Decoder;
 use encode::encode;
 use futures_util::future::{FutureExt, LocalBoxFuture, ready};
 use js_sys::Promise;
+use target::Target;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
@@ -41,24 +46,26 @@ impl From<Thrown> for JsValue {
     }
 }
 
-/// One call, between reading its arguments and writing back those that it changed.
-struct Call {
+/// One call of a public function, between reading its arguments and writing back those that it changed.
+struct Invocation {
     function: &'static Function,
     decoder: Decoder,
+    target: Target<JsValue>,
 }
 
-impl Call {
+impl Invocation {
     fn new(id: usize, values: &JsValue) -> Result<Self> {
         Ok(Self {
             function: api::overload(id, decode::length(values))?,
             decoder: Decoder::default(),
+            target: Target::NONE,
         })
     }
 
     fn bind(&mut self, values: &JsValue) -> Result<api::Arguments> {
         let values = self.decoder.arguments(values).map_err(|error| self.named(error))?;
         let arguments = self.function.bind(values)?;
-        self.decoder.keep_targets(&arguments);
+        self.target = self.decoder.keep_targets(&arguments);
         Ok(arguments)
     }
 
@@ -81,27 +88,31 @@ impl Call {
         started().unwrap_or_else(|error| ready(Err(error)).boxed_local())
     }
 
-    /// A function that returns the array that it wrote to returns the caller's own object.
-    fn result(&self, value: Value) -> Result<JsValue> {
-        self.decoder
-            .target_object(&value)
-            .map_or_else(|| encode(value), Ok)
-            .map_err(|error| self.named(error))
+    fn result(self, value: Value) -> Result<JsValue> {
+        let encoded = self.target.object_for(&value).map_or_else(|| encode(value), Ok);
+        encoded.map_err(|error| error.in_function(self.function.short_name()))
     }
 }
 
 fn promise(result: LocalBoxFuture<'static, Result<JsValue>>) -> Promise {
-    future_to_promise(result.map(|result| result.map_err(|error| Thrown(error).into())))
+    let settled = result.map(|result| result.map_err(|error| Thrown(error).into()));
+    guard::reject_on_trap(future_to_promise(settled))
 }
 
 /// Calls a function for the wrapper. One that reads values gives a promise, unless `sync`.
 #[wasm_bindgen]
 pub fn call(id: usize, values: &JsValue, sync: bool) -> Result<JsValue, Thrown> {
-    let mut call = Call::new(id, values)?;
+    let mut call = Invocation::new(id, values)?;
     if sync || !call.function.is_reading() {
         return call.now(values).and_then(|value| call.result(value)).map_err(Thrown);
     }
-    let pending = call.later(values);
+    let mut pending = call.later(values);
+    match poll_once(pending.as_mut()) {
+        // An error that is made now has the caller's line in its stack, even if nothing awaits it.
+        Some(Err(error)) => return Ok(Promise::reject(&JsValue::from(Thrown(error))).into()),
+        Some(result) => pending = ready(result).boxed_local(),
+        None => {}
+    }
     Ok(promise(pending.map(move |value| call.result(value?)).boxed_local()).into())
 }
 
@@ -128,7 +139,7 @@ fn read_arrays(value: Value) -> Pending {
 /// Calls a function for `ndweb/wasm`: typed arrays in, a promise of records out.
 #[wasm_bindgen(js_name = callTyped)]
 pub fn call_typed(id: usize, values: JsValue) -> Promise {
-    let pending = Call::new(id, &values).map(|mut call| call.later(&values));
+    let pending = Invocation::new(id, &values).map(|mut call| call.later(&values));
     promise(Box::pin(async move { encode(read_arrays(pending?.await?).await?) }))
 }
 
@@ -136,7 +147,7 @@ pub fn call_typed(id: usize, values: JsValue) -> Promise {
 #[wasm_bindgen(js_name = callSync, variadic)]
 pub fn call_sync(name: &str, values: JsValue) -> Result<JsValue, Thrown> {
     Context::on_host(|| {
-        let result = Call::new(api::find(name)?, &values)?.now(&values)?;
+        let result = Invocation::new(api::find(name)?, &values)?.now(&values)?;
         let records = read_arrays(result).now_or_never();
         encode(records.unwrap_or_else(|| Err(Context::current().must_wait()))?)
     })

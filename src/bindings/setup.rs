@@ -1,5 +1,6 @@
 //! Choosing the device, and reporting on it.
 
+use super::encode::serialize;
 use super::{compiler, handles, promise};
 use crate::cpu::assembler::COMPILER;
 use crate::runtime::{self, Device, Mode};
@@ -7,16 +8,6 @@ use crate::value::unknown_choice;
 use js_sys::Promise;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-
-/// A panic is a fault of this crate, and would otherwise show only as "unreachable". The release
-/// build leaves the messages out of the download.
-#[cfg(debug_assertions)]
-#[wasm_bindgen(start)]
-fn report_panics() {
-    std::panic::set_hook(Box::new(|panic| {
-        web_sys::console::error_1(&format!("ndweb: {panic}").into())
-    }));
-}
 
 /// Chooses `"auto"`, `"cpu"` or `"webgpu"`. Until then, all runs on the CPU.
 #[wasm_bindgen]
@@ -48,9 +39,9 @@ struct Stats {
 }
 
 #[wasm_bindgen]
-pub fn stats() -> Result<JsValue, JsValue> {
+pub fn stats() -> JsValue {
     let runtime::Stats { device, reason, cpu_bytes, gpu } = runtime::stats();
-    Ok(serde_wasm_bindgen::to_value(&Stats {
+    serialize(&Stats {
         device: device.name(),
         reason,
         live_arrays: handles::live(),
@@ -59,7 +50,7 @@ pub fn stats() -> Result<JsValue, JsValue> {
         kernels_compiled: gpu.kernels_compiled as f64,
         dispatches: gpu.dispatches as f64,
         readbacks: gpu.readbacks as f64,
-    })?)
+    })
 }
 
 #[derive(Serialize)]
@@ -70,7 +61,7 @@ struct Placements {
 
 /// How many kernels have been given to each device while WebGPU was in use.
 #[wasm_bindgen]
-pub fn placements() -> Result<JsValue, JsValue> {
+pub fn placements() -> JsValue {
     let [cpu, webgpu] = runtime::placements().map(|count| count as f64);
-    Ok(serde_wasm_bindgen::to_value(&Placements { cpu, webgpu })?)
+    serialize(&Placements { cpu, webgpu })
 }

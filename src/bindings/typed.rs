@@ -1,35 +1,30 @@
 //! Copies between typed arrays and wasm memory.
 
+use super::guard::caught;
 use crate::array::Array;
 use crate::dtype::DType;
-use crate::error;
 use crate::error::Result;
-use js_sys::{Function, Reflect, Symbol, Uint8Array};
+use crate::{ensure, error};
+use half::f16;
+use js_sys::{ArrayBuffer, Function, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+// The constructors in js-sys do not catch.
 #[wasm_bindgen]
 extern "C" {
-    /// A typed array or a `DataView`.
-    type BufferView;
-
-    #[wasm_bindgen(method, getter)]
-    fn buffer(this: &BufferView) -> JsValue;
-
-    #[wasm_bindgen(method, getter, catch, js_name = byteOffset)]
-    fn byte_offset(this: &BufferView) -> Result<f64, JsValue>;
-
-    #[wasm_bindgen(method, getter, catch, js_name = byteLength)]
-    fn byte_length(this: &BufferView) -> Result<f64, JsValue>;
-
     /// A `Uint8Array` whose constructor reports failure.
     #[wasm_bindgen(js_name = Uint8Array, extends = Uint8Array)]
     pub type Bytes;
 
     #[wasm_bindgen(constructor, catch, js_class = Uint8Array)]
-    fn over(buffer: &JsValue, offset: f64, length: Option<f64>) -> Result<Bytes, JsValue>;
+    fn over(buffer: &JsValue, offset: &JsValue, length: &JsValue) -> Result<Bytes, JsValue>;
 
     #[wasm_bindgen(constructor, catch, js_class = Uint8Array)]
     fn allocate(length: usize) -> Result<Bytes, JsValue>;
+
+    /// `byteLength`, which may not fit 32 bits.
+    #[wasm_bindgen(method, getter = byteLength)]
+    fn size(this: &Bytes) -> f64;
 }
 
 const CLASSES: [(&str, DType); 15] = [
@@ -50,12 +45,6 @@ const CLASSES: [(&str, DType); 15] = [
     ("SharedArrayBuffer", DType::Uint8),
 ];
 
-/// The name of an object's class if it has a tag, which holds across realms as `instanceof` does
-/// not.
-pub fn tag(object: &JsValue) -> Option<String> {
-    Reflect::get(object, &Symbol::to_string_tag()).ok()?.as_string()
-}
-
 /// The dtype of a class that holds binary data.
 pub fn dtype_of(class: &str) -> Option<DType> {
     CLASSES.iter().find(|entry| entry.0 == class).map(|entry| entry.1)
@@ -63,45 +52,63 @@ pub fn dtype_of(class: &str) -> Option<DType> {
 
 /// The memory of a buffer or of a view of one.
 pub fn bytes_of(object: &JsValue) -> Result<Bytes> {
-    let view: &BufferView = object.unchecked_ref();
-    let bytes = || match js_sys::ArrayBuffer::is_view(object) {
-        true => Bytes::over(&view.buffer(), view.byte_offset()?, Some(view.byte_length()?)),
-        false => Bytes::over(object, 0.0, None),
+    // A subclass may have getters of its own for these.
+    let property = |name: &str| Reflect::get(object, &name.into()).map_err(caught);
+    let bytes = if ArrayBuffer::is_view(object) {
+        Bytes::over(&property("buffer")?, &property("byteOffset")?, &property("byteLength")?)
+    } else {
+        Bytes::over(object, &JsValue::UNDEFINED, &JsValue::UNDEFINED)
     };
-    bytes().map_err(|_| error!(Type, "the typed array's buffer is detached"))
+    let bytes = bytes.map_err(|_| error!(Type, "the typed array's buffer is detached"))?;
+    // The constructor copies the entries of anything but a buffer, which would pass for its bytes.
+    let is_real = ArrayBuffer::is_view(object) || JsValue::from(bytes.buffer()) == *object;
+    ensure!(is_real, Type, "a proxy or an imitation of a typed array is not an argument");
+    Ok(bytes)
 }
 
 /// A flat array with a copy of the bytes.
 pub fn copy_in(bytes: &Bytes, dtype: DType) -> Result<Array> {
-    let size = bytes.unchecked_ref::<BufferView>().byte_length().unwrap_or_default() as i64;
+    let size = bytes.size() as i64;
     Array::filled(&[(size / dtype.width() as i64).into()], dtype, &mut |own| {
-        crate::ensure!(
-            own.len() as i64 == size,
-            Type,
-            "{size} bytes are not whole {dtype} elements"
-        );
+        ensure!(own.len() as i64 == size, Type, "{size} bytes are not whole {dtype} elements");
         bytes.copy_to(own);
         Ok(())
     })
 }
 
-/// A new typed array of `dtype`'s class with a copy of the bytes.
+/// A new typed array with a copy of these elements. It is of `dtype`'s class or, where there is no
+/// `Float16Array`, a `Float32Array`.
 pub fn copy_out(bytes: &[u8], dtype: DType) -> Result<JsValue> {
+    let class = match dtype {
+        DType::Bool | DType::Uint8 => return Ok(copy_bytes(bytes)?.into()),
+        _ => class_of(dtype.real()),
+    };
+    let Some(class) = class else {
+        ensure!(dtype == DType::Float16, Type, "JavaScript has no typed array for {dtype}");
+        return widen(bytes);
+    };
+    let arguments = js_sys::Array::of1(&copy_bytes(bytes)?.buffer());
+    Reflect::construct(&class, &arguments).map_err(caught)
+}
+
+fn class_of(dtype: DType) -> Option<Function> {
+    let name = CLASSES.iter().find(|entry| entry.1 == dtype)?.0;
+    Reflect::get(&js_sys::global(), &name.into()).ok()?.dyn_into().ok()
+}
+
+fn copy_bytes(bytes: &[u8]) -> Result<Bytes> {
     let no_memory = |_| error!(Memory, "unable to allocate a typed array of {} bytes", bytes.len());
     let copy = Bytes::allocate(bytes.len()).map_err(no_memory)?;
     copy.copy_from(bytes);
-    if dtype == DType::Uint8 {
-        return Ok(copy.into());
+    Ok(copy)
+}
+
+/// The float16 values in `bytes`, as a `Float32Array`.
+fn widen(bytes: &[u8]) -> Result<JsValue> {
+    let halves = bytes.as_chunks().0;
+    let mut wide = crate::cpu::Bytes::new(halves.len(), size_of::<f32>())?;
+    for (single, &half) in wide.as_chunks_mut().0.iter_mut().zip(halves) {
+        *single = f16::from_le_bytes(half).to_f32().to_le_bytes();
     }
-    let class = |dtype: DType| {
-        let name = CLASSES.iter().find(|entry| entry.1 == dtype)?.0;
-        Reflect::get(&js_sys::global(), &name.into()).ok()?.dyn_into::<Function>().ok()
-    };
-    let unsigned = if dtype == DType::Float16 { DType::Uint16 } else { DType::Uint8 };
-    match class(dtype.real()).or_else(|| class(unsigned)) {
-        Some(class) => {
-            Reflect::construct(&class, &js_sys::Array::of1(&copy.buffer())).map_err(no_memory)
-        }
-        None => Ok(copy.into()),
-    }
+    copy_out(&wide[..2 * bytes.len()], DType::Float32)
 }

@@ -1,6 +1,6 @@
 //! What the TypeScript wrapper lends the crate: its `NDArray` and error classes.
 
-use super::handles;
+use super::{guard, handles};
 use crate::array::Array;
 use crate::array::parcel::storage_of;
 use crate::error;
@@ -17,12 +17,15 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "object")]
     pub type Wrapper;
 
-    /// An `NDArray`'s handle, which is -2 once it is disposed; -3 less the number of a `Size`; or -1.
-    #[wasm_bindgen(method, js_name = handleOf)]
-    fn handle_of(this: &Wrapper, value: &JsValue) -> i32;
+    /// An `NDArray`'s handle, or a `NoHandle`. It throws if an idle array cannot come back.
+    #[wasm_bindgen(method, catch, js_name = handleOf)]
+    fn handle_of(this: &Wrapper, value: &JsValue) -> Result<i32, JsValue>;
+
+    #[wasm_bindgen(method, js_name = numberOfSize)]
+    fn number_of_size(this: &Wrapper, value: &JsValue) -> Option<u32>;
 
     #[wasm_bindgen(method)]
-    fn wrap(this: &Wrapper, handle: usize, ballast: usize) -> JsValue;
+    fn wrap(this: &Wrapper, handle: usize, memory_pressure: usize) -> JsValue;
 
     #[wasm_bindgen(method)]
     fn evict(this: &Wrapper, handles: &[usize], bytes: &JsValue, description: &[i32]);
@@ -37,6 +40,13 @@ extern "C" {
     fn make_error(this: &Wrapper, name: &str, message: &str) -> JsValue;
 }
 
+/// What the wrapper gives in place of a handle.
+#[wasm_bindgen]
+pub enum NoHandle {
+    NotAnArray = -1,
+    Disposed = -2,
+}
+
 thread_local! {
     static WRAPPER: OnceCell<Wrapper> = const { OnceCell::new() };
 }
@@ -47,14 +57,18 @@ pub fn connect(wrapper: Wrapper) {
     ON_FAILURE.set(|reason| WRAPPER.with(|slot| _ = slot.get().inspect(|to| to.lost(reason))));
 }
 
-/// What a value stands for, if it is an `NDArray` or a `Size`.
-pub fn unwrap(value: &JsValue) -> Option<Result<Value>> {
-    match WRAPPER.with(|wrapper| Some(wrapper.get()?.handle_of(value)))? {
-        -1 => None,
-        i32::MIN => Some(Err(error!(Memory, "there is no room to bring an idle array back"))),
-        code @ ..=-3 => handles::size((-3 - code) as usize).map(|size| Ok(Value::Size(size))),
-        handle => Some(handles::get(handle as usize).map(Value::Array)),
-    }
+/// What an object stands for, if it is an `NDArray` or a `Size`.
+pub fn unwrap(object: &JsValue) -> Result<Option<Value>> {
+    WRAPPER.with(|wrapper| {
+        let Some(wrapper) = wrapper.get() else { return Ok(None) };
+        let handle = wrapper.handle_of(object).map_err(guard::caught)?;
+        if handle != NoHandle::NotAnArray as i32 {
+            // No array has a negative handle, so `get` reports one that is disposed.
+            return handles::get(handle as usize).map(|array| Some(Value::Array(array)));
+        }
+        let size = wrapper.number_of_size(object).and_then(|number| handles::size(number as usize));
+        Ok(size.map(Value::Size))
+    })
 }
 
 fn with_wrapper(make: impl FnOnce(&Wrapper) -> JsValue) -> Result<JsValue> {
@@ -63,13 +77,13 @@ fn with_wrapper(make: impl FnOnce(&Wrapper) -> JsValue) -> Result<JsValue> {
 }
 
 pub fn wrap(array: Array) -> Result<JsValue> {
-    let ballast = ballast(&array);
-    with_wrapper(|wrapper| wrapper.wrap(handles::insert(array), ballast))
+    let pressure = memory_pressure(&array);
+    with_wrapper(|wrapper| wrapper.wrap(handles::insert(array), pressure))
 }
 
 /// The size of an untouched `ArrayBuffer` that makes the collector feel an array's GPU memory,
 /// once there is enough of that to matter.
-pub fn ballast(array: &Array) -> usize {
+pub fn memory_pressure(array: &Array) -> usize {
     const UNFELT_BYTES: u64 = 128 << 20;
     let is_heavy =
         array.device() == Device::WebGpu && runtime::stats().gpu.live_bytes > UNFELT_BYTES;
@@ -90,6 +104,9 @@ pub fn wrap_size(size: Dim) -> Result<JsValue> {
 
 /// An instance of the wrapper's class or, without the wrapper, a plain error of that name.
 pub fn error(error: &Error) -> JsValue {
+    if let Some(exception) = guard::exception_of(error) {
+        return exception;
+    }
     let (name, message) = (error.kind().name(), error.to_string());
     WRAPPER.with(|wrapper| match wrapper.get() {
         Some(wrapper) => wrapper.make_error(name, &message),

@@ -1,5 +1,6 @@
 //! The typed errors that every layer returns.
 
+use std::any::Any;
 use std::fmt;
 use std::rc::Rc;
 
@@ -13,6 +14,7 @@ pub enum ErrorKind {
     LinAlg,
     Memory,
     Device,
+    Assertion,
 }
 
 impl ErrorKind {
@@ -25,6 +27,7 @@ impl ErrorKind {
             Self::LinAlg => "LinAlgError",
             Self::Memory => "MemoryError",
             Self::Device => "DeviceError",
+            Self::Assertion => "AssertionError",
         }
     }
 }
@@ -38,6 +41,7 @@ struct Details {
     kind: ErrorKind,
     function: Option<&'static str>,
     message: String,
+    cause: Option<Rc<dyn Any>>,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -46,11 +50,21 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(kind: ErrorKind, message: fmt::Arguments) -> Self {
-        Self(Rc::new(Details { kind, function: None, message: message.to_string() }))
+        Self(Rc::new(Details { kind, function: None, message: message.to_string(), cause: None }))
     }
 
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Attaches what led to the error, such as an exception of the host's.
+    pub fn with_cause(mut self, cause: Rc<dyn Any>) -> Self {
+        Rc::make_mut(&mut self.0).cause = Some(cause);
+        self
+    }
+
+    pub fn cause(&self) -> Option<&dyn Any> {
+        self.0.cause.as_deref()
     }
 
     /// Names the parameter whose argument is at fault.

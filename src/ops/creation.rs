@@ -11,8 +11,8 @@ use crate::{dims, ensure, fail};
 
 /// `array(object, dtype=null, *, copy=true, ndmin=0, shape=null)`
 ///
-/// An array with the values of any operand. `shape` arranges flat data. With a complex `dtype`, a
-/// typed array of floats is read as interleaved pairs.
+/// An array with the values of any operand. `shape` arranges flat data. With a complex `dtype`, it
+/// must say whether a typed array of floats holds real values or interleaved pairs.
 pub fn array(
     object: Data,
     dtype: Option<DType>,
@@ -21,27 +21,49 @@ pub fn array(
     shape: Option<Shape>,
 ) -> Result<Array> {
     ensure!(ndmin <= MAX_RANK as i64, Value, "ndmin {ndmin} exceeds the limit of {MAX_RANK}");
-    let array = asarray(object, dtype, copy)?;
-    let array = shape.map_or(Ok(array.clone()), |shape| reshape(&array, shape, None))?;
-    array.with_rank(ndmin.max(0) as usize)
+    asarray(object, dtype, copy, shape)?.with_rank(ndmin.max(0) as usize)
 }
 
-/// `asarray(a, dtype=null, *, copy=null)`
+/// `asarray(a, dtype=null, *, copy=null, shape=null)`
 ///
 /// As `array`, but an `NDArray` that has the dtype already is not copied.
-pub fn asarray(Data(a): Data, dtype: Option<DType>, copy: Option<bool>) -> Result<Array> {
+pub fn asarray(
+    Data(a): Data,
+    dtype: Option<DType>,
+    copy: Option<bool>,
+    shape: Option<Shape>,
+) -> Result<Array> {
     let kept = matches!(&a, Value::Array(own) if dtype.is_none_or(|dtype| dtype == own.dtype()));
     ensure!(kept || copy != Some(false), Value, "these values cannot be used without a copy");
-    match (&a, dtype) {
+    let array = match (&a, dtype) {
         (Value::Array(own), _) if kept && copy == Some(true) => own.copy(),
         (Value::Typed(parts, Origin::TypedArray), Some(dtype))
-            if dtype.is_complex() && parts.dtype().kind() == Kind::Float =>
+            if dtype.is_complex() && holds_pairs(parts, shape.as_ref())? =>
         {
             Context::on_host(|| parts.cast(dtype.real()))?.reinterpret(dtype)
         }
         (Value::Typed(..), _) if Context::current().is_tracing => a.to_array(dtype)?.snapshot(),
         _ => a.to_array(dtype),
+    }?;
+    shape.map_or(Ok(array.clone()), |shape| reshape(&array, shape, None))
+}
+
+/// Whether a typed array that is to be complex holds interleaved pairs. NumPy would cast it, but
+/// JavaScript has no other way to hold complex numbers, so only the shape can tell.
+fn holds_pairs(flat: &Array, shape: Option<&Shape>) -> Result<bool> {
+    if flat.dtype().kind() != Kind::Float || flat.is_empty() {
+        return Ok(false);
     }
+    let count = flat.size().known()?;
+    let Some(Shape(shape)) = shape.filter(|shape| !shape.0.contains(&Dim::from(-1))) else {
+        fail!(
+            Type,
+            "{count} floats may be real values or interleaved pairs: pass shape: [{count}] to \
+             cast each value, or shape: [{}] to read pairs",
+            count / 2
+        );
+    };
+    Ok(Dim::product(shape) * 2 == count)
 }
 
 /// `frombuffer(buffer, dtype="float64", count=-1, offset=0)`

@@ -37,5 +37,6 @@ pub mod spacing;
 pub mod sparse;
 pub mod special;
 pub mod splitting;
+pub mod testing;
 pub mod text;
 pub mod triangles;

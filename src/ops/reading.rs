@@ -5,7 +5,7 @@ use crate::array::Array;
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
-use crate::value::{Bytes, Item, Nested, TypedArray};
+use crate::value::{Bytes, Item, Nested, ResultRecord, TypedArray};
 
 /// JavaScript engines give up on lists not far beyond this.
 const MAX_LIST_ENTRIES: i64 = 1 << 26;
@@ -13,9 +13,16 @@ const MAX_LIST_ENTRIES: i64 = 1 << 26;
 /// `NDArray.data(a)`
 ///
 /// A typed array of the values in C order. Booleans come as bytes and complex numbers as
-/// interleaved pairs; float16 comes as its bits in a `Uint16Array` where there is no `Float16Array`.
+/// interleaved pairs; float16 comes in a `Float32Array` where there is no `Float16Array`.
 pub async fn data(a: &Array) -> Result<TypedArray> {
     a.read().await.map(TypedArray)
+}
+
+/// `NDArray.to_record(a)`
+///
+/// `{ data, shape, dtype }`, which can be cloned or transferred, and which `array` reads back exactly.
+pub async fn to_record(a: &Array) -> Result<ResultRecord> {
+    a.read().await.map(ResultRecord)
 }
 
 /// `NDArray.tobytes(a)`

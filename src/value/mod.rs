@@ -5,7 +5,7 @@ mod nested;
 mod results;
 
 pub use arguments::{Axes, Data, FromValue, Indices, Integers, Shape, Target, unknown_choice};
-pub use results::{Bytes, Item, Nested, OneOrMany, TypedArray};
+pub use results::{Bytes, Item, Nested, OneOrMany, ResultRecord, TypedArray};
 
 use crate::array::Array;
 use crate::dtype::Scalar;

@@ -9,6 +9,7 @@ use crate::runtime::{Device, HostArray};
 /// A lone array where there is exactly one, and otherwise a list.
 pub struct OneOrMany(pub Vec<Array>);
 pub struct TypedArray(pub HostArray);
+pub struct ResultRecord(pub HostArray);
 pub struct Bytes(pub HostArray);
 pub struct Nested(pub HostArray);
 /// The value of a 0-d array.
@@ -36,6 +37,7 @@ conversions! {
     Device: |device| device.name().into();
     Array: |array| Self::Array(array);
     TypedArray: |TypedArray(values)| Self::Read(values, Form::TypedArray);
+    ResultRecord: |ResultRecord(values)| Self::Read(values, Form::Record);
     Bytes: |Bytes(values)| Self::Read(values, Form::Bytes);
     Nested: |Nested(values)| Self::Read(values, Form::Nested);
     Item: |Item(value)| Self::Read(value, Form::Nested);

@@ -2,7 +2,7 @@
 import { testOnBoth, testOnCpu, testOnGpu } from "../support/devices.mjs";
 
 testOnCpu("each class of error has its name", (nd, expect) => {
-  for (const kind of ["Value", "Type", "Index", "Axis", "LinAlg", "Memory", "Device"]) {
+  for (const kind of ["Value", "Type", "Index", "Axis", "LinAlg", "Memory", "Device", "Assertion", "Trap"]) {
     const error = new nd[`${kind}Error`]("text");
     expect([error instanceof Error, String(error)], [true, `${kind}Error: text`]);
   }
@@ -25,9 +25,9 @@ testOnCpu("a message names the function and what is wrong", async (nd, expect) =
 testOnCpu("every function names itself when it refuses its arguments", async (nd, expect) => {
   const members = ([name, value]) => [
     [name, value],
-    ...Object.entries(value).map(([member, inner]) => [`${name}.${member}`, inner]),
+    ...Object.entries(value ?? {}).map(([member, inner]) => [`${name}.${member}`, inner]),
   ];
-  const isCall = ([name, value]) => typeof value === "function" && !/(^|\.)[A-Z]/.test(name);
+  const isCall = ([name, value]) => typeof value === "function" && !value.dtype && !/(^|\.)[A-Z]/.test(name);
   const calls = Object.entries(nd).flatMap(members).filter(isCall);
   const withoutOperands = ["init", "stats", "gpu_device"];
   for (const [name, call] of calls.filter(([name]) => !withoutOperands.includes(name))) {

@@ -9,9 +9,7 @@ testOnBoth("data gives a typed array of its own, in C order", async (nd, expect)
     ["uint64", "BigUint64Array", [0n, 2n, 1n, 3n]],
     ["float32", "Float32Array", [0, 2, 1, 3]],
     ["complex128", "Float64Array", [0, 0, 2, 0, 1, 0, 3, 0]],
-    globalThis.Float16Array
-      ? ["float16", "Float16Array", [0, 2, 1, 3]]
-      : ["float16", "Uint16Array", [0, 0x4000, 0x3c00, 0x4200]],
+    ["float16", globalThis.Float16Array ? "Float16Array" : "Float32Array", [0, 2, 1, 3]],
   ];
   for (const [dtype, name, values] of forms) {
     const data = await a.astype(dtype).data();

@@ -28,7 +28,7 @@ export interface Library {
   /** Whether the array has no values yet, as under `jit`. */
   isAbstract(x: Tensor): boolean;
   read(x: Tensor): ArrayRecord;
-  upload(record: Required<ArrayRecord>): Tensor;
+  upload(record: ArrayRecord & { dtype: DType }): Tensor;
   /** Frees what `fn` made, except what it returns. */
   scope(fn: () => Tensor[]): Tensor[];
   /** The same values, through which no gradient flows. */

@@ -1,5 +1,6 @@
 //! Aligned host memory, allocated fallibly and reused without being cleared.
 
+use super::headroom;
 use crate::error::Result;
 use crate::{ensure, error};
 use bytemuck::{Pod, Zeroable};
@@ -43,9 +44,9 @@ impl Bytes {
         let size = Self::size_of(count, width)?;
         let used = size.div_ceil(16);
         let lines = (size >= SMALLEST_POOLED).then(|| reuse(used)).flatten();
-        let allocate = || bytemuck::allocation::try_zeroed_vec(used).ok();
+        let allocate = || headroom::fallibly(|| bytemuck::allocation::try_zeroed_vec(used).ok());
         let lines = lines.or_else(allocate).or_else(|| {
-            POOL.with_borrow_mut(VecDeque::clear);
+            Self::empty_pool();
             allocate()
         });
         let lines = lines.ok_or_else(|| error!(Memory, "unable to allocate {size} bytes"))?;
@@ -57,6 +58,11 @@ impl Bytes {
         let mut copy = Self::new(bytes.len(), 1)?;
         copy[..bytes.len()].copy_from_slice(bytes);
         Ok(copy)
+    }
+
+    /// Gives the freed allocations back to the allocator.
+    pub fn empty_pool() {
+        POOL.with_borrow_mut(VecDeque::clear);
     }
 
     /// The bytes in use on this thread, not counting the pool.

@@ -11,6 +11,7 @@ mod extremum;
 mod factor;
 mod fft;
 mod gather;
+pub mod headroom;
 mod map;
 mod mask;
 mod ordering;

@@ -10,6 +10,7 @@ use super::masks::coordinates;
 use crate::array::Array;
 use crate::ensure;
 use crate::error::Result;
+use crate::runtime::Context;
 use crate::value::{Data, FromValue, Target, Value};
 
 /// `NDArray.get(a, *keys)`
@@ -24,6 +25,20 @@ pub fn get(a: &Array, keys: &[Key]) -> Result<Array> {
         "the shape that a mask selects depends on its values; use `await filter(...)`"
     );
     Selection::new(a, keys)?.read()
+}
+
+/// `NDArray.__getitem__(a, key)`
+///
+/// What `a[key]` gives in JavaScript. It is `get`, except that an element is a read-only copy, as
+/// NumPy's scalars are, so that it keeps its value when the array is written.
+pub fn get_item(a: &Array, key: Key) -> Result<Array> {
+    let is_element = a.rank() == 1 && matches!(key, Key::Integer(_));
+    let view = get(a, &[key])?;
+    if !is_element {
+        return Ok(view);
+    }
+    let copy = if view.is_on_host() { Context::on_host(|| view.copy()) } else { view.copy() };
+    Ok(copy?.read_only())
 }
 
 /// `NDArray.filter(a, *keys)`

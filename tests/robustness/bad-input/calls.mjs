@@ -29,10 +29,19 @@ function seeded(text) {
   return { below, pick: (list) => list[below(list.length)] };
 }
 
+/** A method has a getter too, but one that needs no instance. */
+function isMethod(prototype, name) {
+  try {
+    return typeof prototype[name] === "function";
+  } catch {
+    return false;
+  }
+}
+
 /** Every function by its path, and every method as `Class#name`. */
 export function publicNames(nd) {
   const functions = (owner, prefix) =>
-    Object.entries(owner)
+    Object.entries(owner ?? {})
       .filter(([name]) => !/^[A-Z]/.test(name) && !STATEFUL.test(name))
       .flatMap(([name, member]) => [
         ...(typeof member === "function" ? [prefix + name] : []),
@@ -41,9 +50,8 @@ export function publicNames(nd) {
   const methods = (prototype) =>
     prototype === Object.prototype
       ? []
-      : Object.entries(Object.getOwnPropertyDescriptors(prototype))
-          .filter(([name, { value }]) => name !== "constructor" && typeof value === "function")
-          .map(([name]) => name)
+      : Object.getOwnPropertyNames(prototype)
+          .filter((name) => name !== "constructor" && isMethod(prototype, name))
           .concat(methods(Object.getPrototypeOf(prototype)));
   const classes = { NDArray: nd.NDArray, Size: nd.Size, Generator: nd.random.Generator, CsrArray: nd.sparse.csr_array };
   const ofClasses = Object.entries(classes).flatMap(([owner, { prototype }]) => methods(prototype).map((name) => `${owner}#${name}`));

@@ -5,7 +5,7 @@ import { Workspace } from "../../conformance/runner/workspace.mjs";
 import { helpers } from "./values.mjs";
 
 const { calls, first, pools, progress } = workerData;
-const OURS = ["Value", "Type", "Index", "Memory", "Device"].map((kind) => nd[`${kind}Error`]);
+const OURS = ["Value", "Type", "Index", "Memory", "Device", "Assertion"].map((kind) => nd[`${kind}Error`]);
 
 let panic = "";
 console.error = (text) => (panic = text);
@@ -58,7 +58,7 @@ for (let at = first; at < calls.length; at++) {
     if (Number(total) !== 10) throw new Error(`the next call gave ${total}`);
   } catch (error) {
     parentPort.postMessage({ at, problem: panic || String(error) });
-    if (panic || error instanceof WebAssembly.RuntimeError) process.exit();
+    if (panic || error instanceof nd.TrapError) process.exit();
   }
 }
 Atomics.store(progress, 0, calls.length);

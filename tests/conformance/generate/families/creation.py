@@ -55,9 +55,9 @@ def array_from_flat_data(s):
     shaped.fails("array", s.any("float32", 5).as_typed(), shape=(2, 3))
     interleaved = s.case.defined_by(lambda data, dtype, shape=-1: data.view(dtype).reshape(shape))
     for part, dtype in zip(("float32", "float64"), COMPLEX):
-        interleaved("array", s.reals(part, 6).as_typed(), dtype=dtype)
+        interleaved("array", s.reals(part, 6).as_typed(), dtype=dtype, shape=3)
         interleaved("array", s.reals(part, 12).as_typed(), dtype=dtype, shape=(2, 3))
-        interleaved.fails("array", s.reals(part, 5).as_typed(), dtype=dtype)
+        interleaved.fails("array", s.reals(part, 5).as_typed(), dtype=dtype, shape=3)
 
     for dtype in ALL[1:]:
         s.case("frombuffer", s.any("uint8", 48).as_typed(), dtype=dtype, **s.maybe(count=2, offset=16))

@@ -1,0 +1,88 @@
+// Makes reads and writes of properties either mean what they do in NumPy, or throw.
+import { TypeError } from "./errors.js";
+
+/** What square brackets do on the instances of a class. */
+export interface Subscripts<Instance> {
+  get(instance: Instance, key: string): unknown;
+  set(instance: Instance, key: string, value: unknown): void;
+}
+
+/**
+ * What JavaScript makes of a number, a slice, a list, an array or a missing value between brackets.
+ * Any other key is a name. Reading an unknown name must give undefined, since `await`, test runners
+ * and frameworks look for properties of their own on every object.
+ */
+const SUBSCRIPT = /^$|^[-\d\s.:[]|[,(]|^(null|undefined|true|false|NaN|Infinity)$|^lazy /;
+
+function refuseWrite(className: string, receiver: object, key: PropertyKey, value: unknown): void {
+  // An app may still add to a class, or replace one of its methods.
+  if (!Object.hasOwn(receiver, "constructor")) {
+    throw new TypeError(`the property '${String(key)}' of ${className} cannot be assigned`);
+  }
+  Object.defineProperty(receiver, key, { value, writable: true, configurable: true });
+}
+
+/** Gives each member a setter that throws. A member that is merely read-only would ignore a write in sloppy mode. */
+export function refuseWritesToMembers(className: string, owner: object): void {
+  for (const key of Reflect.ownKeys(owner)) {
+    const { value, get = (): unknown => value, configurable } = Object.getOwnPropertyDescriptor(owner, key) as PropertyDescriptor;
+    // Node names an object's class by this property's descriptor.
+    if (key === "constructor" || !configurable) continue;
+    Object.defineProperty(owner, key, {
+      get,
+      set(this: object, value: unknown) {
+        refuseWrite(className, this, key, value);
+      },
+    });
+  }
+}
+
+function noSubscripts(className: string): Subscripts<unknown> {
+  const refuse = (_: unknown, key: string): never => {
+    throw new TypeError(`${className} cannot be indexed, as with [${key.slice(0, 60)}]`);
+  };
+  return { get: refuse, set: refuse };
+}
+
+/**
+ * Refuses every write to an instance, and sends subscripts to `subscripts`. The proxy that does so
+ * ends the chain of prototypes, so only an access that finds no member pays for it. `className` is
+ * for messages, as in "an NDArray".
+ */
+export function guardProperties<Instance>(
+  className: string,
+  prototype: object,
+  subscripts: Subscripts<Instance> = noSubscripts(className),
+  isSubscript: (key: string) => boolean = () => false,
+): void {
+  let last = prototype;
+  for (let next = prototype; next !== Object.prototype; next = Object.getPrototypeOf(next)) {
+    refuseWritesToMembers(className, (last = next));
+  }
+  const isKey = (key: string | symbol): key is string => typeof key === "string" && (SUBSCRIPT.test(key) || isSubscript(key));
+  const fallback = new Proxy({}, {
+    get: (target, key, receiver) => (isKey(key) ? subscripts.get(receiver, key) : Reflect.get(target, key, receiver)),
+    set(_, key, value, receiver) {
+      if (isKey(key)) subscripts.set(receiver, key, value);
+      else refuseWrite(className, receiver, key, value);
+      return true;
+    },
+    // This trap is not told the instance. Answering false would make `map` and its kin skip all entries.
+    has(target, key) {
+      if (!isKey(key)) return key in target;
+      throw new TypeError(`\`in\` and the methods of Array do not work on ${className}`);
+    },
+  });
+  Object.setPrototypeOf(last, fallback);
+}
+
+/** Makes an instance deeply equal only to itself, and makes cloning it throw. */
+export function makeOpaque(className: string, instance: object): void {
+  Object.defineProperty(instance, "<identity>", { value: Symbol(className), enumerable: true });
+  Object.defineProperty(instance, "toJSON", {
+    value() {
+      throw new TypeError(`${className} has no JSON form`);
+    },
+  });
+  Object.freeze(instance);
+}
