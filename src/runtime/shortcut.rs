@@ -31,7 +31,8 @@ pub fn map_at_once(
     }
     let (contents, run) = (first.storage.contents(), Loop::new(signature));
     let values: &[u8] = first.operand(&**contents.host.get()?).elements();
-    let mut bounds = result_bounds(signature, first.recorded_interval(), &second);
+    let known = first.dtype.is_integer().then(|| first.recorded_interval()).flatten();
+    let mut bounds = known.and_then(|known| result_bounds(signature, known, &second));
     let mut bytes = Bytes::new(size, signature.output.width()).ok()?;
     let results = &mut bytes[..size * signature.output.width()];
     match second {
@@ -47,7 +48,7 @@ pub fn map_at_once(
                 cpu::map_with_constant(signature, values, element, results, measures).ok()?;
             if let Some(found) = found {
                 first.narrow_bounds(found, true);
-                bounds = Some(result_bounds(signature, Some(found), &second)?);
+                bounds = Some(result_bounds(signature, found, &second)?);
             }
         }
     }
@@ -67,12 +68,7 @@ pub fn map_at_once(
 }
 
 /// Bounds on integer results, if those of the operands show that none wraps.
-fn result_bounds(
-    signature: Signature,
-    first: Option<Interval>,
-    second: &Second,
-) -> Option<Interval> {
-    let first = first?;
+fn result_bounds(signature: Signature, first: Interval, second: &Second) -> Option<Interval> {
     let second = match second {
         Second::Missing => first,
         Second::View(view) => view.recorded_interval()?,

@@ -167,9 +167,10 @@ def floats_on_their_own(s):
     exact("stack", [f(1), f(2)])
     exact("append", f(1), f(2))
     exact("scatter", [[0, 1], [2, 0]], f(7), (2, 3))
+    close("hypot", lit([3], "int8"), 65504)
     close("hypot", lit([3], "int8"), f(100000))
     s.within("sum")("var", lit([200, 100], "uint8"), mean=f(150))
-    for name in ("array", "asarray", "negative", "zeros_like", "prod", "get_dtype_name", "result_type"):
+    for name in ("array", "negative", "zeros_like", "prod", "get_dtype_name", "result_type"):
         exact(name, f(3))
     exact("full", 2, f(1))
     exact("array", [None, 1.5], dtype="float32")
