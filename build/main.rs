@@ -6,6 +6,7 @@
 
 mod describe;
 mod glue;
+mod operations;
 mod scan;
 mod shaders;
 mod signature;
@@ -15,7 +16,6 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=src/ops");
-    println!("cargo::rerun-if-changed=src/core/scalar/table.rs");
     let api = scan::scan();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let files = [

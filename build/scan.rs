@@ -1,6 +1,8 @@
 //! Finds the public functions and the string enums in the source.
 
+use crate::operations;
 use crate::signature::{self, Parameter};
+use quote::format_ident;
 use std::fs;
 use std::path::Path;
 use syn::{Attribute, Expr, FnArg, Item, ItemFn, Lit, Meta, Pat, ReturnType, Type, parse_quote};
@@ -60,10 +62,10 @@ fn documentation(attributes: &[Attribute]) -> (String, String) {
 }
 
 fn scan_ufuncs(api: &mut Api) {
-    for item in parse(Path::new("src/core/scalar/table.rs")).items {
-        let Item::Enum(table) = item else { continue };
-        for variant in table.variants {
-            let (line, doc) = documentation(&variant.attrs);
+    for path in operations::files("src/core/scalar/rows") {
+        for item in parse(&path).items {
+            let Item::Const(row) = item else { continue };
+            let (line, doc) = documentation(&row.attrs);
             let signature = line.replace(")`", ", out=null, *, dtype=null)`");
             let Some((name, mut parameters)) = signature::parse(&signature) else { continue };
             for parameter in &mut parameters {
@@ -73,7 +75,8 @@ fn scan_ufuncs(api: &mut Api) {
                     _ => Some(parse_quote!(Operand)),
                 };
             }
-            let (result, body) = (parse_quote!(Result<Array>), Body::Ufunc(variant.ident));
+            let variant = format_ident!("{}", operations::variant(&row.ident.to_string()));
+            let (result, body) = (parse_quote!(Result<Array>), Body::Ufunc(variant));
             let family = "Universal functions.".into();
             api.functions.push(Function { name, signature, doc, family, parameters, result, body });
         }

@@ -1,7 +1,7 @@
 //! The table of public functions, and calling one with JavaScript's values.
 //!
 //! The build script makes the table from the signatures in the doc comments of `ops` and
-//! `scalar::Op`.
+//! the rows of `scalar`.
 
 mod parameters;
 

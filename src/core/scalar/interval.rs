@@ -132,16 +132,8 @@ pub(super) fn right_shift([a, count, _]: [Interval; 3]) -> Option<Interval> {
     (count.low >= 0).then(|| a.over_corners(count, |a, count| a >> count.min(127)))
 }
 
-pub(super) fn select([_, then, otherwise]: [Interval; 3]) -> Option<Interval> {
-    Some(then.hull(otherwise))
-}
-
 pub(super) fn less([a, b, _]: [Interval; 3]) -> Option<Interval> {
     Some(Interval::new((a.high < b.low).into(), (a.low < b.high).into()))
-}
-
-pub(super) fn greater([a, b, _]: [Interval; 3]) -> Option<Interval> {
-    less([b, a, a])
 }
 
 pub(super) fn equal([a, b, _]: [Interval; 3]) -> Option<Interval> {
@@ -153,33 +145,6 @@ impl super::Signature {
     pub fn bounds(self, first: Interval, second: Interval) -> Option<Interval> {
         let whole = Interval::of(self.output)?;
         self.op.bounds([first, second, second]).filter(|bounds| bounds.is_within(whole))
-    }
-}
-
-impl super::Op {
-    /// Bounds on the result for integer operands, before it wraps, if there is a rule for them.
-    /// Entries past the arity are ignored.
-    pub fn bounds(self, operands: [Interval; 3]) -> Option<Interval> {
-        match self {
-            Self::Add => add(operands),
-            Self::Subtract => subtract(operands),
-            Self::Multiply => multiply(operands),
-            Self::Negative => negative(operands),
-            Self::Abs => abs(operands),
-            Self::Square => square(operands),
-            Self::Power => power(operands),
-            Self::FloorDivide => floor_divide(operands),
-            Self::Remainder => remainder(operands),
-            Self::Maximum => maximum(operands),
-            Self::Minimum => minimum(operands),
-            Self::BitwiseAnd => bitwise_and(operands),
-            Self::RightShift => right_shift(operands),
-            Self::Less => less(operands),
-            Self::Greater => greater(operands),
-            Self::Equal => equal(operands),
-            Self::Select => select(operands),
-            _ => None,
-        }
     }
 }
 

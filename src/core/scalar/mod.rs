@@ -1,15 +1,17 @@
-//! Operations on single elements: for each, its type rule, its CPU code and its WGSL.
+//! Operations on single elements. Each is one row in `rows`, and the other modules read those.
 
-mod facts;
+mod derivative;
 mod interval;
 mod loops;
 mod math;
+mod row;
+mod rows;
 mod signature;
 pub mod simd;
-mod table;
 pub mod wgsl;
 
+pub use derivative::{Formula, FormulaStep};
 pub use interval::Interval;
 pub use loops::Loop;
+pub use rows::Op;
 pub use signature::Signature;
-pub use table::Op;

@@ -1,6 +1,7 @@
 //! Choosing a loop for some operands, as NumPy 2 and SciPy do.
 
 use super::Op;
+use super::row::Typing;
 use crate::dtype::{DType, Kind, OperandType, result_type};
 use crate::error::{Error, Result};
 use crate::{ensure, error};
@@ -17,12 +18,15 @@ pub struct Signature {
 impl Signature {
     /// The loop whose value operands all have `dtype`, which must be one that `op` has a loop for.
     pub fn exact(op: Op, dtype: DType) -> Self {
-        let first = if op == Op::Select { DType::Bool } else { dtype };
-        let output = match op {
-            Op::Abs | Op::Imag => dtype.real(),
-            Op::Complex => dtype.promote(DType::Complex64),
-            _ if op.is_predicate() => DType::Bool,
-            _ => dtype,
+        let (first, output) = match op.row().typing {
+            Typing::Common
+            | Typing::NotBool { .. }
+            | Typing::TrueDivision
+            | Typing::DoubleFirst => (dtype, dtype),
+            Typing::Predicate | Typing::Comparison | Typing::Logical => (dtype, DType::Bool),
+            Typing::RealResult => (dtype, dtype.real()),
+            Typing::ComplexResult => (dtype, dtype.promote(DType::Complex64)),
+            Typing::Selection => (DType::Bool, dtype),
         };
         Self { op, inputs: [first, dtype, dtype], output }
     }
@@ -63,12 +67,16 @@ impl Op {
     /// As `resolve`, under a ufunc's `dtype` argument.
     pub fn resolve_for_output(self, operands: &[OperandType], dtype: DType) -> Result<Signature> {
         let values = self.value_operands(operands)?;
+        let typing = self.row().typing;
         let signature = if self.is_predicate() {
             self.resolve(operands)?
-        } else if matches!(self, Self::Abs | Self::Imag) && values[0].dtype().is_complex() {
+        } else if typing == Typing::RealResult && values[0].dtype().is_complex() {
             Signature::exact(self, values[0].dtype().promote(dtype))
         } else {
-            Signature::exact(self, if self == Self::Complex { dtype.real() } else { dtype })
+            Signature::exact(
+                self,
+                if typing == Typing::ComplexResult { dtype.real() } else { dtype },
+            )
         };
         ensure!(
             signature.output == dtype && self.has_loop(signature.inputs[2]),
@@ -93,22 +101,19 @@ impl Op {
         Ok(signature)
     }
 
-    /// The operands that take part in promotion: all but the condition of `Select`.
+    /// The operands that take part in promotion: all but the condition of a selection.
     fn value_operands(self, operands: &[OperandType]) -> Result<&[OperandType]> {
         let (wanted, given) = (self.arity(), operands.len());
         ensure!(wanted == given, Type, "takes {wanted} operands, but {given} were given");
-        Ok(&operands[usize::from(self == Self::Select)..])
+        Ok(&operands[usize::from(self.row().typing == Typing::Selection)..])
     }
 
     fn loop_dtype(self, values: &[OperandType], common: DType) -> Option<DType> {
-        use Op::*;
-        let dtype = match self {
-            Subtract | Negative | Positive | Sign if common == DType::Bool => return None,
-            Divide if !common.is_inexact() => DType::Float64,
-            _ if self.is_logical() => DType::Bool,
-            // SciPy lists these functions' double-precision loops first, so only an exact match
-            // reaches the others.
-            Gamma | Gammaln | Digamma | Erf | Erfc | Expit | Xlogy => {
+        let dtype = match self.row().typing {
+            Typing::NotBool { .. } if common == DType::Bool => return None,
+            Typing::TrueDivision if !common.is_inexact() => DType::Float64,
+            Typing::Logical => DType::Bool,
+            Typing::DoubleFirst => {
                 let is_exact = values.iter().all(|&value| value == OperandType::Strong(common));
                 if is_exact && self.has_loop(common) {
                     common
@@ -132,12 +137,13 @@ impl Op {
 
     #[cold]
     fn unsupported(self, operands: &[OperandType], common: DType) -> Error {
-        let advice = match (self, common) {
-            (Self::Subtract, DType::Bool) => "; use logical_xor",
-            (Self::Negative, DType::Bool) => "; use logical_not",
-            _ => "",
-        };
-        error!(Type, "not supported for {}{advice}", describe(operands))
+        let operands = describe(operands);
+        match (self.row().typing, common) {
+            (Typing::NotBool { instead: Some(other) }, DType::Bool) => {
+                error!(Type, "not supported for {operands}; use {}", other.name())
+            }
+            _ => error!(Type, "not supported for {operands}"),
+        }
     }
 }
 

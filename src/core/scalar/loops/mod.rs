@@ -2,14 +2,14 @@
 //! binary stays small.
 
 mod cast;
-mod complex;
-mod float;
-mod integer;
-mod routine;
+pub(super) mod routine;
+pub(super) mod selector;
 
-use super::{Op, Signature};
-use crate::dtype::{DType, Kind};
-use routine::{Inputs, Routine, ternary};
+use super::Signature;
+use super::row::{Reuse, same};
+use crate::dtype::DType;
+use routine::{Inputs, Routine};
+use selector::Code;
 
 /// Bytes in each stack buffer that holds operands converted for a borrowed routine.
 const STAGE_BYTES: usize = 2048;
@@ -35,41 +35,36 @@ struct Staging {
 impl Loop {
     /// The loop of a signature that `Op::resolve` can give.
     pub fn new(signature: Signature) -> Self {
-        let Signature { op, inputs: [first, second, _], output } = signature;
-        let is_total_order = !first.is_inexact();
-        let (op, swapped, negated) = match op {
-            Op::NotEqual => (Op::Equal, false, true),
-            Op::Greater => (Op::Less, true, false),
-            Op::GreaterEqual if is_total_order => (Op::Less, false, true),
-            Op::GreaterEqual => (Op::LessEqual, true, false),
-            Op::LessEqual if is_total_order => (Op::Less, true, true),
-            // Of two zeros, NumPy keeps the first in float16 and the second in wider floats.
-            _ if op.is_extremum() => (op, first == DType::Float16, false),
-            _ => (op, false, false),
+        let Signature { op, inputs: [first, dtype, _], output } = signature;
+        let Reuse { op, is_swapped: swapped, is_negated: negated } =
+            match (op.row().cpu)(first, dtype) {
+                Some(Code::Own(routine)) => return Self::plain(routine),
+                Some(Code::Reused(reuse)) => reuse,
+                None => same(op),
+            };
+        let own = |first, second| match (op.row().cpu)(first, second)? {
+            Code::Own(routine) => Some(Self { swapped, negated, ..Self::plain(routine) }),
+            Code::Reused(_) => None,
         };
-        let plain = |routine| Self { routine, swapped, negated, staging: None };
-        if op == Op::Select {
-            return plain(select(output.width()));
-        }
-        if first != second {
-            return plain(integer::mixed_comparison(op, if swapped { second } else { first }));
-        }
-        if let Some(routine) = own_routine(op, first) {
-            return plain(routine);
+        if let Some(own) = if swapped { own(dtype, first) } else { own(first, dtype) } {
+            return own;
         }
         let wider = [DType::Int32, DType::Int64, DType::Float32, DType::Float64, DType::Complex128];
         let borrowed = wider.into_iter().filter(|&to| first.casts_safely_to(to)).find_map(|to| {
             let inner = (to, Signature::exact(op, to).output);
             let staging = Some(Staging { outer: (first, output), inner });
-            Some(Self { staging, ..plain(own_routine(op, to)?) })
+            Some(Self { staging, ..own(to, to)? })
         });
         borrowed.expect("every signature has a routine at its own or a wider dtype")
     }
 
+    fn plain(routine: Routine) -> Self {
+        Self { routine, swapped: false, negated: false, staging: None }
+    }
+
     /// NumPy's `astype`.
     pub fn cast(from: DType, to: DType) -> Self {
-        let plain = |routine| Self { routine, swapped: false, negated: false, staging: None };
-        cast::routine(from, to).map(plain).unwrap_or_else(|| {
+        cast::routine(from, to).map(Self::plain).unwrap_or_else(|| {
             let via = cast::last_stop(from, to);
             let staging = Some(Staging { outer: (from, to), inner: (via, to) });
             Self { staging, ..Self::cast(via, to) }
@@ -122,39 +117,11 @@ impl Staging {
     }
 }
 
-#[inline(never)]
-fn own_routine(op: Op, dtype: DType) -> Option<Routine> {
-    match dtype.kind() {
-        _ if op == Op::Positive => Some(routine::copy),
-        Kind::Complex => complex::routine(op, dtype),
-        _ if op == Op::Conj => Some(routine::copy),
-        Kind::Float => float::routine(op, dtype),
-        Kind::Bool | Kind::Signed | Kind::Unsigned => integer::routine(op, dtype),
-    }
-}
-
-/// Blends through a mask, because a branch on an unpredictable condition is slow.
-fn select(width: usize) -> Routine {
-    macro_rules! blend {
-        ($bits:ty) => {
-            ternary!(|condition: u8, a: $bits, b: $bits| {
-                b ^ (a ^ b) & <$bits>::from(condition).wrapping_neg()
-            })
-        };
-    }
-    match width {
-        1 => blend!(u8),
-        2 => blend!(u16),
-        4 => blend!(u32),
-        8 => blend!(u64),
-        _ => blend!(u128),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::dtype::OperandType;
+    use crate::scalar::Op;
     use std::collections::HashSet;
 
     /// More elements than one stage holds, and no whole number of stages.

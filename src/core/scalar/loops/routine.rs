@@ -139,4 +139,4 @@ macro_rules! ternary {
     };
 }
 
-pub(super) use {binary, ternary, unary};
+pub(in crate::scalar) use {binary, ternary, unary};

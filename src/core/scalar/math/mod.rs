@@ -6,6 +6,7 @@ pub mod elementary;
 pub mod erf;
 pub mod gamma;
 pub mod half;
+pub mod integer;
 pub mod real;
 pub mod vector;
 
@@ -19,7 +20,6 @@ pub trait Real: Float + FloatConst + Pod + Into<f64> {
     const ROUNDER: Self;
 
     fn of(value: f64) -> Self;
-    fn rint(self) -> Self;
     /// Two factors of 2^k, from `k + ROUNDER`. Both are normal even where 2^k is not.
     fn exp2_factors(self) -> (Self, Self);
     /// `(m, k)` with `self = m * 2^k` and `m` from `sqrt(1/2)` to `sqrt(2)`, if `self` is normal
@@ -36,11 +36,6 @@ macro_rules! real {
             #[inline(always)]
             fn of(value: f64) -> Self {
                 value as Self
-            }
-
-            #[inline(always)]
-            fn rint(self) -> Self {
-                self.round_ties_even()
             }
 
             #[inline(always)]

@@ -10,6 +10,7 @@ mod operation;
 
 pub use cast::cast;
 pub use library::link;
+pub(super) use operation::{Wgsl, from_library};
 pub use operation::{apply, supports};
 
 use crate::dtype::DType;

@@ -1,0 +1,284 @@
+//! Sums, products and powers. Integers wrap.
+
+use super::*;
+use crate::scalar::math::{complex, elementary, integer, real, vector};
+
+/// `add(x1, x2)`
+///
+/// The sum; for booleans, their logical or.
+pub const ADD: Row = Row {
+    name: "add",
+    arity: 2,
+    dtypes: ANY,
+    typing: Typing::Common,
+    integers: Integers::bounded(interval::add).overflowing(),
+    cost: 1,
+    cpu: loops! {
+        Bool as same(Op::BitwiseOr),
+        bits(T) => |out, inputs| map2_unrolled(out, inputs, T::wrapping_add),
+        parts(T) => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a + b),
+    },
+    simd: lanes!(f32x4_add, f64x2_add, i32x4_add, i64x2_add),
+    wgsl: |_, dtype| if dtype == Bool { Expression("(#0 | #1)") } else { Library },
+    derivatives: &[Of(|Point { t, .. }| t), Of(|Point { t, .. }| t)],
+};
+
+/// `subtract(x1, x2)`
+///
+/// The difference `x1 - x2`.
+pub const SUBTRACT: Row = Row {
+    name: "subtract",
+    arity: 2,
+    dtypes: NUMBERS,
+    typing: Typing::NotBool { instead: Some(Op::LogicalXor) },
+    integers: Integers::bounded(interval::subtract).overflowing(),
+    cost: 1,
+    cpu: loops! {
+        bits(T) => binary!(T::wrapping_sub),
+        parts(T) => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a - b),
+    },
+    simd: lanes!(f32x4_sub, f64x2_sub, i32x4_sub, i64x2_sub),
+    wgsl: from_library,
+    derivatives: &[Of(|Point { t, .. }| t), Of(|Point { t, .. }| -t)],
+};
+
+/// `multiply(x1, x2)`
+///
+/// The product; for booleans, their logical and.
+pub const MULTIPLY: Row = Row {
+    name: "multiply",
+    arity: 2,
+    dtypes: ANY,
+    typing: Typing::Common,
+    integers: Integers::bounded(interval::multiply).overflowing(),
+    cost: 1,
+    cpu: loops! {
+        Bool as same(Op::BitwiseAnd),
+        bits(T) => binary!(T::wrapping_mul),
+        floats(T) => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a * b),
+        complex(T) => binary!(|a: Complex<T>, b: Complex<T>| a * b),
+    },
+    simd: lanes!(f32x4_mul, f64x2_mul, i32x4_mul, i64x2_mul),
+    wgsl: from_library,
+    derivatives: &[Of(|Point { other, t, .. }| t * other), Of(|Point { other, t, .. }| t * other)],
+};
+
+/// `divide(x1, x2)`
+///
+/// The true quotient `x1 / x2`, which is float64 for integers.
+pub const DIVIDE: Row = Row {
+    name: "divide",
+    arity: 2,
+    dtypes: INEXACT,
+    typing: Typing::TrueDivision,
+    integers: Integers::UNBOUNDED,
+    cost: 2,
+    cpu: loops! {
+        floats(T) => binary!(|a: T, b: T| a / b),
+        complex(T) => binary!(complex::divide::<T>),
+    },
+    simd: lanes!(f32x4_div, f64x2_div),
+    wgsl: from_library,
+    derivatives: &[Of(|Point { b, t, .. }| t / b), Of(|Point { b, y, t, .. }| -(t * y / b))],
+};
+
+/// `negative(x)`
+///
+/// The value with its sign reversed; integers wrap.
+pub const NEGATIVE: Row = Row {
+    name: "negative",
+    arity: 1,
+    dtypes: NUMBERS,
+    typing: Typing::NotBool { instead: Some(Op::LogicalNot) },
+    integers: Integers::bounded(interval::negative).overflowing(),
+    cost: 1,
+    cpu: loops! {
+        bits(T) => unary!(T::wrapping_neg),
+        parts(T) => unary!(|x: T| -x),
+    },
+    simd: lanes!(f32x4_neg, f64x2_neg, i32x4_neg, i64x2_neg),
+    wgsl: from_library,
+    derivatives: &[Of(|Point { t, .. }| -t)],
+};
+
+/// `positive(x)`
+///
+/// The same number, unchanged.
+pub const POSITIVE: Row = Row {
+    name: "positive",
+    arity: 1,
+    dtypes: NUMBERS,
+    typing: Typing::NotBool { instead: None },
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! { ANY => copy },
+    simd: Simd::None,
+    wgsl: |_, _| Expression("#0"),
+    derivatives: &[Of(|Point { t, .. }| t)],
+};
+
+/// `abs(x)`
+///
+/// The magnitude, which is real for complex numbers too.
+pub const ABS: Row = Row {
+    name: "abs",
+    arity: 1,
+    dtypes: ANY,
+    typing: Typing::RealResult,
+    integers: Integers::bounded(interval::abs).overflowing(),
+    cost: 2,
+    cpu: loops! {
+        signed(T) => unary!(T::wrapping_abs),
+        EXACT => copy,
+        floats(T) => unary!(T::abs),
+        Complex64 => unary!(|[re, im]: [f32; 2]| vector::hypot_single(re, im)),
+        Complex128 => unary!(|z: Complex<f64>| vector::modulus(z.re, z.im)),
+    },
+    simd: lanes!(f32x4_abs, f64x2_abs, i32x4_abs, i64x2_abs),
+    wgsl: |_, dtype| if dtype.kind() <= Kind::Unsigned { Expression("#0") } else { Library },
+    derivatives: &[Of(|Point { x, t, .. }| t * x.unary(Op::Sign).unary(Op::Conj))],
+};
+
+/// `sign(x)`
+///
+/// -1, 0 or 1 by the sign of `x`, and `x / abs(x)` for complex numbers.
+pub const SIGN: Row = Row {
+    name: "sign",
+    arity: 1,
+    dtypes: NUMBERS,
+    typing: Typing::NotBool { instead: None },
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Int32 => unary!(i32::signum),
+        Int64 => unary!(i64::signum),
+        Uint64 => unary!(|x: u64| x.min(1)),
+        floats(T) => unary!(real::sign::<T>),
+        Complex128 => unary!(call complex::sign),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[OfComplex(|Point { x, y, t, .. }| (t * y).imag().times_i(1.0) / x.nonzero())],
+};
+
+/// `reciprocal(x)`
+///
+/// `1 / x` in the dtype of `x`, so integers are truncated.
+pub const RECIPROCAL: Row = Row {
+    name: "reciprocal",
+    arity: 1,
+    dtypes: NUMBERS,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        // Integers borrow these loops, which is how NumPy computes them.
+        floats(T) => unary!(T::recip),
+        complex(T) => unary!(complex::reciprocal::<T>),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { y, t, .. }| -(t * y.square()))],
+};
+
+/// `square(x)`
+///
+/// `x * x`.
+pub const SQUARE: Row = Row {
+    name: "square",
+    arity: 1,
+    dtypes: NUMBERS,
+    typing: Typing::Common,
+    integers: Integers::bounded(interval::square).overflowing(),
+    cost: 1,
+    cpu: loops! {
+        bits(T) => unary!(|x: T| x.wrapping_mul(x)),
+        floats(T) => unary!(|x: T| x * x),
+        complex(T) => unary!(|z: Complex<T>| z * z),
+    },
+    simd: Simd::Composed(|lanes| Some(vec![A, A, lanes.of(Op::Multiply)?])),
+    wgsl: from_library,
+    derivatives: &[Of(|Point { x, t, .. }| t * (x * 2.0))],
+};
+
+/// `sqrt(x)`
+///
+/// The principal square root; NaN for a negative real number.
+pub const SQRT: Row = Row {
+    name: "sqrt",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 2,
+    cpu: loops! {
+        floats(T) => unary!(T::sqrt),
+        Complex128 => unary!(call elementary::sqrt),
+    },
+    simd: lanes!(f32x4_sqrt, f64x2_sqrt),
+    wgsl: from_library,
+    derivatives: &[Of(|Point { y, t, .. }| t / (y * 2.0))],
+};
+
+/// `cbrt(x)`
+///
+/// The real cube root.
+pub const CBRT: Row = Row {
+    name: "cbrt",
+    arity: 1,
+    dtypes: FLOATS,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! { Float64 => unary!(call libm::cbrt) },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { y, t, .. }| t / (y.square() * 3.0))],
+};
+
+/// `power(x1, x2)`
+///
+/// `x1` raised to the power `x2`.
+pub const POWER: Row = Row {
+    name: "power",
+    arity: 2,
+    dtypes: NUMBERS,
+    typing: Typing::Common,
+    integers: Integers::bounded(interval::power).overflowing(),
+    cost: 8,
+    cpu: loops! {
+        Int64 => binary!(integer::power),
+        Uint64 => binary!(integer::power),
+        Float32 => binary!(real::power_single),
+        Float64 => binary!(call real::power),
+        complex(T) => binary!(complex::power::<T>),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[
+        Of(|Point { a, b, t, .. }| t * (b * a.binary(Op::Power, a.or(b).select(b - 1.0, 0.0)))),
+        Of(|Point { a, y, t, .. }| t * (y * a.nonzero().unary(Op::Log))),
+    ],
+};
+
+/// `hypot(x1, x2)`
+///
+/// `sqrt(x1 * x1 + x2 * x2)`, without overflow on the way.
+pub const HYPOT: Row = Row {
+    name: "hypot",
+    arity: 2,
+    dtypes: FLOATS,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Float32 => binary!(vector::hypot_single),
+        Float64 => binary!(call libm::hypot),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[
+        Of(|Point { x, y, t, .. }| t * (x / y.nonzero())),
+        Of(|Point { x, y, t, .. }| t * (x / y.nonzero())),
+    ],
+};

@@ -1,0 +1,161 @@
+//! Exponentials and logarithms.
+
+use super::*;
+use crate::scalar::math::{elementary, real, vector};
+use std::f64::consts::{LN_2, LN_10};
+
+/// `exp(x)`
+///
+/// e raised to the power `x`.
+pub const EXP: Row = Row {
+    name: "exp",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        floats(T) => |out, inputs| {
+            map1_in_halves(out, inputs, vector::reduced_for_exp::<T>, vector::scaled_exp)
+        },
+        Complex128 => unary!(call elementary::exp),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { y, t, .. }| t * y)],
+};
+
+/// `exp2(x)`
+///
+/// 2 raised to the power `x`.
+pub const EXP2: Row = Row {
+    name: "exp2",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Float64 => unary!(vector::exp2::<f64>),
+        complex(T) => unary!(elementary::exp2::<T>),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { y, t, .. }| t * (y * LN_2))],
+};
+
+/// `expm1(x)`
+///
+/// `exp(x) - 1`, accurate for small `x`.
+pub const EXPM1: Row = Row {
+    name: "expm1",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Float64 => unary!(call libm::expm1),
+        complex(T) => unary!(elementary::expm1::<T>),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { x, t, .. }| t * x.unary(Op::Exp))],
+};
+
+/// `log(x)`
+///
+/// The natural logarithm.
+pub const LOG: Row = Row {
+    name: "log",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        floats(T) => unary!(vector::log::<T>),
+        Complex128 => unary!(call elementary::log),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { x, t, .. }| t / x)],
+};
+
+/// `log2(x)`
+///
+/// The logarithm to base 2.
+pub const LOG2: Row = Row {
+    name: "log2",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Float64 => unary!(call libm::log2),
+        Complex128 => unary!(call elementary::log2),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { x, t, .. }| t / (x * LN_2))],
+};
+
+/// `log10(x)`
+///
+/// The logarithm to base 10.
+pub const LOG10: Row = Row {
+    name: "log10",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Float64 => unary!(call libm::log10),
+        Complex128 => unary!(call elementary::log10),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { x, t, .. }| t / (x * LN_10))],
+};
+
+/// `log1p(x)`
+///
+/// `log(1 + x)`, accurate for small `x`.
+pub const LOG1P: Row = Row {
+    name: "log1p",
+    arity: 1,
+    dtypes: INEXACT,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! {
+        Float64 => unary!(call libm::log1p),
+        Complex128 => unary!(call elementary::log1p),
+    },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(|Point { x, t, .. }| t / (x + 1.0))],
+};
+
+/// `logaddexp(x1, x2)`
+///
+/// `log(exp(x1) + exp(x2))`, without overflow on the way.
+pub const LOGADDEXP: Row = Row {
+    name: "logaddexp",
+    arity: 2,
+    dtypes: FLOATS,
+    typing: Typing::Common,
+    integers: Integers::UNBOUNDED,
+    cost: 8,
+    cpu: loops! { Float64 => binary!(call real::logaddexp) },
+    simd: Simd::None,
+    wgsl: from_library,
+    derivatives: &[Of(share_of_sum), Of(share_of_sum)],
+};
+
+fn share_of_sum(Point { a, b, x, other, t, .. }: Point) -> Term {
+    let is_tied_at_infinity = a.binary(Op::Equal, b).and(a.unary(Op::Isinf));
+    t * is_tied_at_infinity.select(0.0, x - other).unary(Op::Expit)
+}
