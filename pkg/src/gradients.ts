@@ -1,10 +1,9 @@
-import { compute } from "./dispatch.js";
+import { isContainer } from "./containers.js";
+import { compute, to_ndarray } from "./dispatch.js";
 import { TypeError, ValueError } from "./errors.js";
-import { checkLoaded } from "./module.js";
 import type { NDArray } from "./ndarray.js";
-import { type Implementation, ownersIn } from "./registry.js";
-import { scope } from "./scope.js";
-import { type AnyFunction, checkFunction, detached, trace } from "./tracing.js";
+import { type Implementation, ownerOf, ownersIn } from "./registry.js";
+import { type AnyFunction, checkFunction, detached, trace, traceScope } from "./tracing.js";
 import { type Tree, flatten, isArray, isScalar } from "./tree.js";
 import type { Operand } from "./types.js";
 import { Tape, settle } from "./wasm/ndweb.js";
@@ -16,10 +15,14 @@ export interface GradOptions {
   argnums?: Positions;
 }
 
-/** The same lists and objects, with an `NDArray` for each operand. */
-export type Arrays<Tree> = Tree extends readonly number[] | Exclude<Operand, readonly unknown[]>
+/** The same tree, with an `NDArray` for each operand. */
+export type Arrays<Tree> = Tree extends readonly number[] | Exclude<Operand, readonly unknown[] | boolean>
   ? NDArray
-  : { [Name in keyof Tree]: Arrays<Tree[Name]> };
+  : Tree extends Map<infer Key, infer Value>
+    ? Map<Key, Arrays<Value>>
+    : Tree extends AnyFunction
+      ? Tree
+      : { [Name in keyof Tree]: Arrays<Tree[Name]> };
 
 /** The gradient for the arguments that `argnums` picks. */
 export type Gradient<Args extends unknown[], Argnums> = Argnums extends number
@@ -29,18 +32,33 @@ export type Gradient<Args extends unknown[], Argnums> = Argnums extends number
 /** Parameters that are arrays, or have no stated type, take any operand. */
 export type Operands<Args> = { [At in keyof Args]: Operand };
 
-/** A list that holds only scalars is one array, as it is for every other function. */
-function isOperand(value: unknown): boolean {
-  // The crate refuses a list with more entries, so the search can stop there.
-  let count = 0;
-  // Unlike `every`, `findIndex` stops at the first hole of a sparse list.
-  const isNumbers = (list: unknown, depth: number): boolean =>
-    isScalar(list) ||
-    (Array.isArray(list) &&
-      list.length > 0 &&
-      depth < 64 &&
-      ((count += list.length) > 2 ** 25 || list.findIndex((entry) => !isNumbers(entry, depth + 1)) < 0));
-  return isArray(value) || isNumbers(value, 0);
+/** A test for operands. A list that holds only scalars is one array, as it is for every other function. */
+function operandTest(): (value: unknown) => boolean {
+  // Lists that share their entries are looked at once. One that contains itself is no array.
+  const known = new Map<unknown, boolean>();
+  function isNumbers(list: unknown, depth: number): boolean {
+    if (!Array.isArray(list)) return isScalar(list);
+    if (!known.has(list)) {
+      known.set(list, false);
+      // Unlike `every`, `findIndex` stops at the first hole of a sparse list.
+      known.set(list, list.length > 0 && depth < 64 && list.findIndex((entry) => !isNumbers(entry, depth + 1)) < 0);
+    }
+    return known.get(list) as boolean;
+  }
+  return (value) => isArray(value) || isNumbers(value, 0);
+}
+
+/** The arguments to differentiate by. A flag among a model's fields stays as it is, like a string. */
+function watchedTree(transform: string, args: unknown[]): Tree {
+  const isOperand = operandTest();
+  for (const value of args) {
+    if (typeof value === "boolean" || !(isOperand(value) || isContainer(value))) {
+      throw new TypeError(`${transform}: gradients are with respect to floats or complex numbers, not ${value === null ? "null" : typeof value}`);
+    }
+  }
+  const isLeaf = (value: unknown): boolean => typeof value !== "boolean" && (isOperand(value) || ownerOf(value) !== undefined);
+  const tree = flatten({ ...args }, isLeaf);
+  return { ...tree, leaves: tree.leaves.map((leaf) => (ownerOf(leaf) ? to_ndarray(leaf) : leaf)) };
 }
 
 /** Traces `fn` with the arguments at `positions` watched. */
@@ -50,13 +68,11 @@ function record(
   args: readonly unknown[],
   positions: readonly number[],
 ): { tape: Tape; inputs: Tree; outputs: Tree } {
-  checkLoaded();
-  const watched = { ...positions.map((position) => args[position]) };
-  const inputs = flatten(watched, (value) => isOperand(value));
+  const inputs = watchedTree(transform, positions.map((position) => args[position]));
   const tape = new Tape(inputs.leaves);
   try {
     const { result } = trace(transform, fn, () => {
-      const all = detached(args);
+      const all = detached(args.map((value, position) => (positions.includes(position) ? null : value)));
       const own = inputs.build(tape.inputs()) as unknown[];
       positions.forEach((position, at) => (all[position] = own[at]));
       return all;
@@ -92,7 +108,7 @@ function differentiate(
   checkFunction(transform, fn);
   const argnums = readArgnums(transform, options);
   const both = (...args: unknown[]): [unknown, unknown] =>
-    scope(() => {
+    traceScope(() => {
       const positions = [argnums].flat().map((at) => (at < 0 ? at + args.length : at));
       const isValid = (at: number): boolean => at >= 0 && at < args.length;
       if (!positions.every(isValid) || new Set(positions).size < positions.length) {
@@ -158,11 +174,11 @@ export function vjp<Args extends unknown[], Result>(fn: (...args: Args) => Resul
 export function vjp<Args extends unknown[], Result>(fn: (...args: Args) => Result, ...args: Args): Pulled<Args, Result> {
   checkFunction("vjp", fn);
   if (ownersIn(args)) return compute("vjp", vjp as Implementation, [fn, ...args], false) as never;
-  return scope(() => {
+  return traceScope(() => {
     const { tape, inputs, outputs } = record("vjp", fn, args, [...args.keys()]);
     const { structure } = outputs;
     const pull = (cotangent: Result | Operand): never => {
-      const whole = flatten(cotangent, (value) => isOperand(value));
+      const whole = flatten(cotangent, operandTest());
       const given = whole.structure === structure ? whole : flatten(cotangent, (value) => isArray(value) || isScalar(value));
       if (given.structure !== structure) {
         throw new TypeError(`vjp: the result is ${structure}, but the cotangent ${given.structure}`);

@@ -32,7 +32,8 @@ export { type Generator, random } from "./random.js";
 export { type Backend, register_alias, register_backend, register_function } from "./registry.js";
 export { scope } from "./scope.js";
 export { Size } from "./size.js";
-export { type Program, compile, cond, index_lambda, jit } from "./transforms.js";
+export { jit } from "./jit.js";
+export { type Program, compile, cond, index_lambda } from "./transforms.js";
 export type * from "./types.js";
 
 // The classes have all their methods by now.

@@ -2,16 +2,35 @@ import { TypeError } from "./errors.js";
 import { random as crate } from "./generated/functions.js";
 import { GeneratorMethods } from "./generated/methods.js";
 import { makeOpaque } from "./properties.js";
+import type { NDArray } from "./ndarray.js";
+import { untracked } from "./scope.js";
 import type { Seed, TypedArray } from "./types.js";
+import { generatorState } from "./wasm/ndweb.js";
 
 type Method = (...values: unknown[]) => unknown;
 
 const PERMIT = Symbol();
 let create: (state: TypedArray) => Generator;
 
+/** While `jit` traces a function, what stands for the state of each generator that it has used. */
+let standIns: Map<TypedArray, NDArray> | undefined;
+
+/** The result of `trace`, and the states of the generators from outside that it drew from. */
+export function lendingStates(trace: () => unknown): [result: unknown, states: TypedArray[]] {
+  const own = (standIns = new Map<TypedArray, NDArray>());
+  try {
+    return [trace(), [...own.keys()]];
+  } finally {
+    standIns = undefined;
+    for (const standIn of own.values()) standIn.dispose();
+  }
+}
+
 /** A stream of random numbers. Make one with `random.default_rng`; it needs no disposing. */
 export class Generator extends GeneratorMethods {
   #state: TypedArray;
+  /** A generator that a traced function makes draws at once, like any other of its constants. */
+  #madeIn = standIns;
 
   static {
     create = (state: TypedArray): Generator => new Generator(PERMIT, state);
@@ -20,7 +39,7 @@ export class Generator extends GeneratorMethods {
     for (const [name, descriptor] of Object.entries(methods)) {
       if (name === "constructor") continue;
       const value = function (this: Generator, ...values: unknown[]): unknown {
-        return (descriptor.value as Method).apply(this.#state, values);
+        return (descriptor.value as Method).apply(this.#operand(), values);
       };
       Object.defineProperty(this.prototype, name, { ...descriptor, value });
     }
@@ -31,6 +50,12 @@ export class Generator extends GeneratorMethods {
     if (permit !== PERMIT) throw new TypeError("Generator has no constructor; use default_rng()");
     this.#state = state;
     makeOpaque("a Generator", this);
+  }
+
+  #operand(): TypedArray | NDArray {
+    if (!standIns || standIns === this.#madeIn) return this.#state;
+    if (!standIns.has(this.#state)) standIns.set(this.#state, untracked(() => generatorState([this.#state])));
+    return standIns.get(this.#state) as NDArray;
   }
 }
 

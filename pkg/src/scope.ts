@@ -11,7 +11,7 @@ export function track(array: NDArray): NDArray {
 
 /** A property that throws, as an archive's unreadable member does, holds no array. */
 function propertiesOf(object: object): unknown[] {
-  return Object.keys(object).map((name) => {
+  return Reflect.ownKeys(object).map((name) => {
     try {
       return Reflect.get(object, name);
     } catch {
@@ -20,16 +20,25 @@ function propertiesOf(object: object): unknown[] {
   });
 }
 
+/** Calls `fn`, whose arrays no scope then frees. */
+export function untracked<Result>(fn: () => Result): Result {
+  const outer = made;
+  made = undefined;
+  try {
+    return fn();
+  } finally {
+    made = outer;
+  }
+}
+
 /** Every object that can be reached from `result` through properties, maps and sets. */
 function reachable(result: unknown): Set<unknown> {
   const found = new Set([result]);
   for (const value of found) {
     if (typeof value !== "object" || value === null) continue;
     if (value instanceof NDArray || ArrayBuffer.isView(value)) continue;
-    const isCollection = value instanceof Map || value instanceof Set;
-    for (const member of isCollection ? value.values() : propertiesOf(value)) {
-      if (typeof member === "object") found.add(member);
-    }
+    const entries = value instanceof Map || value instanceof Set ? value.values() : [];
+    for (const member of [...entries, ...propertiesOf(value)]) if (typeof member === "object") found.add(member);
   }
   return found;
 }
@@ -43,6 +52,11 @@ export function scope<Result>(fn: () => Result): Result {
   if (Object.prototype.toString.call(fn) !== "[object Function]") {
     throw new TypeError("scope: the function cannot be async; await outside the scope");
   }
+  return sweeping(fn, (temporaries) => temporaries.forEach((array) => array.dispose()));
+}
+
+/** Calls `fn`, and then `sweep` with the arrays that it made and does not return, also if it throws. */
+export function sweeping<Result>(fn: () => Result, sweep: (temporaries: NDArray[]) => void): Result {
   const outer = made;
   const own: NDArray[] = (made = []);
   let kept = new Set<unknown>();
@@ -52,9 +66,7 @@ export function scope<Result>(fn: () => Result): Result {
     return result;
   } finally {
     made = outer;
-    for (const array of own) {
-      if (kept.has(array)) track(array);
-      else array.dispose();
-    }
+    for (const array of own) if (kept.has(array)) track(array);
+    sweep(own.filter((array) => !kept.has(array)));
   }
 }

@@ -1,10 +1,20 @@
 // Calls a user's function while the crate records what it does.
+import { isPlainContainer } from "./containers.js";
 import { TypeError } from "./errors.js";
 import { checkLoaded } from "./module.js";
-import { flatten } from "./tree.js";
-import { detach, enterTrace, leaveTrace } from "./wasm/ndweb.js";
+import { type NDArray, handles } from "./ndarray.js";
+import { sweeping, track } from "./scope.js";
+import { flatten, isArray } from "./tree.js";
+import { detach, enterTrace, keepConstants, leaveTraces } from "./wasm/ndweb.js";
 
 export type AnyFunction = (...args: never[]) => unknown;
+
+/** How many traces are open. An assignment cannot overflow the stack, as a call of the crate can. */
+let depth = 0;
+
+export function isTracing(): boolean {
+  return depth > 0;
+}
 
 export function checkFunction(transform: string, fn: unknown): void {
   if (typeof fn !== "function") throw new TypeError(`${transform}: expected a function`);
@@ -13,30 +23,52 @@ export function checkFunction(transform: string, fn: unknown): void {
   }
 }
 
-/** The result of `fn`, and the crate's mark of where its trace started. */
-export function trace(
-  transform: string,
-  fn: AnyFunction,
-  makeArguments: () => unknown,
-): { result: unknown; start: number } {
+/** Runs `body`, which begins a trace in the crate, and ends that trace however `body` ends. */
+export function tracing<Result>(body: () => Result): Result {
   checkLoaded();
-  enterTrace();
-  let result: unknown;
-  let start: number;
+  const outer = depth++;
   try {
-    result = fn(...(makeArguments() as never[]));
+    return body();
   } finally {
-    start = leaveTrace();
+    depth = outer;
+    // `body` began the trace from deeper in the stack, so there is room for this call.
+    leaveTraces(outer);
   }
-  if (result instanceof Promise) {
-    result.catch(() => undefined);
-    throw new TypeError(`${transform}: a traced function cannot read values; return the array`);
-  }
-  return { result, start };
+}
+
+export function callTraced(transform: string, fn: AnyFunction, args: unknown): unknown {
+  const result = fn(...(args as never[]));
+  if (!(result instanceof Promise)) return result;
+  result.catch(() => undefined);
+  throw new TypeError(`${transform}: a traced function cannot read values; return the array`);
+}
+
+/** The result of `fn`, and the crate's mark of where its trace started. */
+export function trace(transform: string, fn: AnyFunction, makeArguments: () => unknown): { result: unknown; start: number } {
+  return tracing(() => {
+    const start = enterTrace(true);
+    return { start, result: callTraced(transform, fn, makeArguments()) };
+  });
+}
+
+/** Disposes of the arrays for which `choose` gives false, and returns the others. */
+export function keepOnly(arrays: NDArray[], choose: (arrays: NDArray[]) => boolean[] = keepConstants): NDArray[] {
+  const live = arrays.filter((array) => handles.handleOf(array) >= 0);
+  const chosen = choose(live);
+  return live.filter((array, at) => chosen[at] || void array.dispose());
+}
+
+/**
+ * As `scope`, around the traces of a transform. The function may have kept a constant that it made,
+ * so those stay. Inside another trace, all is left to that.
+ */
+export function traceScope<Result>(body: () => Result): Result {
+  checkLoaded();
+  return depth > 0 ? body() : sweeping(body, (temporaries) => keepOnly(temporaries).forEach(track));
 }
 
 /** The arguments with lazy arrays of their own, so that writes do not reach the caller's. */
 export function detached(args: readonly unknown[]): unknown[] {
-  const { leaves, build } = flatten(args);
+  const { leaves, build } = flatten(args, isArray, isPlainContainer);
   return build(detach(leaves)) as unknown[];
 }

@@ -1,29 +1,33 @@
-// Takes nested lists and objects apart into their arrays, and puts them together again.
+// Takes nested containers apart into their arrays, and puts them together again.
+import { type Container, entriesOf, isContainer, isPlainContainer, isPlainObject, makerOf } from "./containers.js";
 import { MemoryError, ValueError } from "./errors.js";
 import { NDArray } from "./ndarray.js";
 
 const MAX_DEPTH = 64;
 /** Sparse lists, and lists that share their entries, stand for far more than they hold. */
 const MAX_ENTRIES = 2 ** 20;
+/** A tree that grows beyond this is measured before any more of it is walked. */
+const UNMEASURED_ENTRIES = 2 ** 10;
 
 export interface Tree {
   leaves: unknown[];
-  /** Equal for trees that differ only in their leaves. */
+  /** Each container, after those inside it. */
+  containers: Container[];
+  /** Equal for trees that differ only in their leaves and in the order of their keys. */
   structure: string;
-  /** The same tree with other leaves. It holds none of the old ones. */
-  build(leaves: readonly unknown[]): unknown;
+  /** Equal for trees of one structure whose keys are in the same order. */
+  order: string;
+  /** The same tree with other leaves. It holds none of the old ones, and adds its containers to `made`. */
+  build(leaves: readonly unknown[], made?: Container[]): unknown;
 }
 
-type Builder = (leaves: readonly unknown[]) => unknown;
+type Builder = Tree["build"];
+type Test = (value: unknown) => boolean;
 
 const identities = new WeakMap<object, number>();
 let identityCount = 0;
-
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
+/** A symbol cannot be the key of a `WeakMap` everywhere. */
+const symbols: symbol[] = [];
 
 /** An `NDArray`, a typed array or a record. */
 export function isArray(value: unknown): boolean {
@@ -38,49 +42,88 @@ export function isScalar(value: unknown): boolean {
 
 /** Primitives are told apart by their value, and anything else by its identity. */
 function describe(value: unknown): string {
-  if (Object(value) !== value) {
-    return typeof value + (Object.is(value, -0) ? "-0" : JSON.stringify(String(value)));
-  }
+  if (typeof value === "symbol") return `@${symbols.includes(value) ? symbols.indexOf(value) : symbols.push(value) - 1}`;
+  if (typeof value === "string") return JSON.stringify(value);
+  if (Object(value) !== value) return Object.is(value, -0) ? "-0" : `${value}${typeof value === "bigint" ? "n" : ""}`;
   const object = value as object;
   if (!identities.has(object)) identities.set(object, identityCount++);
   return `#${identities.get(object)}`;
 }
 
+function tooDeep(): never {
+  throw new ValueError("a list or object is nested too deeply, or contains itself");
+}
+
+/** Refuses a tree that is over the limit, in time linear in its distinct containers. */
+function checkSize(root: unknown, isBranch: Test): void {
+  const sizes = new Map<unknown, number>();
+  function sizeOf(value: unknown, depth: number): number {
+    if (!isBranch(value)) return 1;
+    if (depth > MAX_DEPTH) tooDeep();
+    let size = sizes.get(value);
+    if (size !== undefined) return size;
+    size = Array.isArray(value) && value.length > MAX_ENTRIES ? Infinity : 1;
+    for (const [, member] of size === 1 ? entriesOf(value as Container) : []) size += sizeOf(member, depth + 1);
+    if (size > MAX_ENTRIES) throw new MemoryError("the lists hold too many entries; use a typed array");
+    sizes.set(value, size);
+    return size;
+  }
+  sizeOf(root, 0);
+}
+
+// The builders are made outside `flatten`, so that they keep none of its leaves alive.
+
 function leafBuilder(position: number): Builder {
   return (leaves) => leaves[position];
-}
-
-function listBuilder(items: Builder[]): Builder {
-  return (leaves) => items.map((build) => build(leaves));
-}
-
-function objectBuilder(entries: [string, Builder][]): Builder {
-  return (leaves) => Object.fromEntries(entries.map(([name, build]) => [name, build(leaves)]));
 }
 
 function constantBuilder(value: unknown): Builder {
   return () => value;
 }
 
-export function flatten(root: unknown, isLeaf: (value: unknown) => boolean = isArray): Tree {
+/** `members` are in the order of the leaves, and each knows its place among the keys. */
+function containerBuilder(make: ReturnType<typeof makerOf>, members: [place: number, Builder][]): Builder {
+  return (leaves, made) => {
+    const values: unknown[] = Array(members.length);
+    for (const [place, build] of members) values[place] = build(leaves, made);
+    const container = make(values);
+    made?.push(container);
+    return container;
+  };
+}
+
+/** What is neither a leaf nor a container that `opens` is part of the structure. */
+export function flatten(root: unknown, isLeaf: Test = isArray, opens: Test = isContainer): Tree {
   const leaves: unknown[] = [];
-  let count = 0;
+  const containers: Container[] = [];
+  const isBranch = (value: unknown): boolean => !isLeaf(value) && opens(value);
+  let [count, order] = [0, ""];
+
   function visit(value: unknown, depth: number): [string, Builder] {
-    if (depth > MAX_DEPTH) throw new ValueError("a list or object is nested too deeply");
-    if (count++ > MAX_ENTRIES) throw new MemoryError("the lists hold too many entries; use a typed array");
     if (isLeaf(value)) return ["*", leafBuilder(leaves.push(value) - 1)];
-    if (Array.isArray(value)) {
-      const items = Array.from(value, (item) => visit(item, depth + 1));
-      return [`[${items.map((item) => item[0])}]`, listBuilder(items.map((item) => item[1]))];
+    if (!opens(value)) return [describe(value), constantBuilder(value)];
+    if (depth > MAX_DEPTH) tooDeep();
+    const container = value as Container;
+    const isList = Array.isArray(container);
+    const before = count;
+    count += 1 + (isList ? container.length : 0);
+    if (before <= UNMEASURED_ENTRIES && count > UNMEASURED_ENTRIES) checkSize(root, isBranch);
+
+    const entries = entriesOf(container);
+    const members = entries.map(([key, member], place) => ({ label: isList ? "" : `${describe(key)}:`, member, place }));
+    if (!isList) {
+      // Leaves go in the order of their keys, so that two trees match whatever order each has.
+      members.sort((a, b) => (a.label < b.label ? -1 : 1));
+      order += `${members.map(({ place }) => place)};`;
     }
-    if (!isPlainObject(value)) return [describe(value), constantBuilder(value)];
-    // Leaves go in the order of their names, so that the order of properties does not matter.
-    const names = Object.keys(value);
-    const parts = new Map(names.toSorted().map((name) => [name, visit(value[name], depth + 1)]));
-    const texts = [...parts].map(([name, part]) => `${JSON.stringify(name)}:${part[0]}`);
-    const builder = (name: string): Builder => (parts.get(name) as [string, Builder])[1];
-    return [`{${texts}}`, objectBuilder(names.map((name) => [name, builder(name)]))];
+    const parts = members.map(({ member }) => visit(member, depth + 1));
+    containers.push(container);
+    const text = members.map(({ label }, at) => label + parts[at][0]);
+    const kind = isPlainContainer(container) ? "" : container.constructor?.name + describe(Object.getPrototypeOf(container));
+    const build = containerBuilder(makerOf(container, entries), members.map(({ place }, at) => [place, parts[at][1]]));
+    return [isList ? `${kind}[${text}]` : `${kind}{${text}}`, build];
   }
+
   const [structure, build] = visit(root, 0);
-  return { leaves, structure, build };
+  return { leaves, containers, structure, order, build };
 }

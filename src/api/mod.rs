@@ -91,7 +91,28 @@ impl Arguments {
     }
 
     /// Makes the call without waiting. For a function that reads values, this is its `Sync` twin.
-    pub fn call(mut self) -> Result<Value> {
+    pub fn call(self) -> Result<Value> {
+        if trace::start().is_some() || self.is_lazy() {
+            self.call_across_border()
+        } else {
+            self.run()
+        }
+    }
+
+    /// The function sees what stands for each array in the trace, and the caller its own target.
+    fn call_across_border(mut self) -> Result<Value> {
+        let (name, target) = (self.function.short_name(), self.target());
+        self.replace_arrays(&Array::admitted).map_err(|error| error.in_function(name))?;
+        let (stand_in, first_call) = (self.target(), Context::next_serial());
+        let mut result = self.run()?;
+        result.replace_arrays(&|array| match (&target, &stand_in) {
+            (Some(target), Some(stand_in)) if array.is(stand_in) => Ok(target.clone()),
+            _ => array.released(first_call),
+        })?;
+        Ok(result)
+    }
+
+    fn run(mut self) -> Result<Value> {
         let context = self.context(self.function.is_reading());
         let result = context.enter(|| {
             let out = self.take_out()?;
@@ -109,10 +130,13 @@ impl Arguments {
 
     /// Starts the call now, on the values as they are now.
     pub fn start(mut self) -> Pending {
-        let context = self.context(false);
         let Body::Reading(body) = self.function.body else {
             return ready(self.call()).boxed_local();
         };
+        if let Err(error) = self.replace_arrays(&Array::admitted) {
+            return ready(Err(error.in_function(self.function.short_name()))).boxed_local();
+        }
+        let context = self.context(false);
         let mut work = async move {
             let out = self.take_out()?;
             self.snapshot()?;

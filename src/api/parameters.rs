@@ -136,17 +136,15 @@ impl Arguments {
 
     /// Shields the operands from writes that are made while the call waits.
     pub(super) fn snapshot(&mut self) -> Result<()> {
-        self.values.iter_mut().try_for_each(snapshot)
+        self.replace_arrays(&Array::snapshot)
     }
-}
 
-fn snapshot(value: &mut Value) -> Result<()> {
-    match value {
-        Value::Array(array) => *array = array.snapshot()?,
-        Value::List(items) => items.iter_mut().try_for_each(snapshot)?,
-        _ => {}
+    pub(super) fn replace_arrays(
+        &mut self,
+        replace: &dyn Fn(&Array) -> Result<Array>,
+    ) -> Result<()> {
+        self.values.iter_mut().try_for_each(|value| value.replace_arrays(replace))
     }
-    Ok(())
 }
 
 /// Removes a trailing object, unless its keys are axis numbers, which makes it an argument.

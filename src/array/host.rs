@@ -1,10 +1,10 @@
 //! Where an array's values are, and getting at them.
 
-use super::{Array, Backing, Primitive, Spec, apply};
+use super::{Array, Backing, Primitive, Spec, apply, is_tracing};
 use crate::cpu::{Input, Output};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
-use crate::graph::Knowledge;
+use crate::graph::Availability;
 use crate::kernel::{HostRoutine, Routine};
 use crate::layout::{Dim, checked_lengths};
 use crate::runtime::{self, Context, Device, HostArray, View, poll_once};
@@ -15,7 +15,10 @@ use std::rc::Rc;
 impl Array {
     /// Where the newest values are, or will be.
     pub fn device(&self) -> Device {
-        self.stored().map_or(Device::Cpu, View::device)
+        match self.backing() {
+            Backing::Stored(view) => view.device(),
+            Backing::Lazy(lazy) => lazy.stored_base().map_or(Device::Cpu, View::device),
+        }
     }
 
     pub fn pin(&self) -> Option<Device> {
@@ -32,13 +35,13 @@ impl Array {
     /// The values as they are now, whatever is written to either array later.
     pub fn snapshot(&self) -> Result<Self> {
         match self.stored() {
-            Some(view) => Self::from_view(runtime::snapshot(view)?),
-            None => self.traced().map(Self::from),
+            Some(view) if !is_tracing() => Self::from_view(runtime::snapshot(view)?),
+            _ => self.traced().map(Self::from),
         }
     }
 
     pub fn is_contiguous(&self) -> bool {
-        match &self.0.backing {
+        match self.backing() {
             Backing::Stored(view) => view.layout.is_contiguous(),
             Backing::Lazy(lazy) => lazy.is_contiguous(),
         }
@@ -46,7 +49,7 @@ impl Array {
 
     /// Whether `reshape` to this shape, which has the array's size, gives a view.
     pub fn reshapes_in_place(&self, shape: &[Dim]) -> Result<bool> {
-        Ok(match &self.0.backing {
+        Ok(match self.backing() {
             Backing::Stored(view) => view.layout.reshaped(&checked_lengths(shape)?).is_some(),
             Backing::Lazy(lazy) => lazy.reshapes_in_place(self.shape(), shape),
         })
@@ -56,7 +59,9 @@ impl Array {
     pub fn is_on_host(&self) -> bool {
         match self.stored() {
             Some(view) => view.is_on_host(),
-            None => self.traced().is_ok_and(|value| value.node.knowledge == Knowledge::OnHost),
+            None => {
+                self.traced().is_ok_and(|value| value.node.availability <= Availability::OnHost)
+            }
         }
     }
 

@@ -1,22 +1,23 @@
 //! Lazy arrays. A write replaces the node that an array and all its views stand for, so they
 //! alias as eager ones do.
 
-use super::{Array, Backing, Inner, apply_one, concatenate, map, select};
+use super::capture::Guards;
+use super::{Array, Backing, apply_one, concatenate, map, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
-    Knowledge, Mark, Movement, Node, Primitive, Program, Source, Spec, Traced, Update, eager, trace,
+    Availability, Mark, Movement, Node, Primitive, Program, Source, Spec, Traced, Update,
+    assumptions, eager, trace,
 };
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Layout, checked_lengths};
 use crate::runtime::{self, Context, View};
 use crate::scalar::Op;
 use crate::{ensure, fail};
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-#[derive(Clone)]
-pub(super) struct Lazy {
+pub struct Lazy {
     base: Rc<Base>,
     /// How many movements lead from the base to this view.
     depth: usize,
@@ -28,6 +29,25 @@ struct Base {
     value: RefCell<Traced>,
     /// The id that the next node had when the array was made.
     born: u64,
+    /// The memory that the base stands for outside its trace.
+    stored: OnceCell<View>,
+    /// Those of the program whose trace the array has outlived.
+    guards: OnceCell<Guards>,
+    /// Whether a view was chosen over a copy on the assumption that the base is contiguous.
+    is_assumed_contiguous: Cell<bool>,
+}
+
+/// The movements that lead from a base to a view of it, apart from any graph.
+#[derive(Default)]
+pub struct Path(Vec<(Primitive, Spec)>);
+
+impl Path {
+    /// The same view of another array with the base's spec.
+    pub fn follow(&self, base: &Array) -> Result<Array> {
+        self.0.iter().try_fold(base.alias(), |view, (movement, Spec { shape, dtype })| {
+            apply_one(movement.clone(), &[&view], shape.clone(), *dtype)
+        })
+    }
 }
 
 impl Lazy {
@@ -55,6 +75,60 @@ impl Lazy {
         Ok(self.memo.borrow().1.clone())
     }
 
+    pub fn path(&self) -> Path {
+        let step = |node: &Rc<Node>| {
+            (node.primitive().expect("a movement is a primitive").clone(), node.outputs[0].clone())
+        };
+        Path(self.moves().iter().map(step).collect())
+    }
+
+    /// Equal for the views of one array.
+    pub fn base_identity(&self) -> usize {
+        Rc::as_ptr(&self.base).addr()
+    }
+
+    pub fn base_value(&self) -> Traced {
+        self.base.value.borrow().clone()
+    }
+
+    pub fn born(&self) -> u64 {
+        self.base.born
+    }
+
+    pub fn availability(&self) -> Availability {
+        self.base.value.borrow().node.availability.max(self.memo.borrow().1.node.availability)
+    }
+
+    pub fn is_assumed_contiguous(&self) -> bool {
+        self.base.is_assumed_contiguous.get()
+    }
+
+    pub(super) fn outlive_trace(&self, guards: &Guards) {
+        self.base.guards.get_or_init(|| Rc::clone(guards));
+    }
+
+    pub(super) fn has_outlived_trace(&self) -> bool {
+        self.base.guards.get().is_some() || self.stored_base().is_some() && trace::start().is_none()
+    }
+
+    pub(super) fn stored_base(&self) -> Option<&View> {
+        self.base.stored.get()
+    }
+
+    pub(super) fn store_base(&self, view: View) -> Result<()> {
+        if let Some(guards) = self.base.guards.get() {
+            guards.borrow_mut().push([view.clone(), runtime::snapshot(&view)?]);
+        }
+        self.base.stored.get_or_init(|| view);
+        Ok(())
+    }
+
+    /// This view of the stored base.
+    pub(super) fn stored_view(&self) -> Result<View> {
+        let base = Backing::Stored(self.stored_base().expect("the base is stored").clone());
+        self.path().follow(&Array::new(self.base_value().spec().clone(), base, true))?.view()
+    }
+
     /// The view's strides if the base were in memory. Symbolic lengths have none.
     fn layout(&self) -> Option<Layout> {
         let base =
@@ -66,6 +140,7 @@ impl Lazy {
     }
 
     pub fn is_contiguous(&self) -> bool {
+        self.base.is_assumed_contiguous.set(true);
         self.moves().iter().all(|node| node.movement() == Some(&Movement::Reshape))
             || self.layout().is_some_and(|layout| layout.is_contiguous())
     }
@@ -92,10 +167,9 @@ pub(super) fn record(
     {
         let spec = results[0].spec().clone();
         if movement != Movement::Reshape || lazy.reshapes_in_place(inputs[0].shape(), &spec.shape) {
-            let mut view = lazy.clone();
-            view.depth += 1;
-            view.memo.get_mut().1 = results[0].clone();
-            return Ok(vec![Array::new(spec, Backing::Lazy(view), inputs[0].0.writable)]);
+            let memo = (lazy.base_value(), results[0].clone()).into();
+            let view = Lazy { base: Rc::clone(&lazy.base), depth: lazy.depth + 1, memo };
+            return Ok(vec![Array::new(spec, Backing::Lazy(view.into()), inputs[0].0.writable)]);
         }
     }
     Ok(results.into_iter().map(Array::from).collect())
@@ -104,13 +178,23 @@ pub(super) fn record(
 /// A new array, which aliases no other.
 impl From<Traced> for Array {
     fn from(value: Traced) -> Self {
-        let base = Rc::new(Base { value: value.clone().into(), born: Node::next_id() });
-        let (spec, memo) = (value.spec().clone(), (value.clone(), value).into());
-        Self::new(spec, Backing::Lazy(Lazy { base, depth: 0, memo }), true)
+        Self::born_at(value, Node::next_id())
     }
 }
 
 impl Array {
+    pub(super) fn born_at(value: Traced, born: u64) -> Self {
+        let base = Rc::new(Base {
+            value: value.clone().into(),
+            born,
+            stored: OnceCell::new(),
+            guards: OnceCell::new(),
+            is_assumed_contiguous: Cell::new(false),
+        });
+        let (spec, memo) = (value.spec().clone(), (value.clone(), value).into());
+        Self::new(spec, Backing::Lazy(Lazy { base, depth: 0, memo }.into()), true)
+    }
+
     /// A lazy array that depends on no other.
     pub fn leaf(source: Source, spec: Spec) -> Result<Self> {
         Ok(Node::record(source, Vec::new(), vec![spec])?.remove(0).into())
@@ -125,23 +209,40 @@ impl Array {
         Self::from_view(Context { is_tracing: true, ..context }.enter(make)?.view()?)
     }
 
-    pub(super) fn lazy(&self) -> Option<&Lazy> {
-        if let Inner { backing: Backing::Lazy(lazy), .. } = &*self.0 { Some(lazy) } else { None }
+    pub fn lazy(&self) -> Option<Rc<Lazy>> {
+        self.0.lazy.borrow().clone()
+    }
+
+    /// The array if it is lazy, and otherwise a lazy constant with its values.
+    pub fn as_lazy(&self) -> Result<(Self, Rc<Lazy>)> {
+        match self.lazy() {
+            Some(lazy) => Ok((self.clone(), lazy)),
+            None => Self::from(self.traced()?).as_lazy(),
+        }
     }
 
     pub fn is_lazy(&self) -> bool {
-        self.lazy().is_some()
+        self.stored().is_none()
     }
 
     /// The array's present value as part of a graph.
     pub fn traced(&self) -> Result<Traced> {
-        match &self.0.backing {
+        match self.backing() {
             Backing::Lazy(lazy) => lazy.value(),
             Backing::Stored(view) => {
-                let constant = Source::Constant(runtime::snapshot(view)?);
+                let constant =
+                    Source::Constant { view: runtime::snapshot(&view)?, is_external: true };
                 Ok(Node::record(constant, Vec::new(), vec![self.spec().clone()])?.remove(0))
             }
         }
+    }
+
+    /// The shape, for a user. What it assumes of symbolic sizes then binds the programs to come.
+    pub fn observed_shape(&self) -> Result<&[Dim]> {
+        if let Some(lazy) = self.lazy() {
+            assumptions::observe(&lazy.value()?.node);
+        }
+        Ok(self.shape())
     }
 
     /// The same values as a lazy array, marked for the transforms. The mark says what `others` are.
@@ -152,7 +253,7 @@ impl Array {
 
     /// The same values, which take their shape from `other` and so keep its assumptions on sizes.
     pub fn shaped_by(self, other: &Self) -> Result<Self> {
-        if !other.is_lazy() || other.traced()?.node.knowledge != Knowledge::Open {
+        if !other.is_lazy() || other.traced()?.node.availability != Availability::Unknown {
             return Ok(self);
         }
         // No gradient flows to booleans.
@@ -161,11 +262,11 @@ impl Array {
 
     /// The values in memory. Those of a lazy array are computed, if they depend on nothing unknown.
     pub fn view(&self) -> Result<View> {
-        let value = match &self.0.backing {
-            Backing::Stored(view) => return Ok(view.clone()),
+        let value = match self.backing() {
+            Backing::Stored(view) => return Ok(view),
             Backing::Lazy(lazy) => lazy.value()?,
         };
-        if value.node.knowledge > Knowledge::OnDevice {
+        if value.node.availability > Availability::OnDevice {
             fail!(
                 Type,
                 "a traced array, {}, has no values yet. Return it from the function and read the \
@@ -173,11 +274,14 @@ impl Array {
                 self.spec()
             );
         }
-        Ok(Program::new(&[value]).run(&[], &[])?.remove(0))
+        Ok(Program::evaluate(&[value])?.remove(0))
     }
 
     pub(super) fn update_lazily(&self, update: Update, inputs: &[&Self]) -> Result<()> {
-        if let (Some(target), None) = (self.stored(), trace::start()) {
+        // Inside a trace, a call may still fill an array of its own with values that are known.
+        let is_own = |view: &&View| view.is_made_by(Context::current().serial);
+        if let Some(target) = self.stored().filter(|view| trace::start().is_none() || is_own(view))
+        {
             let views = inputs.iter().map(|input| input.view()).collect::<Result<_>>()?;
             return eager::update(update, views, target);
         }
@@ -191,7 +295,7 @@ impl Array {
         };
         let (shape, dtype) = (self.shape(), self.dtype());
         let mut value = match update {
-            Update::Assign => inputs[0].convert(shape, dtype)?,
+            Update::Assign => inputs[0].cast(dtype)?.broadcast_to(shape)?,
             Update::Elementwise(signature) => {
                 let primitive = Primitive::Elementwise(signature);
                 apply_one(primitive, inputs, shape.to_vec(), signature.output)?.cast(dtype)?

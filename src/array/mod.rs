@@ -2,6 +2,7 @@
 //!
 //! These methods trust their callers with axes and ranges; `ops` checks what users pass.
 
+pub mod capture;
 mod elementwise;
 mod host;
 mod indexing;
@@ -16,6 +17,7 @@ pub use crate::graph::{Movement, Primitive, Spec, Update};
 pub use elementwise::{Operand, map, map_directly, map_into, resolve, select};
 pub use host::{on_host, run_on_host};
 pub use numbers::{check_fits, has_wrapped, operand_types, overflow, to_arrays, to_pair};
+pub use lazy::{Lazy, Path};
 
 use crate::dtype::DType;
 use crate::ensure;
@@ -25,22 +27,25 @@ use crate::kernel::Routine;
 use crate::layout::{Dim, checked_lengths, normalize_axis, other_axes};
 use crate::runtime::{Context, View};
 use crate::scalar::Op;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Cloning gives the same array, not a copy.
 #[derive(Clone)]
 pub struct Array(Rc<Inner>);
 
+/// A lazy array may become a stored one, once.
 struct Inner {
     spec: Spec,
-    backing: Backing,
+    view: OnceCell<View>,
+    lazy: RefCell<Option<Rc<Lazy>>>,
+    was_lazy: Cell<bool>,
     writable: bool,
 }
 
-#[derive(Clone)]
 enum Backing {
     Stored(View),
-    Lazy(lazy::Lazy),
+    Lazy(Rc<Lazy>),
 }
 
 /// Whether new arrays are lazy, whatever they are made from.
@@ -67,8 +72,16 @@ pub fn apply(primitive: Primitive, inputs: &[&Array], outputs: Vec<Spec>) -> Res
     let lengths = |spec: &Spec| Ok((checked_lengths(&spec.shape)?, spec.dtype));
     let views =
         eager::compute(primitive, views, outputs.iter().map(lengths).collect::<Result<_>>()?, &[])?;
-    let writable = !is_view || inputs[0].0.writable;
-    let array = |(view, spec)| Array::new(spec, Backing::Stored(view), writable);
+    // A reshape may have had to copy.
+    let is_writable = |view: &View| {
+        !is_view
+            || inputs[0].0.writable
+            || !inputs[0].stored().is_some_and(|own| own.shares_storage(view))
+    };
+    let array = |(view, spec): (View, _)| {
+        let writable = is_writable(&view);
+        Array::new(spec, Backing::Stored(view), writable)
+    };
     Ok(views.into_iter().zip(outputs).map(array).collect())
 }
 
@@ -96,7 +109,18 @@ pub fn concatenate(parts: &[Array], axis: usize) -> Result<Array> {
 
 impl Array {
     fn new(spec: Spec, backing: Backing, writable: bool) -> Self {
-        Self(Rc::new(Inner { spec, backing, writable }))
+        let (view, lazy) = match backing {
+            Backing::Stored(view) => (view.into(), None),
+            Backing::Lazy(lazy) => (OnceCell::new(), Some(lazy)),
+        };
+        Self(Rc::new(Inner { spec, view, lazy: lazy.into(), was_lazy: false.into(), writable }))
+    }
+
+    fn backing(&self) -> Backing {
+        match self.lazy() {
+            Some(lazy) => Backing::Lazy(lazy),
+            None => Backing::Stored(self.stored().expect("an array is stored or lazy").clone()),
+        }
     }
 
     /// A new array with values that no other array writes to.
@@ -104,14 +128,14 @@ impl Array {
         let shape = view.layout.shape.iter().map(|&length| length.into()).collect();
         let spec = Spec { shape, dtype: view.dtype };
         if is_tracing() {
-            Self::leaf(Source::Constant(view), spec)
+            Self::leaf(Source::constant(view), spec)
         } else {
             Ok(Self::new(spec, Backing::Stored(view), true))
         }
     }
 
-    fn stored(&self) -> Option<&View> {
-        if let Backing::Stored(view) = &self.0.backing { Some(view) } else { None }
+    pub fn stored(&self) -> Option<&View> {
+        self.0.view.get()
     }
 
     pub fn spec(&self) -> &Spec {
@@ -161,17 +185,21 @@ impl Array {
 
     /// Another view of the same elements, which `is` tells from this one.
     pub fn alias(&self) -> Self {
-        Self::new(self.spec().clone(), self.0.backing.clone(), self.0.writable)
+        Self::new(self.spec().clone(), self.backing(), self.0.writable)
     }
 
-    /// The array or, if it is stored and has clones, an alias that has none.
+    /// The array or, if it has clones, an alias that has none.
     pub fn unshared(self) -> Self {
-        if Rc::strong_count(&self.0) > 1 && !self.is_lazy() { self.alias() } else { self }
+        if Rc::strong_count(&self.0) > 1 { self.alias() } else { self }
     }
 
     /// The same elements, refusing writes.
     pub fn read_only(&self) -> Self {
-        Self::new(self.spec().clone(), self.0.backing.clone(), false)
+        Self::new(self.spec().clone(), self.backing(), false)
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.0.writable
     }
 
     pub fn check_writable(&self) -> Result<()> {

@@ -4,7 +4,7 @@
 use super::guard::{self, caught};
 use super::target::Target;
 use super::typed::{self, Bytes};
-use super::{eviction, reserve, wrapper};
+use super::{eviction, reserve, typed_guards, wrapper};
 use crate::api::Arguments;
 use crate::array::Array;
 use crate::cpu::headroom;
@@ -93,6 +93,11 @@ impl Decoder {
         self.copies.retain(|copy| arguments.typed_targets().any(|target| target.is(&copy.array)));
         let objects = std::mem::take(&mut self.objects);
         Target::among(objects.iter().map(|(array, object)| (array, object.clone())), arguments)
+    }
+
+    /// Forgets the copies of the caller's memory other than these.
+    pub fn keep_copies(&mut self, written: &[Array]) {
+        self.copies.retain(|copy| written.iter().any(|target| target.is(&copy.array)));
     }
 
     pub fn write_back(&self) -> Result<()> {
@@ -213,6 +218,7 @@ impl Decoder {
             .ok_or_else(|| error!(Type, "a {class:.60} is not an argument"))?;
         let memory = typed::bytes_of(object)?;
         let array = typed::copy_in(&memory, dtype)?;
+        typed_guards::note(&memory, &array)?;
         self.copies.push(Copied { array: array.clone(), memory, widened: None });
         Ok(Value::Typed(array, Origin::TypedArray))
     }

@@ -15,6 +15,7 @@ mod stack_probe;
 mod target;
 mod transform;
 mod typed;
+mod typed_guards;
 mod wrapper;
 
 use crate::api::{self, Function, Pending};

@@ -4,11 +4,12 @@
 use super::Thrown;
 use super::decode::Decoder;
 use super::encode::encode;
-use crate::array::{Array, Spec};
+use super::typed_guards::{TypedGuards, USED};
+use crate::array::{Array, capture};
 use crate::error::Result;
-use crate::graph::{Source, trace};
+use crate::graph::trace;
 use crate::runtime::Context;
-use crate::transform::{self, Branch, Compiled, Tape, settle};
+use crate::transform::{self, Argument, Branch, Compiled, Jitted, Outcome, Tape, settle};
 use crate::value::{FromValue, Shape, Value};
 use std::fmt::Write;
 use wasm_bindgen::prelude::*;
@@ -21,10 +22,26 @@ fn call<T>(
     body: impl FnOnce(Value) -> Result<T>,
 ) -> Result<T, Thrown> {
     let context = Context { is_tracing, ..Context::call(name) };
-    let result = Decoder::default()
-        .arguments(list)
-        .and_then(|values| context.enter(|| body(Value::List(values))));
+    let result = Decoder::default().arguments(list).and_then(|values| {
+        let mut list = Value::List(values);
+        list.replace_arrays(&Array::admitted)?;
+        context.enter(|| body(list))
+    });
     result.map_err(|error| Thrown(error.in_function(name)))
+}
+
+/// The arrays of a list as they are, whatever is being traced.
+fn arguments(decoder: &mut Decoder, list: &JsValue) -> Result<Vec<Argument>> {
+    let argument = |value: Value| {
+        let is_typed = matches!(value, Value::Typed(..));
+        Ok(Argument { array: Array::from_value(value)?, is_typed })
+    };
+    let arguments = decoder.arguments(list).and_then(|all| all.into_iter().map(argument).collect());
+    arguments.map_err(|error| error.in_function("jit"))
+}
+
+fn arrays(list: &JsValue) -> Result<Vec<Array>> {
+    Ok(arguments(&mut Decoder::default(), list)?.into_iter().map(|given| given.array).collect())
 }
 
 /// As `call`, for a body that takes arrays and gives arrays.
@@ -38,27 +55,45 @@ fn on_arrays(
         .map_err(Thrown)
 }
 
+/// Gives the start of the trace. One that is not `separate` adds to the graph around it.
 #[wasm_bindgen(js_name = enterTrace)]
-pub fn enter_trace() {
-    trace::enter();
+pub fn enter_trace(separate: bool) -> f64 {
+    if !separate {
+        trace::enter_inline();
+        return 0.0;
+    }
+    trace::enter() as f64
 }
 
-/// Gives the start of the trace.
-#[wasm_bindgen(js_name = leaveTrace)]
-pub fn leave_trace() -> f64 {
-    trace::leave() as f64
+/// Ends all traces but the outermost `depth`.
+#[wasm_bindgen(js_name = leaveTraces)]
+pub fn leave_traces(depth: usize) {
+    trace::leave(depth);
+    if depth == 0 {
+        capture::stop_capturing();
+        USED.take();
+    }
 }
 
-/// The specs of a call's arrays, or nothing if the call is itself being traced.
+/// Stores those of a finished trace's arrays that are constants, and says which they are.
+#[wasm_bindgen(js_name = keepConstants)]
+pub fn keep_constants(made: &JsValue) -> Result<JsValue, Thrown> {
+    let made = arrays(made)?;
+    Ok(encode(Context::call("").enter(|| capture::materialise_constants(&made)).into())?)
+}
+
+/// The specs of a call's arrays, or nothing if some depend on placeholders.
 #[wasm_bindgen]
-pub fn signature(arrays: &JsValue) -> Result<Option<String>, Thrown> {
-    call("jit", false, arrays, |list| {
-        let (is_traced, mut text) = (list.is_lazy() || trace::start().is_some(), String::new());
-        Vec::<Array>::from_value(list)?
-            .iter()
-            .for_each(|array| _ = write!(text, "{}", array.spec()));
-        Ok((!is_traced).then_some(text))
-    })
+pub fn signature(list: &JsValue) -> Result<Option<String>, Thrown> {
+    let mut text = String::new();
+    for Argument { array, is_typed } in arguments(&mut Decoder::default(), list)? {
+        array.materialise()?;
+        if array.is_lazy() {
+            return Ok(None);
+        }
+        _ = write!(text, "{}{}", array.spec(), if is_typed { "t" } else { "" });
+    }
+    Ok(Some(text))
 }
 
 /// Lazy arrays with the same values, to which a traced function may write.
@@ -67,11 +102,78 @@ pub fn detach(arrays: &JsValue) -> Result<JsValue, Thrown> {
     on_arrays("", true, arrays, &mut |arrays| arrays.iter().map(Array::snapshot).collect())
 }
 
-/// Lazy inputs with the same specs.
-#[wasm_bindgen(js_name = standIns)]
-pub fn stand_ins(arrays: &JsValue) -> Result<JsValue, Thrown> {
-    let stand_in = |array: &Array| Array::leaf(Source::Input(None), Spec::clone(array.spec()));
-    on_arrays("jit", true, arrays, &mut |arrays| arrays.iter().map(stand_in).collect())
+/// Begins the trace of a function under `jit`, and gives what stands for its arguments.
+#[wasm_bindgen(js_name = enterJit)]
+pub fn enter_jit(list: &JsValue) -> Result<JsValue, Thrown> {
+    let arguments = arguments(&mut Decoder::default(), list)?;
+    capture::start_capturing();
+    USED.set(Some(TypedGuards::default()));
+    let stand_in = |given: &Argument| given.array.as_parameter(given.is_typed);
+    let stand_ins =
+        Context::call("jit").enter(|| arguments.iter().map(stand_in).collect::<Result<Vec<_>>>());
+    Ok(encode(stand_ins?.into())?)
+}
+
+/// What stands for the state of a generator, which `list` holds, in the function under `jit`.
+#[wasm_bindgen(js_name = generatorState)]
+pub fn generator_state(list: &JsValue) -> Result<JsValue, Thrown> {
+    // The state is an input of the program, and no constant.
+    let used = USED.take();
+    let state = arrays(list);
+    USED.set(used);
+    let state = state?.remove(0);
+    Ok(encode(Context::call("jit").enter(|| state.as_generator_state())?.into())?)
+}
+
+#[wasm_bindgen(js_name = Jitted)]
+pub struct JittedHandle {
+    jitted: Jitted,
+    /// `None` if the function itself changed a typed array that it used.
+    typed_guards: Option<TypedGuards>,
+}
+
+#[wasm_bindgen(js_class = Jitted)]
+impl JittedHandle {
+    /// The program of the function that is being traced, which has given these results.
+    #[wasm_bindgen(constructor)]
+    pub fn new(results: &JsValue) -> Result<Self, Thrown> {
+        call("jit", true, results, |results| {
+            let results = Vec::<Array>::from_value(results)?;
+            let jitted = Jitted::new(capture::stop_capturing(), &results)?;
+            let used = USED.take().expect("a jit is tracing");
+            Ok(Self { jitted, typed_guards: Context::on_host(|| used.hold())?.then_some(used) })
+        })
+    }
+
+    /// Lets the arrays that the trace made outlive it where they can, and says which do.
+    pub fn keep(&self, made: &JsValue) -> Result<JsValue, Thrown> {
+        let kept = arrays(made)?.into_iter().map(|array| array.outlive_trace(&self.jitted.guards));
+        Ok(encode(kept.collect::<Vec<_>>().into())?)
+    }
+
+    /// Whether the function writes to an argument.
+    pub fn writes(&self) -> bool {
+        self.jitted.writes_to_argument()
+    }
+
+    /// The results; or `"stale"` or `"unforeseen"`, as in `Outcome`.
+    pub fn call(&self, list: &JsValue, is_first: bool) -> Result<JsValue, Thrown> {
+        if !is_first && !self.typed_guards.as_ref().map_or(Ok(false), TypedGuards::hold)? {
+            return Ok("stale".into());
+        }
+        let mut decoder = Decoder::default();
+        let arguments = arguments(&mut decoder, list)?;
+        let outcome =
+            Context::call("jit").enter(|| match self.jitted.call(arguments, is_first)? {
+                Outcome::Done(results, written) => {
+                    decoder.keep_copies(&written);
+                    decoder.write_back().map(|()| results.into())
+                }
+                Outcome::Stale => Ok("stale".into()),
+                Outcome::Unforeseen => Ok("unforeseen".into()),
+            });
+        outcome.and_then(encode).map_err(|error| Thrown(error.in_function("jit")))
+    }
 }
 
 /// Computes lazy results, unless they belong to a trace or to placeholders.
@@ -85,20 +187,11 @@ pub struct Program(Compiled);
 
 #[wasm_bindgen]
 impl Program {
-    /// `parts` holds the outputs and, under `jit`, the stand-ins.
     #[wasm_bindgen(constructor)]
-    pub fn new(parts: &JsValue) -> Result<Self, Thrown> {
-        let name = if super::decode::length(parts) > 1 { "jit" } else { "compile" };
-        call(name, true, parts, |parts| {
-            let mut parts = Vec::<Vec<Array>>::from_value(parts)?.into_iter();
-            let outputs = parts.next().unwrap_or_default();
-            let parameters = parts.next().map(|arrays| arrays.iter().map(Array::traced).collect());
-            Compiled::new(&outputs, parameters.transpose()?).map(Self)
+    pub fn new(outputs: &JsValue) -> Result<Self, Thrown> {
+        call("compile", true, outputs, |outputs| {
+            Compiled::new(&Vec::from_value(outputs)?).map(Self)
         })
-    }
-
-    pub fn call(&self, arrays: &JsValue) -> Result<JsValue, Thrown> {
-        on_arrays("jit", false, arrays, &mut |arrays| self.0.call(&arrays))
     }
 
     /// `entries` holds each name, followed by its value.

@@ -14,6 +14,7 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     /// A `Uint8Array` whose constructor reports failure.
     #[wasm_bindgen(js_name = Uint8Array, extends = Uint8Array)]
+    #[derive(Clone)]
     pub type Bytes;
 
     #[wasm_bindgen(constructor, catch, js_class = Uint8Array)]

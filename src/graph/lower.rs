@@ -112,7 +112,7 @@ impl<'a> Lowering<'a> {
             Source::Apply(Primitive::Concatenate { axis }) => self.joined(*axis, inputs, position),
             source => {
                 let literal =
-                    if let Source::Constant(view) = source { view.literal() } else { None };
+                    if let Source::Constant { view, .. } = source { view.literal() } else { None };
                 self.lambda.constant(literal.unwrap_or(Element::zero(dtype)))
             }
         };

@@ -1,10 +1,11 @@
 //! The record of one operation on lazy arrays.
 
+use super::assumptions::Assumptions;
 use super::{Mark, Movement, Primitive, Spec};
 use crate::ensure;
 use crate::error::Result;
-use crate::layout::{Dim, MAX_RANK, checked_lengths};
-use crate::runtime::{Context, View};
+use crate::layout::{MAX_RANK, checked_lengths};
+use crate::runtime::{Context, View, snapshot};
 use std::cell::Cell;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -22,20 +23,45 @@ pub enum Source {
     Input(Option<String>),
     /// An index of a lambda that is being traced.
     Coordinate,
-    /// Values that nothing writes to.
-    Constant(View),
+    /// Values that nothing writes to. External ones are a snapshot of a user's array.
+    Constant {
+        view: View,
+        is_external: bool,
+    },
+    /// An input of a function under `jit` whose values are known while it is traced.
+    Capture(Capture),
     Apply(Primitive),
+}
+
+impl Source {
+    pub fn constant(view: View) -> Self {
+        Self::Constant { view, is_external: false }
+    }
+}
+
+pub struct Capture {
+    pub snapshot: View,
+    /// The values have been read, so the graph may hold only for them.
+    pub is_read: Cell<bool>,
+}
+
+impl Capture {
+    pub fn of(view: &View) -> Result<Self> {
+        Ok(Self { snapshot: snapshot(view)?, is_read: Cell::new(false) })
+    }
 }
 
 /// How far a node's values can be had, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Knowledge {
+pub enum Availability {
+    /// They depend on no user's array from outside the trace.
+    Constant,
     OnHost,
     OnDevice,
     /// They could be computed, but reading them would cut a gradient.
     Watched,
     /// They depend on an input or a symbolic size.
-    Open,
+    Unknown,
 }
 
 pub struct Node {
@@ -46,8 +72,9 @@ pub struct Node {
     pub outputs: Vec<Spec>,
     /// The public function that made it, for errors to name.
     pub function: &'static str,
-    pub knowledge: Knowledge,
-    pub(super) assumptions: Vec<Dim>,
+    pub availability: Availability,
+    /// Those of all that it depends on too.
+    pub(super) assumptions: Assumptions,
 }
 
 /// One output of a node.
@@ -72,13 +99,18 @@ impl Node {
         NEXT_ID.get()
     }
 
+    pub(super) fn live() -> usize {
+        LIVE.get()
+    }
+
     pub(super) fn take_id() -> u64 {
         NEXT_ID.replace(NEXT_ID.get() + 1)
     }
 
     /// Records an operation, and gives its outputs.
     pub fn record(source: Source, inputs: Vec<Traced>, outputs: Vec<Spec>) -> Result<Vec<Traced>> {
-        Self::create(source, inputs, outputs, Context::current().function, Dim::assumptions())
+        let function = Context::current().function;
+        Self::create(source, inputs, outputs, function, Assumptions::of_call(function))
     }
 
     /// Records an operation that takes this one's place in a rewritten graph.
@@ -102,7 +134,7 @@ impl Node {
         inputs: Vec<Traced>,
         outputs: Vec<Spec>,
         function: &'static str,
-        assumptions: Vec<Dim>,
+        mut assumptions: Assumptions,
     ) -> Result<Vec<Traced>> {
         ensure!(
             LIVE.get() < MAX_NODES,
@@ -118,17 +150,24 @@ impl Node {
             }
         }
         let own = match &source {
-            _ if is_symbolic => Knowledge::Open,
-            Source::Input(_) | Source::Coordinate => Knowledge::Open,
-            Source::Constant(view) if !view.is_on_host() => Knowledge::OnDevice,
-            Source::Apply(primitive) if primitive.is_symbolic() => Knowledge::Open,
-            Source::Apply(Primitive::Identity(Mark::Watch)) => Knowledge::Watched,
-            _ => Knowledge::OnHost,
+            _ if is_symbolic => Availability::Unknown,
+            Source::Input(_) | Source::Coordinate => Availability::Unknown,
+            Source::Constant { view, .. } | Source::Capture(Capture { snapshot: view, .. })
+                if !view.is_on_host() =>
+            {
+                Availability::OnDevice
+            }
+            Source::Constant { is_external: true, .. } | Source::Capture(_) => Availability::OnHost,
+            Source::Apply(primitive) if primitive.is_symbolic() => Availability::Unknown,
+            Source::Apply(Primitive::Identity(Mark::Watch)) => Availability::Watched,
+            Source::Constant { .. } | Source::Apply(_) => Availability::Constant,
         };
-        let knowledge = inputs.iter().map(|input| input.node.knowledge).fold(own, Ord::max);
+        let availability = inputs.iter().map(|input| input.node.availability).fold(own, Ord::max);
+        inputs.iter().for_each(|input| assumptions.extend(&input.node.assumptions));
         let id = Self::take_id();
         LIVE.set(LIVE.get() + 1);
-        let node = Rc::new(Self { id, source, inputs, outputs, function, knowledge, assumptions });
+        let node =
+            Rc::new(Self { id, source, inputs, outputs, function, availability, assumptions });
         Ok(node.results())
     }
 

@@ -29,7 +29,7 @@ impl fmt::Display for Program {
                     let name = step.node.movement().map_or(step.node.function, |_| "view");
                     writeln!(f, "{name}({})", inputs.join(", "))?
                 }
-                (_, Source::Constant(_)) => writeln!(f, "constant")?,
+                (_, Source::Constant { .. } | Source::Capture(_)) => writeln!(f, "constant")?,
                 _ => writeln!(f, "argument")?,
             }
         }

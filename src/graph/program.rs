@@ -1,20 +1,20 @@
 //! A graph as a list of steps, which serves every binding of its symbolic sizes.
 
+use super::assumptions::{Assumptions, observed};
 use super::lower::lower;
 use super::schedule::{Class, Schedule, Slot};
-use super::{Bound, Node, Primitive, Source, Spec, Traced, ancestors, eager};
+use super::{Availability, Bound, Node, Primitive, Source, Spec, Traced, ancestors, eager};
 use crate::error::Result;
+use crate::fail;
 use crate::kernel::{Kernel, Lambda, Routine};
 use crate::layout::{Dim, Sizes, checked_lengths};
 use crate::runtime::{self, Context, View};
-use crate::{ensure, fail};
 use std::rc::Rc;
 
 pub struct Program {
     pub(super) steps: Vec<Step>,
     pub(super) outputs: Vec<Slot>,
-    /// Lengths that must not be negative, each with the function that assumed so.
-    assumptions: Vec<(Dim, &'static str)>,
+    assumptions: Assumptions,
     symbolic_shapes: Vec<Vec<Dim>>,
 }
 
@@ -53,23 +53,39 @@ impl Program {
         let slots: Vec<_> =
             schedule.outputs.iter().map(|&(item, output)| (numbers[item], output)).collect();
         slots.iter().for_each(|slot| steps[slot.0].last_use = usize::MAX);
-        let mut program =
-            Self { steps, outputs: slots, assumptions: Vec::new(), symbolic_shapes: Vec::new() };
-        ancestors(outputs, 0).iter().for_each(|node| program.note_conditions(node));
+        let (assumptions, symbolic_shapes) = Default::default();
+        let mut program = Self { steps, outputs: slots, assumptions, symbolic_shapes };
+        program.note_conditions(&ancestors(outputs, 0));
         program
     }
 
-    fn note_conditions(&mut self, node: &Node) {
-        for &assumption in &node.assumptions {
-            if !self.assumptions.iter().any(|known| known.0 == assumption) {
-                self.assumptions.push((assumption, node.function));
+    /// The values of a graph that depends on nothing unknown.
+    pub fn evaluate(outputs: &[Traced]) -> Result<Vec<View>> {
+        Self::new(outputs).run(&|_| None, &[])?.gated()
+    }
+
+    fn note_conditions(&mut self, nodes: &[Rc<Node>]) {
+        let mut oldest = None;
+        for node in nodes {
+            self.assumptions.extend(&node.assumptions);
+            let shapes = node.outputs.iter().map(|spec| &spec.shape);
+            for shape in shapes.filter(|shape| shape.iter().any(|dim| dim.is_symbolic())) {
+                if !self.symbolic_shapes.contains(shape) {
+                    self.symbolic_shapes.push(shape.clone());
+                }
+            }
+            if node.availability == Availability::Unknown {
+                oldest.get_or_insert(node.id);
             }
         }
-        for Spec { shape, .. } in &node.outputs {
-            if shape.iter().any(|dim| dim.is_symbolic()) && !self.symbolic_shapes.contains(shape) {
-                self.symbolic_shapes.push(shape.clone());
-            }
+        if let (Some(oldest), Some(newest)) = (oldest, nodes.last()) {
+            self.assumptions.extend(&observed(&self.sizes(), oldest, newest.id));
         }
+    }
+
+    /// Whether the outputs depend on the values of a leaf.
+    pub fn reads(&self, leaf: &Node) -> bool {
+        self.steps.binary_search_by_key(&leaf.id, |step| step.node.id).is_ok()
     }
 
     /// The placeholders and arguments that the outputs depend on.
@@ -81,12 +97,8 @@ impl Program {
     /// The named sizes that the program needs.
     pub fn sizes(&self) -> Vec<Dim> {
         let mut sizes = Vec::new();
-        let assumed = self.assumptions.iter().map(|assumption| &assumption.0);
-        self.symbolic_shapes
-            .iter()
-            .flatten()
-            .chain(assumed)
-            .for_each(|dim| dim.collect_sizes(&mut sizes));
+        self.symbolic_shapes.iter().flatten().for_each(|dim| dim.collect_sizes(&mut sizes));
+        self.assumptions.collect_sizes(&mut sizes);
         for step in &self.steps {
             let Some(Primitive::Require(check)) = step.node.primitive() else { continue };
             for bound in check.bounds {
@@ -103,24 +115,16 @@ impl Program {
         sizes
     }
 
-    /// Queues the steps. `arguments` follow [`Self::inputs`], and match them under `sizes`.
-    pub fn run(&self, arguments: &[View], sizes: &Sizes) -> Result<Vec<View>> {
-        for &(length, function) in &self.assumptions {
-            let value = length.value(sizes)?;
-            ensure!(
-                value >= 0,
-                Value,
-                "the sizes are too small for {function}: it needs {length} >= 0, not {value}"
-            );
-        }
+    /// Queues the steps. `bind` gives the values of the inputs, which match them under `sizes`.
+    pub fn run(&self, bind: &Bind, sizes: &Sizes) -> Result<Run> {
+        self.assumptions.check(sizes)?;
         self.symbolic_shapes.iter().try_for_each(|shape| lengths(shape, sizes).map(drop))?;
         let (mut values, mut checks) = (Vec::<Vec<View>>::new(), Vec::new());
-        let mut arguments = arguments.iter();
         for (number, step) in self.steps.iter().enumerate() {
             let inputs =
                 step.inputs.iter().map(|&(step, output)| values[step][output].clone()).collect();
             let context = Context { function: step.node.function, ..Context::current() };
-            let outputs = context.enter(|| step.run(inputs, &mut arguments, sizes));
+            let outputs = context.enter(|| step.run(inputs, bind, sizes));
             values.push(outputs.map_err(|error| error.in_function(context.function))?);
             if let Some(Primitive::Require(_)) = step.node.primitive() {
                 checks.append(&mut values[number]);
@@ -131,9 +135,28 @@ impl Program {
                 values[input].clear();
             }
         }
-        let output =
-            |&(step, output): &Slot| runtime::snapshot_after(&values[step][output], &checks);
-        self.outputs.iter().map(output).collect()
+        let outputs = self.outputs.iter().map(|&(step, output)| values[step][output].clone());
+        Ok(Run { outputs: outputs.collect(), checks })
+    }
+}
+
+/// Gives the values of a leaf. A capture that it leaves out has those that it had when traced.
+pub type Bind<'a> = dyn Fn(&Node) -> Option<View> + 'a;
+
+/// What a program has queued. The outputs may share storage with the inputs and with each other.
+pub struct Run {
+    pub outputs: Vec<View>,
+    checks: Vec<View>,
+}
+
+impl Run {
+    /// An output in storage of its own, which fails if any check of the program does.
+    pub fn gated_output(&self, at: usize) -> Result<View> {
+        runtime::snapshot_after(&self.outputs[at], &self.checks)
+    }
+
+    pub fn gated(&self) -> Result<Vec<View>> {
+        (0..self.outputs.len()).map(|at| self.gated_output(at)).collect()
     }
 }
 
@@ -155,12 +178,7 @@ impl Step {
         Primitive::Routine(Routine::MatmulUpTo([most(0, 2), most(0, 1), most(1, 1)]))
     }
 
-    fn run(
-        &self,
-        inputs: Vec<View>,
-        arguments: &mut std::slice::Iter<View>,
-        sizes: &Sizes,
-    ) -> Result<Vec<View>> {
+    fn run(&self, inputs: Vec<View>, bind: &Bind, sizes: &Sizes) -> Result<Vec<View>> {
         let operand_shape = || lengths(&self.node.inputs[0].spec().shape, sizes);
         if let (Some(Primitive::Require(check)), Some(lambda)) =
             (self.node.primitive(), &self.lambda)
@@ -179,13 +197,17 @@ impl Step {
                 Source::Apply(primitive) => {
                     return eager::compute(primitive.clone(), inputs, outputs, sizes);
                 }
-                Source::Constant(view) => Some(view),
-                Source::Input(_) | Source::Coordinate => arguments.next(),
+                Source::Constant { view, .. } => Some(view.clone()),
+                Source::Capture(capture) => bind(&self.node).or_else(|| {
+                    capture.is_read.set(true);
+                    Some(capture.snapshot.clone())
+                }),
+                Source::Input(_) | Source::Coordinate => bind(&self.node),
             };
             let Some(leaf) = leaf else {
                 fail!(Type, "a traced array was used outside the function that made it")
             };
-            return Ok(vec![contiguous(leaf)?]);
+            return Ok(vec![contiguous(&leaf)?]);
         };
         let (lambda, inputs) = (
             lambda.with_sizes(sizes)?,

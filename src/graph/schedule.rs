@@ -54,9 +54,14 @@ impl Item {
     fn new(node: &Rc<Node>, inputs: Vec<Slot>, items: &[Self]) -> Self {
         let below = inputs.iter().fold(0, |cost, slot| items[slot.0].cost.saturating_add(cost));
         let (class, cost) = match &node.source {
-            Source::Constant(view) if view.literal().is_some() => (Class::Fusable, 0),
-            Source::Input(_) | Source::Coordinate | Source::Constant(_) => (Class::Leaf, 1),
-            Source::Apply(Primitive::Reduce { .. } | Primitive::Require(_)) => (Class::Closing, 1),
+            Source::Constant { view, .. } if view.literal().is_some() => (Class::Fusable, 0),
+            Source::Input(_)
+            | Source::Coordinate
+            | Source::Constant { .. }
+            | Source::Capture(_) => (Class::Leaf, 1),
+            Source::Apply(Primitive::Reduce { .. } | Primitive::Require { .. }) => {
+                (Class::Closing, 1)
+            }
             Source::Apply(Primitive::Scatter { .. } | Primitive::Routine(_)) => (Class::Opaque, 1),
             Source::Apply(Primitive::Concatenate { .. }) if inputs.len() > MAX_BUFFERS => {
                 (Class::Opaque, 1)
@@ -161,10 +166,12 @@ impl Schedule {
                 }
                 Source::Apply(primitive) => Key::of(&(0, primitive, &inputs, &node.outputs)),
                 Source::Input(Some(name)) => Key::of(&(1, name, &node.outputs)),
-                Source::Constant(view) => {
+                Source::Constant { view, .. } => {
                     Key::of(&(2, view.literal().ok_or(view.identity()), &node.outputs))
                 }
-                Source::Input(None) | Source::Coordinate => Key::of(&(3, node.id)),
+                Source::Input(None) | Source::Coordinate | Source::Capture(_) => {
+                    Key::of(&(3, node.id))
+                }
             };
             let at = seen.intern(key, items.len());
             if at == items.len() {

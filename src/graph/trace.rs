@@ -8,14 +8,22 @@ thread_local! {
     static STARTS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn enter() {
+/// Begins a trace, and gives its start.
+pub fn enter() -> u64 {
     // An id is left out, so that an array made just before the trace counts as older.
-    STARTS.with_borrow_mut(|starts| starts.push(Node::take_id() + 1));
+    let start = Node::take_id() + 1;
+    STARTS.with_borrow_mut(|starts| starts.push(start));
+    start
 }
 
-/// Ends the innermost trace, and gives its start.
-pub fn leave() -> u64 {
-    STARTS.with_borrow_mut(Vec::pop).unwrap_or_default()
+/// Begins a trace that may write to the lazy arrays from before it.
+pub fn enter_inline() {
+    STARTS.with_borrow_mut(|starts| starts.push(0));
+}
+
+/// Ends all traces but the outermost `depth`, inner ones that failed to end themselves included.
+pub fn leave(depth: usize) {
+    STARTS.with_borrow_mut(|starts| starts.truncate(depth));
 }
 
 /// The id of the first node of the innermost trace, if there is one.

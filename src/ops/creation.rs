@@ -36,7 +36,9 @@ pub fn asarray(
     let kept = matches!(&a, Value::Array(own) if dtype.is_none_or(|dtype| dtype == own.dtype()));
     ensure!(kept || copy != Some(false), Value, "these values cannot be used without a copy");
     let array = match (&a, dtype) {
-        (Value::Array(own), _) if kept && copy == Some(true) => own.copy(),
+        (Value::Array(own), _) if kept && (copy == Some(true) || own.is_typed_parameter()) => {
+            own.copy()
+        }
         (Value::Typed(parts, Origin::TypedArray), Some(dtype))
             if dtype.is_complex() && holds_pairs(parts, shape.as_ref())? =>
         {

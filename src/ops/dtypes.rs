@@ -31,21 +31,22 @@ pub fn astype(x: &Array, dtype: DType, copy: bool) -> Result<Array> {
 ///
 /// The number of axes.
 pub fn ndim(a: &Array) -> Result<i64> {
-    Ok(a.rank() as i64)
+    Ok(a.observed_shape()?.len() as i64)
 }
 
 /// `shape(a)`
 ///
 /// The length of each axis.
 pub fn shape(a: &Array) -> Result<Vec<Dim>> {
-    Ok(a.shape().to_vec())
+    Ok(a.observed_shape()?.to_vec())
 }
 
 /// `size(a, axis=null)`
 ///
 /// The number of elements, in all or along some axes.
 pub fn size(a: &Array, axis: Axes) -> Result<Dim> {
-    Ok(axis.of(a.rank())?.into_iter().fold(Dim::from(1), |size, axis| size * a.dim(axis)))
+    let shape = a.observed_shape()?;
+    Ok(axis.of(shape.len())?.into_iter().fold(Dim::from(1), |size, axis| size * shape[axis]))
 }
 
 /// `get_dtype_name(x)`

@@ -4,7 +4,7 @@ use crate::array::{Array, Spec};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
-use crate::graph::{Mark, Source};
+use crate::graph::{Mark, Source, assumptions};
 use crate::layout::{Dim, Tuple};
 use crate::value::{Shape, Value};
 
@@ -22,7 +22,9 @@ impl From<Size> for Value {
 /// A symbolic size, for use in shapes. Sizes with the same name are the same size.
 pub fn size_param(name: &str) -> Result<Size> {
     ensure!(!name.is_empty(), Value, "the name is empty");
-    Ok(Size(Dim::named(name)))
+    let size = Dim::named(name);
+    assumptions::declare(size);
+    Ok(Size(size))
 }
 
 /// `placeholder(name, shape, dtype="float64")`

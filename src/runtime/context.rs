@@ -32,6 +32,11 @@ impl Context {
         Self { function, serial: SERIAL.get(), ..Self::default() }
     }
 
+    /// The serial number that the next call gets.
+    pub fn next_serial() -> u32 {
+        SERIAL.get().wrapping_add(1)
+    }
+
     pub fn current() -> Self {
         CURRENT.get()
     }

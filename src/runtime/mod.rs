@@ -1,5 +1,6 @@
 //! Storage and where it lives, the queue of steps, and the choice of device for each.
 
+mod aliasing;
 mod bounds;
 mod check;
 mod context;
@@ -14,6 +15,7 @@ mod storage;
 mod task;
 mod view;
 
+pub use aliasing::writes_overlap;
 pub use check::{RangeError, Requirement, require, require_of_lambda};
 pub use context::Context;
 pub use devices::{Device, Mode, Stats, init, required_gpu, stats};

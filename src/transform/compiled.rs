@@ -1,75 +1,34 @@
-//! Programs, and running them on arrays.
+//! Programs of placeholders, and running them on arrays.
 
 use super::rewrite::traced;
 use crate::array::Array;
 use crate::error::Result;
-use crate::graph::{Knowledge, Node, Program, Source, Traced, trace};
-use crate::layout::Dim;
-use crate::runtime::Context;
+use crate::graph::{Availability, Node, Program, Source, trace};
+use crate::runtime::{Context, View};
 use crate::value::{FromValue, Value};
 use crate::{ensure, error, fail};
+use std::collections::HashMap;
 
 pub struct Compiled {
     pub program: Program,
-    /// The arguments of a function under `jit`.
-    parameters: Vec<Traced>,
 }
 
-fn name(node: &Node) -> Option<&str> {
+pub(super) fn name(node: &Node) -> Option<&str> {
     if let Source::Input(name) = &node.source { name.as_deref() } else { None }
 }
 
 impl Compiled {
-    /// A program of placeholders or, under `jit`, of `parameters`.
-    pub fn new(outputs: &[Array], parameters: Option<Vec<Traced>>) -> Result<Self> {
-        let (program, is_jit) = (Program::new(&traced(outputs)?), parameters.is_some());
-        let parameters = parameters.unwrap_or_default();
+    pub fn new(outputs: &[Array]) -> Result<Self> {
+        let (program, mut by_name) = (Program::new(&traced(outputs)?), HashMap::new());
         for node in program.inputs() {
-            match name(node) {
-                Some(name) => {
-                    ensure!(
-                        !is_jit,
-                        Type,
-                        "the function uses the placeholder '{name}'; pass it as an argument"
-                    );
-                    let twin = program
-                        .inputs()
-                        .find(|other| other.id != node.id && self::name(other) == Some(name));
-                    if let Some(twin) = twin {
-                        fail!(
-                            Value,
-                            "two placeholders are named '{name}': {} and {}",
-                            node.outputs[0],
-                            twin.outputs[0]
-                        );
-                    }
-                }
-                None => {
-                    let is_own = parameters.iter().any(|parameter| parameter.node.id == node.id);
-                    ensure!(
-                        is_own,
-                        Type,
-                        "a traced array was used outside the function that made it"
-                    );
-                }
+            let Some(name) = name(node) else {
+                fail!(Type, "a traced array was used outside the function that made it")
+            };
+            if let Some(twin) = by_name.insert(name, &node.outputs[0]) {
+                fail!(Value, "two placeholders are named '{name}': {twin} and {}", node.outputs[0]);
             }
         }
-        Ok(Self { program, parameters })
-    }
-
-    /// Runs under `jit`, on arguments with the specs of the parameters.
-    pub fn call(&self, arguments: &[Array]) -> Result<Vec<Array>> {
-        let specs = self.parameters.iter().map(Traced::spec);
-        ensure!(
-            specs.eq(arguments.iter().map(Array::spec)),
-            Type,
-            "the arguments differ from the traced ones"
-        );
-        let pairs = || self.parameters.iter().zip(arguments);
-        let given = |node: &std::rc::Rc<Node>| {
-            Some(pairs().find(|pair| pair.0.node.id == node.id)?.1.clone())
-        };
-        run(&self.program, &self.program.inputs().filter_map(given).collect::<Vec<_>>(), &[])
+        Ok(Self { program })
     }
 
     /// Runs on a value for each placeholder, and for each size that their shapes do not give.
@@ -106,23 +65,25 @@ impl Compiled {
         }
         self.program
             .infer_sizes(&arguments.iter().map(Array::shape).collect::<Vec<_>>(), &mut sizes)?;
-        run(&self.program, &arguments, &sizes)
+        let views: Vec<_> = arguments.iter().map(Array::view).collect::<Result<_>>()?;
+        let bound: HashMap<_, _> = self.program.inputs().map(|node| node.id).zip(views).collect();
+        as_results(|| self.program.run(&|node| bound.get(&node.id).cloned(), &sizes)?.gated())
     }
 }
 
-fn run(program: &Program, arguments: &[Array], sizes: &[(Dim, i64)]) -> Result<Vec<Array>> {
-    let views: Vec<_> = arguments.iter().map(Array::view).collect::<Result<_>>()?;
+/// What `compute` gives, as arrays that are constants of the enclosing trace, if there is one.
+fn as_results(compute: impl FnOnce() -> Result<Vec<View>>) -> Result<Vec<Array>> {
     let context = Context { is_tracing: trace::start().is_some(), ..Context::current() };
-    context.enter(|| program.run(&views, sizes)?.into_iter().map(Array::from_view).collect())
+    context.enter(|| compute()?.into_iter().map(Array::from_view).collect())
 }
 
 /// Computes the results of a transform now, unless they belong to a trace or to placeholders.
 pub fn settle(results: Vec<Array>) -> Result<Vec<Array>> {
     let values = traced(&results)?;
     if trace::start().is_some()
-        || values.iter().any(|value| value.node.knowledge == Knowledge::Open)
+        || values.iter().any(|value| value.node.availability == Availability::Unknown)
     {
         return Ok(results);
     }
-    run(&Program::new(&values), &[], &[])
+    as_results(|| Program::evaluate(&values))
 }

@@ -9,6 +9,7 @@ pub use results::{Bytes, Item, Nested, OneOrMany, ResultRecord, TypedArray};
 
 use crate::array::Array;
 use crate::dtype::Scalar;
+use crate::error::Result;
 use crate::layout::Dim;
 use crate::runtime::HostArray;
 use std::fmt;
@@ -61,6 +62,21 @@ impl Value {
             Self::List(items) => items.iter().any(Self::is_lazy),
             _ => false,
         }
+    }
+
+    /// Replaces each `NDArray` in the value.
+    pub fn replace_arrays(&mut self, replace: &dyn Fn(&Array) -> Result<Array>) -> Result<()> {
+        match self {
+            Self::Array(array) => *array = replace(array)?,
+            Self::List(items) => {
+                items.iter_mut().try_for_each(|item| item.replace_arrays(replace))?
+            }
+            Self::Object(entries) => {
+                entries.iter_mut().try_for_each(|(_, item)| item.replace_arrays(replace))?
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// The value as a bare scalar.

@@ -72,8 +72,8 @@ test("inputs must be floats or complex numbers", () => {
   for (const input of [Int32Array.of(1), 1n, true]) {
     assert.throws(() => nd.grad(nd.sum)(input), { name: "TypeError", message: /not (int|bool)/ });
   }
-  for (const input of ["1", null, undefined, new Map()]) {
-    assert.throws(() => nd.grad(() => nd.array(1n))(input), { name: "TypeError" });
+  for (const input of ["1", null, undefined, nd.sum, new Set()]) {
+    assert.throws(() => nd.grad(() => nd.array(1.5))(input), { name: "TypeError" });
   }
 });
 

@@ -20,32 +20,6 @@ testOnCpu("a function is traced once for each shape, dtype and static value", as
   expect([100, 132, 100, 101].map((k) => tracesOf(nd.ones(2), k)), [0, 1, 0, 1]);
 });
 
-testOnBoth("writes reach views, but no array of the caller", async (nd, expect) => {
-  const fn = nd.jit((x) => {
-    const [row, before] = [x.get(0), x.copy()];
-    nd.fill_diagonal(x.get(":", "::-1"), 9);
-    return [x, x, row, before];
-  });
-  const x = nd.array([[1, 2], [3, 4]], "int32");
-  const [written, twin, row, before] = fn(x);
-  twin.set([0, 0], 0);
-  before.set([1, 1], 0);
-  const lists = await Promise.all([written, row, before, x].map((array) => array.tolist()));
-  expect(lists, [[[1, 9], [9, 4]], [1, 9], [[1, 2], [3, 0]], [[1, 2], [3, 4]]]);
-
-  await expect.throws(() => nd.jit((y) => x.set([0], y))(x.get(1)), "TypeError", /outside the trace; write to a copy/);
-  await expect.throws(() => nd.jit((y) => nd.put(Int32Array.of(1), 0, y))(x), "TypeError", /outside the trace/);
-});
-
-testOnCpu("captured arrays and random draws are constants", async (nd, expect) => {
-  const [captured, rng] = [nd.array([1, 2]), nd.random.default_rng(1)];
-  const fn = nd.jit((x) => [x.add(captured), rng.random(2)]);
-  const [, draws] = fn(nd.zeros(2));
-  captured.set([0], 7);
-  captured.dispose();
-  expect(fn(nd.ones(2)).map((array) => array.tolistSync()), [[2, 3], draws.tolistSync()]);
-});
-
 testOnBoth("jit inside jit, or on a placeholder, joins the outer graph", async (nd, expect) => {
   const inner = nd.jit((x) => x.multiply(2));
   expect(await nd.jit((x) => inner(inner(x)).add(1))(Int32Array.of(1)).tolist(), [5]);
@@ -69,8 +43,7 @@ testOnCpu("asking a traced array for its values says what to do", async (nd, exp
   await expect.throws(() => nd.jit(async (x) => x), "TypeError", /^jit: .*cannot be async/);
   await expect.fails(() => nd.placeholder("x", { shape: [2] }).tolist(), "TypeError", advice);
   await expect.throws(() => nd.jit(3), "TypeError", /^jit: expected a function/);
-  await expect.throws(() => nd.jit((rng) => rng.random())(nd.random.default_rng(1)), "TypeError", /instance of a class/);
-  await expect.throws(() => nd.jit((x) => new Set([x]))(nd.ones(1)), "TypeError", /instance of a class/);
+  await expect.throws(() => nd.jit((x) => new Set([x]))(nd.ones(1)), "TypeError", /instance of Set cannot be rebuilt/);
   // A trace that failed is over.
   expect(nd.ones(1).add(1).dataSync()[0], 2);
 });

@@ -68,3 +68,21 @@ testOnCpu("a length that is too complex is refused", async (nd, expect) => {
   };
   await expect.throws(halveForEver, "ValueError", /^get: .* is too big/);
 });
+
+testOnBoth("a length that was read from a shape is checked in each run", async (nd, expect) => {
+  const reads = [(x) => x.get(":5").shape[0], (x) => x.get(":5").size, (x) => nd.shape(x.get("-5:").add(1))[0]];
+  for (const read of reads) {
+    const n = nd.size_param("n");
+    const [x, y] = ["x", "y"].map((name) => nd.placeholder(name, { shape: [n], dtype: "float32" }));
+    const before = nd.compile(x.sum());
+    const count = read(x);
+    const programs = { x: nd.compile(x.sum().divide(count)), y: nd.compile(y.sum().divide(count)) };
+    for (const [name, { run }] of Object.entries(programs)) {
+      expect(await run({ [name]: nd.ones(10, "float32") }).item(), 2);
+      await expect.throws(() => run({ [name]: nd.ones(3, "float32") }), "ValueError", /too small for get: it needs n - 5 >= 0/);
+    }
+    // Neither an earlier program nor one of a size that is declared anew can hold that length.
+    const later = nd.compile(nd.placeholder("x", { shape: [nd.size_param("n")], dtype: "float32" }).sum());
+    for (const { run } of [before, later]) expect(await run({ x: nd.ones(3, "float32") }).item(), 3);
+  }
+});

@@ -47,6 +47,11 @@ impl Dim {
         self.substitute(sizes).known()
     }
 
+    /// `self - other`, if that is the same for all sizes.
+    pub fn constant_excess_over(self, other: Self) -> Option<i64> {
+        (self.terms == other.terms).then(|| self.constant.saturating_sub(other.constant))
+    }
+
     /// Forgets the assumptions, as each public call does first.
     pub fn assume_nothing() {
         ASSUMPTIONS.with_borrow_mut(Vec::clear);

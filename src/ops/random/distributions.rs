@@ -13,7 +13,7 @@ use crate::{ensure, error};
 type Fill = fn(&mut Stream, &mut [u8], bool);
 
 fn floats(state: &Target, shape: &[Dim], dtype: DType, fill: Fill) -> Result<Array> {
-    draw(state, shape, dtype, &|stream, bytes| {
+    draw(state, shape, dtype, move |stream, bytes| {
         fill(stream, bytes, dtype == DType::Float32);
         Ok(())
     })
@@ -154,7 +154,7 @@ pub fn integers(
         if vary { bound.broadcast_to(&shape)?.read_now() } else { bound.read_now() }
     };
     let (lows, highs) = (read(&low)?, read(&high)?);
-    let bounds = |at: usize| {
+    let bounds = move |at: usize| {
         let low = whole(Scalar::read(lows.dtype, &lows.bytes()[at * lows.dtype.width()..]))?;
         let high = whole(Scalar::read(highs.dtype, &highs.bytes()[at * highs.dtype.width()..]))?;
         let high = high.saturating_sub(excess);
@@ -166,5 +166,7 @@ pub fn integers(
         );
         Ok((low as u64, (high - low) as u64))
     };
-    draw(&state, &shape, dtype, &|stream, bytes| fill_integers(stream, bytes, dtype, vary, &bounds))
+    draw(&state, &shape, dtype, move |stream, bytes| {
+        fill_integers(stream, bytes, dtype, vary, &bounds)
+    })
 }

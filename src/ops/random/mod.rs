@@ -1,16 +1,16 @@
 //! Random numbers.
 //!
 //! A generator's state is a typed array, which each method takes first and writes back. So draws
-//! happen on the host and at once, in the order of the calls.
+//! happen on the host and at once, in the order of the calls. Under `jit` the state is a lazy array.
 
 pub mod distributions;
 pub mod sampling;
 
-use crate::array::Array;
+use crate::array::{Array, Spec, run_on_host};
 use crate::cpu::random::{SeedSequence, Stream};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
-use crate::layout::Dim;
+use crate::layout::{Dim, checked_lengths};
 use crate::runtime::{Context, Device};
 use crate::value::{FromValue, Target, TypedArray, Value};
 use crate::{ensure, error};
@@ -57,17 +57,23 @@ pub fn default_rng(seed: Seed) -> Result<TypedArray> {
 
 /// A new array whose bytes `fill` draws, advancing the state.
 fn draw(
-    state: &Target,
+    Target(state): &Target,
     shape: &[Dim],
     dtype: DType,
-    fill: &dyn Fn(&mut Stream, &mut [u8]) -> Result<()>,
+    fill: impl Fn(&mut Stream, &mut [u8]) -> Result<()> + 'static,
 ) -> Result<Array> {
-    let words = state.0.read_now()?;
-    let stream = bytemuck::try_pod_read_unaligned(words.bytes()).ok().filter(Stream::is_valid);
-    let mut stream = stream.ok_or_else(|| error!(Type, "expected the state of a generator"))?;
-    let drawn = Array::filled(shape, dtype, &mut |bytes| fill(&mut stream, bytes))?;
-    state.0.assign(&to_state(&stream)?)?;
-    Ok(drawn)
+    checked_lengths(shape)?;
+    let outputs = vec![state.spec().clone(), Spec { shape: shape.to_vec(), dtype }];
+    let results = run_on_host(&[state], outputs, move |inputs, outputs| {
+        let stream = bytemuck::try_pod_read_unaligned(inputs[0].elements()).ok();
+        let stream = stream.filter(Stream::is_valid);
+        let mut stream = stream.ok_or_else(|| error!(Type, "expected the state of a generator"))?;
+        fill(&mut stream, outputs[1].elements_mut())?;
+        outputs[0].elements_mut().copy_from_slice(bytemuck::bytes_of(&stream));
+        Ok(())
+    })?;
+    state.assign(&results[0])?;
+    Ok(results[1].clone())
 }
 
 /// Writing to the state keeps a call on the host. This lets the rest of it follow its operands.

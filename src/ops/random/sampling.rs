@@ -63,7 +63,7 @@ pub fn choice(
     ensure!(population <= 1 << 63, Value, "{population} is out of bounds for int64");
     let weights = p.map(|p| probabilities(p, population, needed)).transpose()?;
     let (population, dtype) = (population as u64, DType::Int64);
-    let positions = draw(&state, &shape, dtype, &|stream, bytes| match &weights {
+    let positions = draw(&state, &shape, dtype, move |stream, bytes| match &weights {
         Some(weights) => sample_weighted(stream, cast_slice_mut(bytes), weights.bytes(), replace),
         None if replace => fill_integers(stream, bytes, dtype, false, &|_| Ok((0, population - 1))),
         None => sample_distinct(stream, cast_slice_mut(bytes), population, shuffle),
@@ -73,7 +73,7 @@ pub fn choice(
 }
 
 fn random_order(state: &Target, length: Dim) -> Result<Array> {
-    draw(state, &[length], DType::Int64, &|stream, bytes| {
+    draw(state, &[length], DType::Int64, move |stream, bytes| {
         permute(stream, cast_slice_mut(bytes));
         Ok(())
     })

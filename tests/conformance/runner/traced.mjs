@@ -18,20 +18,14 @@ export function isTraceable(nd, [name, args]) {
 
 /** Operands that must stay on the host may decide a shape, so the function captures those. */
 export async function invokeUnderJit(workspace, name, args) {
-  const { nd, target } = workspace;
+  const { nd } = workspace;
   const captured = [...workspace.operands.values()].filter((operand) => operand.staysOnHost && !operand.isTarget);
   const found = new Set();
   mapArrays(nd, args, (array) => captured.some(({ value }) => value === array) || found.add(array));
   const arrays = [...found];
 
-  const [result, written] = nd.jit((...traced) => {
+  return nd.jit((...traced) => {
     const tracedFor = (array) => traced[arrays.indexOf(array)] ?? array;
-    return [workspace.invoke(name, mapArrays(nd, args, tracedFor)), target && tracedFor(target.value)];
+    return workspace.invoke(name, mapArrays(nd, args, tracedFor));
   })(...arrays);
-  if (target) {
-    // An error that the GPU finds must come before the write.
-    await workspace.own(written).tobytes();
-    target.value.set(["..."], written);
-  }
-  return result;
 }

@@ -1,0 +1,181 @@
+//! The border of a trace: stored arrays that a function under `jit` uses, and lazy arrays that a
+//! function keeps after its trace.
+
+use super::{Array, Backing, Lazy};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{Availability, Capture, Program, Source, Traced, trace};
+use crate::runtime::{Context, View};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// An array from outside a function under `jit`, and what stands for it inside.
+pub struct External {
+    pub stand_in: Array,
+    /// The value of the stand-in before any write.
+    pub input: Traced,
+    /// `None` for one that is passed at each call.
+    pub captured: Option<Array>,
+}
+
+/// Tells apart views of one storage.
+type ViewKey = (usize, usize, Vec<usize>, Vec<isize>, DType);
+
+#[derive(Default)]
+struct Externals {
+    /// Where the trace started.
+    start: u64,
+    list: Vec<External>,
+    captured: HashMap<ViewKey, Array>,
+    typed: Vec<Array>,
+}
+
+thread_local! {
+    /// Only the outermost trace can be that of a function under `jit`: inner ones are inlined.
+    static EXTERNALS: RefCell<Option<Externals>> = const { RefCell::new(None) };
+}
+
+/// Begins the outermost trace, in which stored arrays are inputs and not constants.
+pub fn start_capturing() {
+    EXTERNALS.set(Some(Externals { start: trace::enter(), ..Externals::default() }));
+}
+
+/// The arrays from outside that the trace used, in the order of their inputs' ids.
+pub fn stop_capturing() -> Vec<External> {
+    EXTERNALS.take().map_or(Vec::new(), |externals| externals.list)
+}
+
+fn capturing_since() -> Option<u64> {
+    EXTERNALS.with_borrow(|externals| Some(externals.as_ref()?.start))
+}
+
+/// Arrays that a traced program takes for constants, each with a snapshot of those values.
+pub type Guards = Rc<RefCell<Vec<[View; 2]>>>;
+
+impl Array {
+    /// What stands for an argument of the function under `jit`.
+    pub fn as_parameter(&self, is_typed: bool) -> Result<Self> {
+        let start = trace::start().expect("a jit is tracing");
+        let stand_in = self.as_external(Source::Input(None), start, None)?;
+        if is_typed {
+            EXTERNALS
+                .with_borrow_mut(|all| all.as_mut().map(|all| all.typed.push(stand_in.alias())));
+        }
+        Ok(stand_in)
+    }
+
+    /// Whether this stands for a typed array that was passed to the function under `jit`.
+    pub fn is_typed_parameter(&self) -> bool {
+        let is_same =
+            |typed: &Self| typed.lazy().zip(self.lazy()).is_some_and(|(a, b)| Rc::ptr_eq(&a, &b));
+        EXTERNALS.with_borrow(|all| all.as_ref().is_some_and(|all| all.typed.iter().any(is_same)))
+    }
+
+    /// What stands for the state of a generator, which is passed at each call too. A draw
+    /// advances it wherever it is made, also in an inner trace.
+    pub fn as_generator_state(&self) -> Result<Self> {
+        self.as_external(Source::Capture(Capture::of(&self.view()?)?), u64::MAX, None)
+    }
+
+    /// Traces that start after `born` may not write to the stand-in.
+    fn as_external(&self, source: Source, born: u64, captured: Option<Self>) -> Result<Self> {
+        let input = Self::leaf(source, self.spec().clone())?.traced()?;
+        let stand_in = Self::born_at(input.clone(), born);
+        let external = External { stand_in: stand_in.clone(), input, captured };
+        EXTERNALS
+            .with_borrow_mut(|all| all.as_mut().expect("a jit is tracing").list.push(external));
+        Ok(stand_in)
+    }
+
+    /// The array as a public function is to take it. One that outlived its trace gets its values
+    /// now, and under `jit` one from outside is captured.
+    pub fn admitted(&self) -> Result<Self> {
+        let start = capturing_since();
+        if let Some(lazy) = self.lazy()
+            && (lazy.has_outlived_trace() || start.is_some_and(|start| lazy.born() < start))
+        {
+            self.materialise()?;
+        }
+        let (Some(start), Some(view)) = (start, self.stored()) else { return Ok(self.clone()) };
+        let key = view_key(view);
+        let known = EXTERNALS.with_borrow(|all| all.as_ref()?.captured.get(&key).cloned());
+        let stand_in = match known {
+            Some(stand_in) => stand_in,
+            None => {
+                let whole = Self::new(self.spec().clone(), Backing::Stored(view.clone()), true);
+                let new =
+                    self.as_external(Source::Capture(Capture::of(view)?), start, Some(whole))?;
+                new.lazy().expect("a stand-in is lazy").store_base(view.clone())?;
+                EXTERNALS.with_borrow_mut(|all| all.as_mut()?.captured.insert(key, new.clone()));
+                new
+            }
+        };
+        Ok(if self.0.writable { stand_in.alias() } else { stand_in.read_only() })
+    }
+
+    /// The array as the call with this serial number is to give it. In a trace, one that the call
+    /// has stored becomes a constant, so that it is not later taken for an array from outside.
+    pub fn released(&self, call: u32) -> Result<Self> {
+        match self.stored().filter(|_| trace::start().is_some()) {
+            Some(view) if view.is_made_by(call) || capturing_since().is_some() => {
+                let constant = Self::leaf(Source::constant(view.clone()), self.spec().clone())?;
+                Ok(if self.0.writable { constant } else { constant.read_only() })
+            }
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// Lets an array that a trace made be used afterwards, if it depends on no argument. It gets
+    /// its values on its first use, and a write to them is then noticed by `guards`.
+    pub fn outlive_trace(&self, guards: &Guards) -> bool {
+        let is_known = |lazy: &Rc<Lazy>| {
+            lazy.stored_base().is_some() || lazy.availability() <= Availability::OnDevice
+        };
+        self.lazy().filter(is_known).inspect(|lazy| lazy.outlive_trace(guards)).is_some()
+    }
+
+    /// Makes a lazy array a stored one, as all its views will be, unless its values are unknown.
+    pub fn materialise(&self) -> Result<()> {
+        let Some(lazy) = self.lazy() else { return Ok(()) };
+        if lazy.stored_base().is_none() {
+            if lazy.availability() > Availability::OnDevice {
+                return Ok(());
+            }
+            lazy.store_base(Program::evaluate(&[lazy.base_value()])?.remove(0))?;
+        }
+        let view = lazy.stored_view()?;
+        self.0.lazy.take();
+        self.0.was_lazy.set(true);
+        self.0.view.get_or_init(|| view);
+        Ok(())
+    }
+}
+
+fn view_key(view: &View) -> ViewKey {
+    let (storage, layout) = (view.storage_identity().0, &view.layout);
+    (storage, layout.offset, layout.shape.clone(), layout.strides.clone(), view.dtype)
+}
+
+/// Stores, on the host, those of a trace's arrays that depend on no array from outside it, and
+/// tells which they are, counting those that were stored since. Unlike lazy arrays, stored ones are freed without waiting for finalizers.
+pub fn materialise_constants(arrays: &[Array]) -> Vec<bool> {
+    let constant =
+        |array: &Array| array.lazy().filter(|lazy| lazy.availability() == Availability::Constant);
+    let constants: Vec<_> = arrays.iter().map(constant).collect();
+    let unstored: Vec<_> =
+        constants.iter().flatten().filter(|lazy| lazy.stored_base().is_none()).collect();
+    let values: Vec<_> = unstored.iter().map(|lazy| lazy.base_value()).collect();
+    Context::on_host(|| {
+        // One program shares the work. If it fails, each array is tried alone.
+        for (lazy, view) in unstored.iter().zip(Program::evaluate(&values).into_iter().flatten()) {
+            lazy.store_base(view).ok();
+        }
+        let pairs = arrays.iter().zip(&constants);
+        pairs
+            .map(|(array, lazy)| {
+                array.0.was_lazy.get() || lazy.is_some() && array.materialise().is_ok()
+            })
+            .collect()
+    })
+}

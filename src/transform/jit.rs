@@ -1,0 +1,206 @@
+//! Functions under `jit`: a pure program, with the writes and the aliasing of the function put back
+//! around it.
+//!
+//! Arguments, captured arrays and the states of generators are all inputs of the program. The last
+//! value of one that was written is an output, which is assigned to it after each run.
+
+use super::compiled::name;
+use crate::array::capture::{External, Guards};
+use crate::array::{Array, Path};
+use crate::error::Result;
+use crate::graph::{Node, Program, Source, Traced};
+use crate::runtime::{Context, View, writes_overlap};
+use crate::{ensure, fail};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+pub struct Jitted {
+    program: Program,
+    /// In the order of their nodes' ids.
+    inputs: Vec<Input>,
+    results: Vec<Returned>,
+    pub guards: Guards,
+}
+
+struct Input {
+    node: Rc<Node>,
+    /// `None` for one that is passed at each call.
+    captured: Option<Array>,
+    /// The output that holds its last value, if it is written.
+    written: Option<usize>,
+    /// Whether the writes or the results would differ for an array that is not contiguous.
+    must_be_contiguous: bool,
+}
+
+/// A result, as a view of what holds its elements.
+struct Returned {
+    base: Base,
+    path: Path,
+    writable: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Base {
+    Input(usize),
+    Output(usize),
+}
+
+pub struct Argument {
+    pub array: Array,
+    /// It is a copy of a typed array, to which a write must be copied back at once.
+    pub is_typed: bool,
+}
+
+pub enum Outcome {
+    /// The results, and the arguments that were written.
+    Done(Vec<Array>, Vec<Array>),
+    /// Values that the trace relied on have changed, so the function must be traced again.
+    Stale,
+    /// The arrays lie in memory in a way that the trace did not foresee, and the function must run
+    /// as it is written.
+    Unforeseen,
+}
+
+impl Jitted {
+    pub fn new(externals: Vec<External>, results: &[Array]) -> Result<Self> {
+        let (mut outputs, mut inputs, mut bases) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut output = |value: Traced| {
+            outputs.push(value);
+            outputs.len() - 1
+        };
+        let results: Vec<_> = results.iter().map(Array::as_lazy).collect::<Result<_>>()?;
+        let mut views_of = HashMap::<usize, usize>::new();
+        results
+            .iter()
+            .for_each(|(_, lazy)| *views_of.entry(lazy.base_identity()).or_default() += 1);
+
+        for External { stand_in, input, captured } in externals {
+            let (_, lazy) = stand_in.as_lazy()?;
+            let (last, identity) = (lazy.base_value(), lazy.base_identity());
+            let written = (!last.is(&input)).then(|| output(last));
+            let is_exposed = written.is_some() || views_of.contains_key(&identity);
+            let must_be_contiguous = is_exposed && lazy.is_assumed_contiguous();
+            bases.insert(identity, Base::Input(inputs.len()));
+            inputs.push(Input { node: input.node, captured, written, must_be_contiguous });
+        }
+        let mut returned = Vec::new();
+        for (array, lazy) in &results {
+            let (identity, writable) = (lazy.base_identity(), array.is_writable());
+            // A lone view of a temporary needs only its own elements.
+            let (base, path) = if views_of[&identity] == 1 && !bases.contains_key(&identity) {
+                (Base::Output(output(array.traced()?)), Path::default())
+            } else {
+                let new = || Base::Output(output(lazy.base_value()));
+                (*bases.entry(identity).or_insert_with(new), lazy.path())
+            };
+            returned.push(Returned { base, path, writable });
+        }
+
+        let program = Program::new(&outputs);
+        let jitted = Self { program, inputs, results: returned, guards: Guards::default() };
+        for node in jitted.program.inputs() {
+            if let Some(name) = name(node) {
+                fail!(Type, "the function uses the placeholder '{name}'; pass it as an argument");
+            }
+            let is_own = jitted.position(node).is_some();
+            ensure!(is_own, Type, "a traced array was used outside the function that made it");
+        }
+        Ok(jitted)
+    }
+
+    fn position(&self, node: &Node) -> Option<usize> {
+        self.inputs.binary_search_by_key(&node.id, |input| input.node.id).ok()
+    }
+
+    pub fn writes_to_argument(&self) -> bool {
+        let is_argument = |input: &&Input| matches!(input.node.source, Source::Input(_));
+        self.inputs.iter().filter(is_argument).any(|input| input.written.is_some())
+    }
+
+    /// `arguments` has the function's own, and then the states of its generators.
+    pub fn call(&self, arguments: Vec<Argument>, is_first: bool) -> Result<Outcome> {
+        let (mut arguments, mut arrays, mut views) =
+            (arguments.into_iter(), Vec::new(), Vec::new());
+        let mut host_only = false;
+        for input in &self.inputs {
+            let captured = input.captured.clone().map(|array| Argument { array, is_typed: false });
+            let given = captured.or_else(|| arguments.next());
+            let given = given.filter(|given| *given.array.spec() == input.node.outputs[0]);
+            let Some(Argument { array, is_typed }) = given else {
+                fail!(Type, "the arguments differ from the traced ones")
+            };
+            if input.written.is_some() {
+                array.check_writable()?;
+                host_only |= is_typed && !input.is_generator_state();
+            }
+            views.push(array.view()?);
+            arrays.push(array);
+        }
+        if !is_first && self.is_stale(&views) {
+            return Ok(Outcome::Stale);
+        }
+        if self.is_unforeseen(&views) {
+            return Ok(Outcome::Unforeseen);
+        }
+        Context { host_only, ..Context::current() }.enter(|| self.run(&arrays, &views))
+    }
+
+    fn is_stale(&self, views: &[View]) -> bool {
+        let has_changed = |(input, view): (&Input, &View)| {
+            input.read_values().is_some_and(|snapshot| !view.is_unchanged_since(snapshot))
+        };
+        self.inputs.iter().zip(views).any(has_changed)
+            || self.guards.borrow().iter().any(|[view, old]| !view.is_unchanged_since(old))
+    }
+
+    fn is_unforeseen(&self, views: &[View]) -> bool {
+        let pairs = || self.inputs.iter().zip(views);
+        let is_used = |(input, _): &(&Input, _)| {
+            input.written.is_some()
+                || input.read_values().is_some()
+                || self.program.reads(&input.node)
+        };
+        let used = || pairs().filter(is_used).map(|(input, view)| (view, input.written.is_some()));
+        pairs().any(|(input, view)| input.must_be_contiguous && !view.layout.is_contiguous())
+            || self.inputs.iter().any(|input| input.written.is_some())
+                && writes_overlap(&used().collect::<Vec<_>>())
+    }
+
+    fn run(&self, arrays: &[Array], views: &[View]) -> Result<Outcome> {
+        let run = self.program.run(&|node| Some(views[self.position(node)?].clone()), &[])?;
+        // These are snapshots, so one write cannot change what the next one assigns.
+        let outputs: Vec<_> =
+            run.gated()?.into_iter().map(Array::from_view).collect::<Result<_>>()?;
+        let mut written = Vec::new();
+        for (input, array) in self.inputs.iter().zip(arrays) {
+            let Some(at) = input.written else { continue };
+            if input.is_generator_state() {
+                // The next draw cannot wait for the checks of values on the GPU.
+                Context::on_host(|| array.assign(&Array::from_view(run.outputs[at].clone())?))?;
+            } else {
+                array.assign(&outputs[at])?;
+            }
+            written.push(array.clone());
+        }
+        let result = |Returned { base, path, writable }: &Returned| {
+            let view = path.follow(match *base {
+                Base::Input(at) => &arrays[at],
+                Base::Output(at) => &outputs[at],
+            })?;
+            Ok(if *writable { view } else { view.read_only() })
+        };
+        Ok(Outcome::Done(self.results.iter().map(result).collect::<Result<_>>()?, written))
+    }
+}
+
+impl Input {
+    fn is_generator_state(&self) -> bool {
+        self.captured.is_none() && matches!(self.node.source, Source::Capture(_))
+    }
+
+    /// The values that it had when it was traced, if they were read.
+    fn read_values(&self) -> Option<&View> {
+        let Source::Capture(capture) = &self.node.source else { return None };
+        capture.is_read.get().then_some(&capture.snapshot)
+    }
+}
