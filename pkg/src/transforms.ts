@@ -64,7 +64,7 @@ export function cond<Args extends unknown[], Result>(
     if (first.structure !== second.structure) {
       throw new TypeError(`cond: the branches give ${first.structure} and ${second.structure}`);
     }
-    const results = wasm.cond([pred, first.leaves, second.leaves], first.start, second.start);
+    const results = wasm.cond([pred, first.leaves, second.leaves], first.start);
     return first.build(results) as Result;
   });
 }

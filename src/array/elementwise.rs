@@ -1,10 +1,12 @@
 //! Scalar operations on whole arrays, with NumPy's broadcasting and promotion.
 
 use super::numbers::{are_integers, check_fits, guard, operand_types};
-use super::{Array, Backing, Primitive, Spec, Update, apply_one};
+use super::primitives::Elementwise;
+use super::writing::Update;
 use crate::dtype::{DType, Kind, OperandType, Scalar};
 use crate::error::Result;
-use crate::layout::{Dim, broadcast_shapes};
+use crate::graph::{Array, Backing, Spec, apply_one};
+use crate::layout::Dim;
 use crate::runtime::{Second, map_at_once};
 use crate::scalar::{Op, Signature};
 use crate::{ensure, error};
@@ -192,9 +194,7 @@ fn beyond_range(operands: &[Operand], dtype: DType) -> Result<Option<[Operand; 2
 /// Applies a ufunc.
 pub fn map(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Array> {
     let (signature, arrays) = prepare(op, operands, dtype, None)?;
-    let shape = broadcast_shapes(&arrays.iter().map(Array::shape).collect::<Vec<_>>())?;
-    let inputs: Vec<_> = arrays.iter().collect();
-    apply_one(Primitive::Elementwise(signature), &inputs, shape, signature.output)
+    apply_one(&Elementwise(signature), &arrays.iter().collect::<Vec<_>>())
 }
 
 /// As [`map`] outside a trace, where that is one loop over host arrays with nothing to

@@ -1,88 +1,14 @@
-//! Where an array's values are, and getting at them.
+//! Work that needs values on the host.
 
-use super::{Array, Backing, Primitive, Spec, apply, is_tracing};
+use super::{Array, Spec, run_on_host};
 use crate::cpu::{Input, Output};
-use crate::dtype::{DType, Scalar};
+use crate::dtype::DType;
+use crate::ensure;
 use crate::error::Result;
-use crate::graph::Availability;
-use crate::kernel::{HostRoutine, Routine};
-use crate::layout::{Dim, checked_lengths};
-use crate::runtime::{self, Context, Device, HostArray, View, poll_once};
-use crate::{ensure, error};
-use std::pin::pin;
-use std::rc::Rc;
+use crate::layout::Dim;
+use crate::runtime::Context;
 
 impl Array {
-    /// Where the newest values are, or will be.
-    pub fn device(&self) -> Device {
-        match self.backing() {
-            Backing::Stored(view) => view.device(),
-            Backing::Lazy(lazy) => lazy.stored_base().map_or(Device::Cpu, View::device),
-        }
-    }
-
-    pub fn pin(&self) -> Option<Device> {
-        self.stored()?.pin()
-    }
-
-    pub fn to_device(&self, device: Device) -> Result<Self> {
-        if self.pin() == Some(device) {
-            return Ok(self.clone());
-        }
-        Self::from_view(runtime::to_device(&self.view()?, device)?)
-    }
-
-    /// The values as they are now, whatever is written to either array later.
-    pub fn snapshot(&self) -> Result<Self> {
-        match self.stored() {
-            Some(view) if !is_tracing() => Self::from_view(runtime::snapshot(view)?),
-            _ => self.traced().map(Self::from),
-        }
-    }
-
-    pub fn is_contiguous(&self) -> bool {
-        match self.backing() {
-            Backing::Stored(view) => view.layout.is_contiguous(),
-            Backing::Lazy(lazy) => lazy.is_contiguous(),
-        }
-    }
-
-    /// Whether `reshape` to this shape, which has the array's size, gives a view.
-    pub fn reshapes_in_place(&self, shape: &[Dim]) -> Result<bool> {
-        Ok(match self.backing() {
-            Backing::Stored(view) => view.layout.reshaped(&checked_lengths(shape)?).is_some(),
-            Backing::Lazy(lazy) => lazy.reshapes_in_place(self.shape(), shape),
-        })
-    }
-
-    /// Whether the values can be had without waiting.
-    pub fn is_on_host(&self) -> bool {
-        match self.stored() {
-            Some(view) => view.is_on_host(),
-            None => {
-                self.traced().is_ok_and(|value| value.node.availability <= Availability::OnHost)
-            }
-        }
-    }
-
-    /// The values as they are at this call.
-    pub fn read(&self) -> impl Future<Output = Result<HostArray>> + use<> {
-        let read = self.view().map(|view| runtime::read(&view));
-        async { read?.await }
-    }
-
-    /// The values, if they are on the host.
-    pub fn read_now(&self) -> Result<HostArray> {
-        ensure!(
-            self.is_lazy() || self.is_on_host(),
-            Device,
-            "values that are needed at once are on the GPU or still queued; pass the result of \
-             `await array.data()`"
-        );
-        let read = Context::on_host(|| poll_once(pin!(self.read())));
-        read.ok_or_else(|| error!(Device, "the values are still being computed"))?
-    }
-
     /// A flat array of `dtype` with the same bytes as this one, which is on the host.
     pub fn reinterpret(&self, dtype: DType) -> Result<Self> {
         let values = self.read_now()?;
@@ -103,29 +29,22 @@ impl Array {
         })
     }
 
-    /// The value of a 0-d integer array, as a length.
-    pub async fn length(&self) -> Result<Dim> {
-        Ok(length_of(&self.read().await?))
+    /// The array, if it is stored and its values can be had without waiting.
+    pub fn at_hand(&self) -> Option<&Self> {
+        self.stored().is_some_and(|view| view.is_on_host()).then_some(self)
     }
 
-    pub fn length_now(&self) -> Result<Dim> {
-        Ok(length_of(&self.read_now()?))
+    /// The coordinates of a mask's true elements, unless their number would have to be waited for.
+    pub fn true_coordinates_now(&self) -> Option<Result<Self>> {
+        let find = || self.true_coordinates(self.count_nonzero()?.length_now()?);
+        self.is_on_host().then(|| Context::on_host(find))
     }
 }
 
-fn length_of(value: &HostArray) -> Dim {
-    let length = value.scalars().next().and_then(Scalar::integer).unwrap_or_default();
-    length.try_into().unwrap_or(i64::MAX).into()
-}
-
-/// Fills new arrays by a function of host memory, which takes its turn in the queue. The operands
-/// are contiguous. It is not called if every output is empty.
-pub fn run_on_host(
-    inputs: &[&Array],
-    outputs: Vec<Spec>,
-    function: impl Fn(&[Input], &mut [Output]) -> Result<()> + 'static,
-) -> Result<Vec<Array>> {
-    apply(Primitive::Routine(Routine::Host(HostRoutine(Rc::new(function)))), inputs, outputs)
+/// Runs `body` on the host if the operands are at hand there, so that its results are too.
+pub fn beside<T>(operands: &[&Array], body: impl FnOnce() -> T) -> T {
+    let are_at_hand = operands.iter().all(|operand| operand.at_hand().is_some());
+    if are_at_hand { Context::on_host(body) } else { body() }
 }
 
 /// Queues `body`, which gets copies of the inputs whose values it can read at once, and must give

@@ -1,12 +1,12 @@
-//! New arrays, and copies.
+//! New arrays.
 
-use super::{Array, Primitive, Update, apply_one, is_tracing};
+use super::Array;
 use crate::cpu::Bytes;
 use crate::dtype::{DType, Scalar};
+use crate::ensure;
 use crate::error::Result;
-use crate::layout::{Dim, Layout, Tuple, checked_lengths};
-use crate::runtime::{View, fill_at_once};
-use crate::{ensure, error};
+use crate::layout::{Dim, Tuple, checked_lengths};
+use crate::runtime::View;
 use bytemuck::Pod;
 
 impl Array {
@@ -42,19 +42,6 @@ impl Array {
         Self::from_bytes(value.to_element(dtype)?.bytes(), &[], dtype)
     }
 
-    /// A length as a 0-d array, which is lazy if the length is symbolic.
-    pub fn of_size(size: Dim, dtype: DType) -> Result<Self> {
-        if !size.is_symbolic() {
-            return Self::scalar(size.known()?.into(), dtype);
-        }
-        let lazy = |dtype| apply_one(Primitive::Size(size), &[], Vec::new(), dtype);
-        let Some((least, most)) = dtype.integer_range().filter(|_| dtype != DType::Int64) else {
-            return lazy(dtype);
-        };
-        let error = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");
-        lazy(DType::Int64)?.require(least, most, error)?.cast(dtype)
-    }
-
     pub fn full(shape: &[Dim], value: Scalar, dtype: DType) -> Result<Self> {
         Self::scalar(value, dtype)?.convert(shape, dtype)
     }
@@ -63,40 +50,7 @@ impl Array {
         Self::full(shape, 0.into(), dtype)
     }
 
-    /// 0, 1, 2 and so on, `length` of them.
-    pub fn iota(length: impl Into<Dim>, dtype: DType) -> Result<Self> {
-        apply_one(Primitive::Iota, &[], vec![length.into()], dtype)
-    }
-
-    /// A contiguous copy, broadcast to `shape` and cast to `dtype`.
-    pub fn convert(&self, shape: &[Dim], dtype: DType) -> Result<Self> {
-        self.check_broadcasts_to(shape)?;
-        apply_one(Primitive::Convert, &[self], shape.to_vec(), dtype)
-    }
-
-    pub fn copy(&self) -> Result<Self> {
-        self.convert(self.shape(), self.dtype())
-    }
-
-    /// The array itself if it has this dtype, and otherwise a copy.
-    pub fn cast(&self, dtype: DType) -> Result<Self> {
-        if self.dtype() == dtype { Ok(self.clone()) } else { self.convert(self.shape(), dtype) }
-    }
-
-    /// Sets each `self[i, ..., i]` with no view and no array for the value, which would take longer
-    /// than a thousand writes. It declines on anything unusual, errors included.
-    pub fn fill_diagonal_directly(&self, value: Scalar) -> Option<()> {
-        let view = self.stored().filter(|_| self.0.writable && !is_tracing())?;
-        let Layout { shape, strides, offset } = &*view.layout;
-        let step = strides.iter().fold(0, |step: isize, &stride| step.wrapping_add(stride));
-        let part =
-            Layout { shape: vec![*shape.iter().min()?], strides: vec![step], offset: *offset };
-        fill_at_once(view, &part, value.to_element(view.dtype).ok()?)
-    }
-
-    /// Overwrites the elements with `values`, broadcast and cast.
-    pub fn assign(&self, values: &Self) -> Result<()> {
-        values.check_broadcasts_to(self.shape())?;
-        self.update(Update::Assign, &[values])
+    pub fn zeros_like(&self) -> Result<Self> {
+        Self::zeros(self.shape(), self.dtype())
     }
 }

@@ -1,13 +1,15 @@
 //! Views: the same elements, arranged differently.
 
-use super::{Array, Movement, Primitive, apply_one};
+use super::Array;
+use super::primitives::Movement;
 use crate::ensure;
 use crate::error::Result;
+use crate::graph::apply_one;
 use crate::layout::{Dim, Tuple, broadcasts_to, other_axes};
 
 impl Array {
-    fn moved(&self, movement: Movement, shape: Vec<Dim>) -> Result<Self> {
-        apply_one(Primitive::Move(movement), &[self], shape, self.dtype())
+    fn moved(&self, movement: Movement) -> Result<Self> {
+        apply_one(&movement, &[self])
     }
 
     /// `length` elements of an axis from `start` on, all of them in range.
@@ -22,7 +24,7 @@ impl Array {
 
     /// As `slice`, with the elements `step` apart.
     pub fn stepped(&self, axis: usize, start: Dim, step: i64, length: Dim) -> Result<Self> {
-        self.moved(Movement::Slice { axis, start, step }, self.shape_with(axis, length))
+        self.moved(Movement::Slice { axis, start, step, length })
     }
 
     /// What lies at one position of an axis, without that axis.
@@ -41,8 +43,7 @@ impl Array {
         if order.is_sorted() && !self.is_lazy() {
             return Ok(self.alias());
         }
-        let shape = order.iter().map(|&axis| self.dim(axis)).collect();
-        self.moved(Movement::Permute(order.to_vec()), shape)
+        self.moved(Movement::Permute(order.to_vec()))
     }
 
     /// Brings distinct axes to the front, in the given order.
@@ -67,13 +68,18 @@ impl Array {
         self.permute(&order)
     }
 
+    /// Exchanges the last two axes.
+    pub fn transposed(&self) -> Result<Self> {
+        self.swap_axes(self.rank() - 2, self.rank() - 1)
+    }
+
     /// Checks that the shapes fit. The result may repeat elements, so do not write to it.
     pub fn broadcast_to(&self, shape: &[Dim]) -> Result<Self> {
         if self.shape() == shape {
             return Ok(self.clone());
         }
         self.check_broadcasts_to(shape)?;
-        self.moved(Movement::Broadcast, shape.to_vec())
+        self.moved(Movement::Broadcast(shape.to_vec()))
     }
 
     pub(super) fn check_broadcasts_to(&self, shape: &[Dim]) -> Result<()> {
@@ -90,7 +96,7 @@ impl Array {
         }
         let (from, to) = (Tuple(self.shape()), Tuple(shape));
         ensure!(self.size() == Dim::product(shape), Value, "cannot reshape {from} into {to}");
-        self.moved(Movement::Reshape, shape.to_vec())
+        self.moved(Movement::Reshape(shape.to_vec()))
     }
 
     pub fn ravel(&self) -> Result<Self> {
@@ -101,6 +107,15 @@ impl Array {
     pub fn insert_axes(&self, at: usize, count: usize) -> Result<Self> {
         let (before, after) = self.shape().split_at(at);
         self.reshape(&[before, &vec![1.into(); count], after].concat())
+    }
+
+    /// Adds axes of length 1 at distinct positions of the result.
+    pub fn with_axes(&self, axes: &[usize]) -> Result<Self> {
+        let mut shape = self.shape().to_vec();
+        for axis in (0..self.rank() + axes.len()).filter(|axis| axes.contains(axis)) {
+            shape.insert(axis, 1.into());
+        }
+        self.reshape(&shape)
     }
 
     /// Adds leading axes of length 1 until there are at least `rank`.
@@ -117,14 +132,12 @@ impl Array {
             true => self.clone(),
             false => self.slice(rows, top, length)?.slice(columns, left, length)?,
         };
-        square.moved(Movement::Diagonal, square.shape()[..columns].to_vec())
+        square.moved(Movement::Diagonal)
     }
 
     /// Every run of `length` elements along `axis`, on a new last axis. They overlap.
     pub fn windows(&self, axis: usize, length: Dim) -> Result<Self> {
-        let mut shape = self.shape_with(axis, self.dim(axis) - length + 1);
-        shape.push(length);
-        self.moved(Movement::Window { axis }, shape)
+        self.moved(Movement::Window { axis, length })
     }
 
     /// A view of the real part.
@@ -143,7 +156,6 @@ impl Array {
     }
 
     fn part(&self, imaginary: bool) -> Result<Self> {
-        let part = Primitive::Move(Movement::Part { imaginary });
-        apply_one(part, &[self], self.shape().to_vec(), self.dtype().real())
+        self.moved(Movement::Part { imaginary })
     }
 }

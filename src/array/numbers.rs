@@ -4,10 +4,10 @@
 //! Beside integer or boolean arrays it is an integer, and a result that does not fit is an error.
 //! Elsewhere it is a float. Bigints and Rust's integers are Python's `int`, and are never checked.
 
-use super::{Array, Operand, is_tracing, map};
+use super::{Array, Operand, map};
 use crate::dtype::{DType, OperandType, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::Mark;
+use crate::graph::is_tracing;
 use crate::layout::Dim;
 use crate::scalar::{Interval, Op};
 use crate::{ensure, error};
@@ -100,11 +100,7 @@ impl Array {
     pub fn unless(&self, is_bad: &Self, error: impl Fn() -> Error + 'static) -> Result<Self> {
         let checked = is_bad.require(0, 0, move |_, _| error())?;
         // A mark spares the kernels that use the result from computing the condition.
-        if checked.is_lazy() {
-            self.marked(Mark::After, &[checked])
-        } else {
-            self.provided(&checked)
-        }
+        if checked.is_lazy() { self.after(&[checked]) } else { self.provided(&checked) }
     }
 }
 

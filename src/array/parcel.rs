@@ -1,12 +1,11 @@
 //! Describes the arrays that share one storage, so that they can be made again from its bytes.
 
-use super::{Array, Backing, Spec};
 use crate::cpu::Bytes;
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::{Array, Backing, Spec};
 use crate::layout::Layout;
 use crate::runtime::{Device, View};
-use std::rc::Rc;
 
 const PINS: [Option<Device>; 3] = [None, Some(Device::Cpu), Some(Device::WebGpu)];
 
@@ -20,11 +19,11 @@ pub fn pack(arrays: &[&Array]) -> Option<(View, Vec<i32>)> {
     let first = arrays.first()?.stored()?;
     let mut words = vec![PINS.iter().position(|&pin| pin == first.pin())? as i32];
     for array in arrays {
-        let view = array.stored().filter(|_| Rc::strong_count(&array.0) == 1)?;
+        let view = array.stored().filter(|_| !array.has_clones())?;
         let Layout { shape, strides, offset } = &*view.layout;
         words.extend([
             view.dtype as i32,
-            array.0.writable.into(),
+            array.is_writable().into(),
             *offset as i32,
             shape.len() as i32,
         ]);

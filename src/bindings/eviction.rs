@@ -11,8 +11,8 @@ use crate::cpu::{Bytes, headroom};
 use crate::dtype::DType;
 use crate::error;
 use crate::error::Result;
-use crate::table::{Key, Table};
 use std::cell::Cell;
+use std::collections::HashMap;
 use wasm_bindgen::prelude::*;
 
 /// How much may pile up between two evictions.
@@ -58,11 +58,11 @@ fn recover_reserve() -> Result<()> {
 
 #[cold]
 fn evict(smallest: usize) {
-    let (mut groups, mut by_storage) = (Vec::<Vec<usize>>::new(), Table::default());
+    let (mut groups, mut by_storage) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for handle in handles::idle() {
         let storage = handles::with(&[handle], &mut |arrays| storage_of(arrays[0]));
         if let Some((address, _)) = storage.filter(|&(_, size)| size >= smallest) {
-            let group = by_storage.intern(Key::of(&address), groups.len());
+            let group = *by_storage.entry(address).or_insert(groups.len());
             groups.resize(groups.len().max(group + 1), Vec::new());
             groups[group].push(handle);
         }

@@ -5,11 +5,11 @@ use super::Thrown;
 use super::decode::Decoder;
 use super::encode::encode;
 use super::typed_guards::{TypedGuards, USED};
-use crate::array::{Array, capture};
+use crate::array::Array;
 use crate::error::Result;
-use crate::graph::trace;
+use crate::graph::{capture, trace};
 use crate::runtime::Context;
-use crate::transform::{self, Argument, Branch, Compiled, Jitted, Outcome, Tape, settle};
+use crate::transform::{self, Argument, Compiled, Jitted, Outcome, Tape, settle};
 use crate::value::{FromValue, Shape, Value};
 use std::fmt::Write;
 use wasm_bindgen::prelude::*;
@@ -263,19 +263,13 @@ fn parts<const N: usize>(list: Value) -> Result<[Value; N]> {
 
 /// `list` holds the predicate and the results of both branches.
 #[wasm_bindgen]
-pub fn cond(list: &JsValue, then_start: f64, otherwise_start: f64) -> Result<JsValue, Thrown> {
+pub fn cond(list: &JsValue, start: f64) -> Result<JsValue, Thrown> {
     let results = call("cond", true, list, |list| {
         let [pred, then, otherwise] = parts(list)?;
-        let branch = |results, start: f64| {
-            Vec::from_value(results).map(|results| Branch { start: start as u64, results })
-        };
-        settle(transform::cond(
-            &pred.to_array(None)?,
-            branch(then, then_start)?,
-            branch(otherwise, otherwise_start)?,
-        )?)
+        let (then, otherwise) = (Vec::from_value(then)?, Vec::from_value(otherwise)?);
+        settle(transform::cond(&pred.to_array(None)?, start as u64, then, otherwise)?)
     });
-    encode(results?.into()).map_err(Thrown)
+    Ok(encode(results?.into())?)
 }
 
 /// The indices for the shape that `list` holds. This must be the first call of a trace.

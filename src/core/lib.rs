@@ -7,4 +7,3 @@ pub mod error;
 pub mod kernel;
 pub mod layout;
 pub mod scalar;
-pub mod table;

@@ -5,7 +5,7 @@ use crate::kernel::{Lambda, NodeId};
 use crate::layout::Dim;
 use crate::scalar::Op;
 
-#[derive(Clone, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Index {
     /// In the order of their nodes, with no factor of zero.
     terms: Vec<(NodeId, Dim)>,

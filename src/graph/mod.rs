@@ -1,18 +1,33 @@
-//! The primitives, run at once or recorded as a graph; and programs, which fuse a graph into
-//! kernels.
+//! Arrays, stored or lazy; the rules that a primitive has; and programs, which fuse a graph of
+//! primitives into kernels. Nothing here knows any one primitive.
 
+mod array;
 pub mod assumptions;
-pub mod eager;
+pub mod capture;
 mod index;
+mod lazy;
 mod lower;
 mod node;
 mod primitive;
 mod print;
 mod program;
+mod range_check;
+mod reading;
+pub mod rewrite;
 mod schedule;
 mod sizes;
+mod subgraph;
 pub mod trace;
 
+pub use array::{Array, Backing, apply, apply_one, is_tracing, stored};
+pub use index::Index;
+pub use lazy::{Lazy, Path};
+pub use lower::Site;
 pub use node::{Availability, Capture, Node, Source, Traced, ancestors};
-pub use primitive::{Bound, Mark, Movement, Primitive, RangeCheck, Spec, Update};
-pub use program::Program;
+pub use primitive::{
+    Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Rearrangement, Spec,
+};
+pub use program::{Program, reduction};
+pub use range_check::{Bound, RangeCheck};
+pub use schedule::MAX_BUFFERS;
+pub use subgraph::Subgraph;

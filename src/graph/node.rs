@@ -1,11 +1,13 @@
 //! The record of one operation on lazy arrays.
 
 use super::assumptions::Assumptions;
-use super::{Mark, Movement, Primitive, Spec};
+use super::{Fusable, Lowering, Primitive, RangeCheck, Rearrangement, Spec, Subgraph};
+use crate::cpu::headroom;
 use crate::ensure;
 use crate::error::Result;
-use crate::layout::{MAX_RANK, checked_lengths};
+use crate::layout::{Dim, MAX_RANK, checked_lengths};
 use crate::runtime::{Context, View, snapshot};
+use crate::scalar::Op;
 use std::cell::Cell;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -19,7 +21,7 @@ thread_local! {
 }
 
 pub enum Source {
-    /// A placeholder or, with no name, an argument of a function under `jit`.
+    /// A placeholder or, with no name, an argument of a subgraph or of a function under `jit`.
     Input(Option<String>),
     /// An index of a lambda that is being traced.
     Coordinate,
@@ -30,7 +32,7 @@ pub enum Source {
     },
     /// An input of a function under `jit` whose values are known while it is traced.
     Capture(Capture),
-    Apply(Primitive),
+    Apply(Rc<dyn Primitive>),
 }
 
 impl Source {
@@ -107,26 +109,41 @@ impl Node {
         NEXT_ID.replace(NEXT_ID.get() + 1)
     }
 
-    /// Records an operation, and gives its outputs.
-    pub fn record(source: Source, inputs: Vec<Traced>, outputs: Vec<Spec>) -> Result<Vec<Traced>> {
-        let function = Context::current().function;
-        Self::create(source, inputs, outputs, function, Assumptions::of_call(function))
+    /// Records a primitive, and gives its outputs.
+    pub fn apply(primitive: &dyn Primitive, inputs: Vec<Traced>) -> Result<Vec<Traced>> {
+        let outputs = infer(primitive, &inputs)?;
+        Self::record(Source::Apply(primitive.shared()), inputs, outputs)
     }
 
-    /// Records an operation that takes this one's place in a rewritten graph.
-    pub fn replacement(
-        &self,
-        primitive: Primitive,
+    pub(super) fn record(
+        source: Source,
         inputs: Vec<Traced>,
         outputs: Vec<Spec>,
     ) -> Result<Vec<Traced>> {
-        Self::create(
-            Source::Apply(primitive),
-            inputs,
-            outputs,
-            self.function,
-            self.assumptions.clone(),
-        )
+        let function = Context::current().function;
+        let node = Self::create(source, inputs, outputs, function, Assumptions::of_call(function))?;
+        Ok(Rc::new(node).results())
+    }
+
+    /// Records a primitive that takes this node's place in a rewritten graph.
+    pub fn replacement(
+        &self,
+        primitive: &dyn Primitive,
+        inputs: Vec<Traced>,
+    ) -> Result<Vec<Traced>> {
+        let (source, outputs) = (Source::Apply(primitive.shared()), infer(primitive, &inputs)?);
+        let node = Self::create(source, inputs, outputs, self.function, self.assumptions.clone())?;
+        Ok(Rc::new(node).results())
+    }
+
+    /// Passes a value through a primitive that forwards it, to an output that may not be read.
+    pub fn watch(forward: &dyn Primitive, input: Traced) -> Result<Traced> {
+        let (source, outputs) = (Source::Apply(forward.shared()), vec![input.spec().clone()]);
+        let function = Context::current().function;
+        let mut node =
+            Self::create(source, vec![input], outputs, function, Assumptions::default())?;
+        node.availability = node.availability.max(Availability::Watched);
+        Ok(Rc::new(node).results().remove(0))
     }
 
     fn create(
@@ -135,7 +152,8 @@ impl Node {
         outputs: Vec<Spec>,
         function: &'static str,
         mut assumptions: Assumptions,
-    ) -> Result<Vec<Traced>> {
+    ) -> Result<Self> {
+        headroom::check()?;
         ensure!(
             LIVE.get() < MAX_NODES,
             Memory,
@@ -159,29 +177,80 @@ impl Node {
             }
             Source::Constant { is_external: true, .. } | Source::Capture(_) => Availability::OnHost,
             Source::Apply(primitive) if primitive.is_symbolic() => Availability::Unknown,
-            Source::Apply(Primitive::Identity(Mark::Watch)) => Availability::Watched,
             Source::Constant { .. } | Source::Apply(_) => Availability::Constant,
         };
         let availability = inputs.iter().map(|input| input.node.availability).fold(own, Ord::max);
-        inputs.iter().for_each(|input| assumptions.extend(&input.node.assumptions));
-        let id = Self::take_id();
+        let subgraphs =
+            if let Source::Apply(primitive) = &source { primitive.subgraphs() } else { &[] };
+        for value in inputs.iter().chain(subgraphs.iter().flat_map(Subgraph::results)) {
+            assumptions.extend(&value.node.assumptions);
+        }
         LIVE.set(LIVE.get() + 1);
-        let node =
-            Rc::new(Self { id, source, inputs, outputs, function, availability, assumptions });
-        Ok(node.results())
+        Ok(Self {
+            id: Self::take_id(),
+            source,
+            inputs,
+            outputs,
+            function,
+            availability,
+            assumptions,
+        })
     }
 
     pub fn results(self: &Rc<Self>) -> Vec<Traced> {
         (0..self.outputs.len()).map(|output| Traced { node: Rc::clone(self), output }).collect()
     }
 
-    pub fn primitive(&self) -> Option<&Primitive> {
-        if let Source::Apply(primitive) = &self.source { Some(primitive) } else { None }
+    pub fn primitive(&self) -> Option<&dyn Primitive> {
+        if let Source::Apply(primitive) = &self.source { Some(&**primitive) } else { None }
     }
 
-    pub fn movement(&self) -> Option<&Movement> {
-        if let Some(Primitive::Move(movement)) = self.primitive() { Some(movement) } else { None }
+    pub fn view(&self) -> Option<&dyn Rearrangement> {
+        self.primitive()?.as_view()
     }
+
+    pub fn check(&self) -> Option<&RangeCheck> {
+        self.primitive()?.as_check()
+    }
+
+    pub(super) fn fusable(&self) -> Option<&dyn Fusable> {
+        match self.primitive()?.lowering() {
+            Lowering::Fused(rules) => Some(rules),
+            Lowering::View(rules) => Some(rules),
+            Lowering::Reduction { .. }
+            | Lowering::Check(_)
+            | Lowering::Forward
+            | Lowering::Opaque { .. } => None,
+        }
+    }
+
+    pub(super) fn reduction(&self) -> Option<(Op, &[usize])> {
+        let Lowering::Reduction { op, axes } = self.primitive()?.lowering() else { return None };
+        Some((op, axes))
+    }
+
+    /// Adds the named sizes that the node needs to a list without repeats.
+    pub fn collect_sizes(&self, sizes: &mut Vec<Dim>) {
+        self.outputs.iter().flat_map(|spec| &spec.shape).for_each(|dim| dim.collect_sizes(sizes));
+        self.assumptions.collect_sizes(sizes);
+        self.primitive().inspect(|primitive| primitive.collect_sizes(sizes));
+    }
+
+    /// Asserts that the node follows its inputs, and has the outputs that its shape rule gives.
+    pub(super) fn verify(&self) {
+        assert!(self.inputs.iter().all(|input| input.node.id < self.id));
+        match self.primitive() {
+            Some(primitive) => {
+                let inferred = infer(primitive, &self.inputs).ok();
+                assert_eq!(inferred.as_ref(), Some(&self.outputs), "{}", primitive.name());
+            }
+            None => assert!(self.inputs.is_empty() && self.outputs.len() == 1),
+        }
+    }
+}
+
+fn infer(primitive: &dyn Primitive, inputs: &[Traced]) -> Result<Vec<Spec>> {
+    primitive.shape(&inputs.iter().map(Traced::spec).collect::<Vec<_>>())
 }
 
 /// Frees a long chain in a loop, where recursion would overflow the stack.

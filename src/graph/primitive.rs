@@ -1,11 +1,14 @@
-//! What can be done to arrays. The shape and dtype of each result are given beside the primitive.
+//! The rules that every primitive has. The primitives themselves are in `array::primitives`.
 
+use super::lower::Site;
+use super::{Array, RangeCheck, Subgraph};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{IndexMode, PadMode, Routine};
-use crate::layout::{Dim, Sizes};
-use crate::runtime::{RangeError, Requirement};
-use crate::scalar::{Interval, Op, Signature};
+use crate::kernel::{Kernel, NodeId, Routine};
+use crate::layout::{Dim, Layout, Sizes};
+use crate::runtime::{self, View};
+use crate::scalar::Op;
+use std::any::{Any, type_name};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -15,144 +18,206 @@ pub struct Spec {
     pub dtype: DType,
 }
 
-/// A new arrangement of the same elements.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Movement {
-    Slice {
-        axis: usize,
-        start: Dim,
-        step: i64,
-    },
-    Permute(Vec<usize>),
-    Broadcast,
-    /// Copies where strides cannot express it.
-    Reshape,
-    /// Joins the last two axes, which have one length.
-    Diagonal,
-    /// Shortens `axis`, and adds a last axis that continues along it.
-    Window {
-        axis: usize,
-    },
-    /// One part of each complex number.
-    Part {
-        imaginary: bool,
-    },
-}
+/// An operation in which functions are written. Its fields are its parameters, and two that are
+/// equal give equal outputs for equal inputs.
+pub trait Primitive: Parameters {
+    /// The spec of each output. Operands that users choose freely may be refused here; the caller
+    /// answers for the rest, which debug builds assert.
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>>;
 
-/// One end of a range of integers, which it is part of.
-#[derive(Clone, Copy, Hash)]
-pub enum Bound {
-    Integer(i128),
-    /// Symbolic.
-    Size(Dim),
-}
+    /// Runs it at once, or queues it.
+    fn eager(&self, call: Eager) -> Result<Vec<View>>;
 
-impl From<i128> for Bound {
-    fn from(integer: i128) -> Self {
-        Self::Integer(integer)
+    /// What a program makes of it.
+    fn lowering(&self) -> Lowering<'_>;
+
+    /// What it adds to a kernel into which it is fused.
+    fn cost(&self, inputs: usize) -> Cost;
+
+    /// The cotangent of each input that is wanted, or `None` for zero. One may still be broadcast,
+    /// or of a wider dtype.
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents>;
+
+    /// The same operation on inputs that have gained leading axes.
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>>;
+
+    /// False for an input whose changes the outputs' gradients are not to follow.
+    fn is_differentiable_in(&self, _input: usize) -> bool {
+        true
+    }
+
+    /// Adds the named sizes in its parameters, which its outputs' shapes need not show.
+    fn collect_sizes(&self, _sizes: &mut Vec<Dim>) {}
+
+    fn subgraphs(&self) -> &[Subgraph] {
+        &[]
     }
 }
 
-impl From<Dim> for Bound {
-    fn from(size: Dim) -> Self {
-        size.known().map_or(Self::Size(size), |length| Self::Integer(length.into()))
-    }
+pub enum Lowering<'a> {
+    /// Each element is an expression of the inputs' elements.
+    Fused(&'a dyn Fusable),
+    /// As `Fused`, and the output is also a view of the input.
+    View(&'a dyn Rearrangement),
+    /// It ends a kernel, whose values it combines along ascending axes.
+    Reduction { op: Op, axes: &'a [usize] },
+    /// It passes its input on, and a program checks that beside its kernels.
+    Check(&'a RangeCheck),
+    /// Its outputs are its first inputs, and it matters only to transforms.
+    Forward,
+    /// It runs as it does eagerly, between kernels. Some values make one that `may_fail` raise.
+    Opaque { may_fail: bool },
 }
 
-/// The range that some integers must lie in.
-pub struct RangeCheck {
-    pub bounds: [Bound; 2],
-    pub error: RangeError,
+pub trait Fusable {
+    /// The element at a position. The lambda casts it to the output's dtype.
+    fn element(&self, site: &mut Site) -> NodeId;
+
+    /// Whether an input is read at the output's own position, to which it broadcasts.
+    fn is_pointwise_in(&self, input: usize) -> bool;
 }
 
-impl RangeCheck {
-    pub fn requirement(&self, sizes: &Sizes) -> Result<Requirement> {
-        let value = |bound| match bound {
-            Bound::Integer(integer) => Ok(integer),
-            Bound::Size(size) => size.value(sizes).map(i128::from),
-        };
-        let range = Interval::new(value(self.bounds[0])?, value(self.bounds[1])?);
-        Ok(Requirement { range, error: Rc::clone(&self.error) })
-    }
+pub trait Rearrangement: Fusable {
+    /// The view's layout, or `None` where it takes a copy.
+    fn layout(&self, old: &Layout, shape: Vec<usize>, sizes: &Sizes) -> Result<Option<Layout>>;
+
+    /// Whether the elements stay in C order.
+    fn is_reshape(&self) -> bool;
+
+    /// `whole`, with `part` in place of the elements that the view shows.
+    fn replacing(&self, whole: &Array, part: &Array) -> Result<Array>;
 }
 
-/// Two checks that differ only in their errors are a common subexpression.
-impl Hash for RangeCheck {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.bounds.hash(state);
-    }
-}
-
-/// What the transforms make of a node that passes its first input on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Mark {
-    /// A gradient is wanted with respect to it.
-    Watch,
-    StopGradient,
-    /// A gradient passes only where the second input is true.
-    Gate,
-    /// The other inputs are checks that must pass, or have assumptions that must hold.
-    After,
-}
-
-#[derive(Clone, Hash)]
-pub enum Primitive {
-    Move(Movement),
-    /// A copy, broadcast and cast.
-    Convert,
-    /// The inputs are broadcast and cast.
-    Elementwise(Signature),
-    /// 0, 1, 2 and so on.
-    Iota,
-    /// The axes ascend.
-    Reduce {
-        op: Op,
-        axes: Vec<usize>,
-    },
-    Gather(IndexMode),
-    Pad {
-        mode: PadMode,
-        before: Vec<Dim>,
-    },
-    Concatenate {
-        axis: usize,
-    },
-    /// The same integers, or an error if one is out of range.
-    Require(Rc<RangeCheck>),
-    Routine(Routine),
-    /// A copy of the first input after `Update::Scatter` with the others.
-    Scatter {
-        mode: IndexMode,
-        combine: Option<Signature>,
-    },
-    /// A symbolic length, as a 0-d array.
-    Size(Dim),
-    Identity(Mark),
-}
-
-impl Primitive {
-    /// Whether it depends on a size in a way that the shape of its result may not show.
-    pub fn is_symbolic(&self) -> bool {
-        match self {
-            Self::Size(size) | Self::Move(Movement::Slice { start: size, .. }) => {
-                size.is_symbolic()
-            }
-            Self::Require(check) => {
-                check.bounds.iter().any(|bound| matches!(bound, Bound::Size(_)))
-            }
-            _ => false,
-        }
-    }
-}
-
-/// A write in place.
 #[derive(Clone, Copy)]
-pub enum Update {
-    /// The input is broadcast and cast.
-    Assign,
-    Elementwise(Signature),
-    Scatter {
-        mode: IndexMode,
-        combine: Option<Signature>,
-    },
+pub struct Cost {
+    /// The work for one element, in additions.
+    pub work: usize,
+    /// Roughly how many nodes it adds to a lambda.
+    pub nodes: usize,
+    /// It only moves its input's elements, so storing the input does as well as storing it.
+    pub only_moves: bool,
+}
+
+impl Cost {
+    /// For a primitive that is never inside another's kernel.
+    pub const UNFUSED: Self = Self::of_work(1);
+
+    pub const fn of_work(work: usize) -> Self {
+        Self { work, nodes: 1, only_moves: false }
+    }
+}
+
+/// What an eager rule is given.
+pub struct Eager<'a> {
+    pub inputs: Vec<View>,
+    /// The lengths and the dtype of each output.
+    pub outputs: Vec<(Vec<usize>, DType)>,
+    pub sizes: &'a Sizes,
+}
+
+impl Eager<'_> {
+    /// The dtype of the first output.
+    pub fn dtype(&self) -> DType {
+        self.outputs[0].1
+    }
+
+    pub fn run(self, kernel: Kernel) -> Result<Vec<View>> {
+        runtime::compute(kernel, self.inputs, self.outputs)
+    }
+
+    /// Runs a routine, on contiguous copies of the inputs where it needs them.
+    pub fn run_routine(mut self, routine: Routine) -> Result<Vec<View>> {
+        for input in self.inputs.iter_mut().filter(|_| !routine.takes_strides()) {
+            if !input.layout.is_contiguous() {
+                *input = runtime::copy(input)?;
+            }
+        }
+        self.run(Kernel::Routine(routine))
+    }
+}
+
+pub type Cotangents = Vec<Option<Array>>;
+
+/// What a vjp rule is given.
+///
+/// A cotangent `g` stands for the change `Re(sum(g * dx))` in the loss, as in JAX. No rule
+/// conjugates, and the gradient of a real loss at `x + iy` is `dL/dx - i dL/dy`.
+pub struct Pullback<'a> {
+    pub inputs: &'a [Array],
+    pub outputs: &'a [Array],
+    /// One for each output, unless it has no effect on the loss. At least one has.
+    pub cotangents: &'a [Option<Array>],
+    /// For each input, whether the loss is differentiated by something that it depends on.
+    pub wanted: &'a [bool],
+}
+
+/// What a batching rule is given.
+pub struct Batch<'a> {
+    /// Each has gained as many leading axes as `shape` has, which broadcast to it.
+    pub inputs: &'a [Array],
+    pub shape: &'a [Dim],
+    /// The specs without those axes.
+    pub outputs: &'a [Spec],
+}
+
+/// What a primitive has by deriving `Clone`, `Eq` and `Hash`.
+pub trait Parameters: Any {
+    fn name(&self) -> &'static str;
+    fn shared(&self) -> Rc<dyn Primitive>;
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn hash_into(&self, state: &mut dyn Hasher);
+}
+
+impl<P: Primitive + Clone + Eq + Hash> Parameters for P {
+    fn name(&self) -> &'static str {
+        type_name::<P>().rsplit("::").next().expect("a path has a last part")
+    }
+
+    fn shared(&self) -> Rc<dyn Primitive> {
+        Rc::new(self.clone())
+    }
+
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+
+    fn hash_into(&self, mut state: &mut dyn Hasher) {
+        self.type_id().hash(&mut state);
+        self.hash(&mut state);
+    }
+}
+
+impl PartialEq for dyn Primitive {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other)
+    }
+}
+
+impl Eq for dyn Primitive {}
+
+impl Hash for dyn Primitive {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.hash_into(state);
+    }
+}
+
+impl dyn Primitive {
+    pub fn downcast<P: Primitive>(&self) -> Option<&P> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    pub fn as_view(&self) -> Option<&dyn Rearrangement> {
+        if let Lowering::View(view) = self.lowering() { Some(view) } else { None }
+    }
+
+    pub fn as_check(&self) -> Option<&RangeCheck> {
+        if let Lowering::Check(check) = self.lowering() { Some(check) } else { None }
+    }
+
+    /// Whether it depends on a size in a way that the shapes of its outputs may not show.
+    pub fn is_symbolic(&self) -> bool {
+        let mut sizes = Vec::new();
+        self.collect_sizes(&mut sizes);
+        !sizes.is_empty()
+    }
 }

@@ -1,7 +1,7 @@
-//! Shows a program: its steps as text, and its kernels as WGSL.
+//! Shows a program: its stages as text, and its kernels as WGSL.
 
-use super::program::Step;
-use super::{Primitive, Program, Source, Spec};
+use super::program::Stage;
+use super::{Program, Source, Spec};
 use crate::dtype::Scalar;
 use crate::gpu;
 use crate::kernel::{Lambda, Node};
@@ -18,19 +18,23 @@ impl fmt::Display for Spec {
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for (number, step) in self.steps.iter().enumerate() {
-            let (specs, inputs): (Vec<_>, _) =
-                (step.node.outputs.iter().map(Spec::to_string).collect(), self.names(&step.inputs));
+        for (number, stage) in self.stages.iter().enumerate() {
+            let specs: Vec<_> = stage.node.outputs.iter().map(Spec::to_string).collect();
+            let inputs = self.names(&stage.inputs);
             write!(f, "t{number}: {} = ", specs.join(", "))?;
-            match (&step.lambda, &step.node.source) {
-                (Some(lambda), _) => step.print_kernel(f, lambda, &inputs)?,
-                (_, Source::Input(Some(name))) => writeln!(f, "placeholder {name}")?,
-                (_, Source::Apply(_)) => {
-                    let name = step.node.movement().map_or(step.node.function, |_| "view");
-                    writeln!(f, "{name}({})", inputs.join(", "))?
+            match (&stage.lambda, &stage.node.source) {
+                (Some(lambda), _) => stage.print_kernel(f, lambda, &inputs)?,
+                (None, Source::Input(Some(name))) => writeln!(f, "placeholder {name}")?,
+                (None, Source::Input(None) | Source::Coordinate) => writeln!(f, "argument")?,
+                (None, Source::Constant { .. } | Source::Capture(_)) => writeln!(f, "constant")?,
+                (None, Source::Apply(primitive)) => {
+                    let name = primitive.as_view().map_or(stage.node.function, |_| "view");
+                    writeln!(f, "{name}({})", inputs.join(", "))?;
+                    for subgraph in primitive.subgraphs() {
+                        let text = subgraph.program().to_string();
+                        text.lines().try_for_each(|line| writeln!(f, "  | {line}"))?;
+                    }
                 }
-                (_, Source::Constant { .. } | Source::Capture(_)) => writeln!(f, "constant")?,
-                _ => writeln!(f, "argument")?,
             }
         }
         write!(f, "return {}", self.names(&self.outputs).join(", "))
@@ -39,35 +43,35 @@ impl fmt::Display for Program {
 
 impl Program {
     fn names(&self, slots: &[(usize, usize)]) -> Vec<String> {
-        let name = |&(step, output): &(usize, usize)| match self.steps[step].node.outputs.len() {
-            1 => format!("t{step}"),
-            _ => format!("t{step}.{output}"),
+        let name = |&(at, output): &(usize, usize)| match self.stages[at].node.outputs.len() {
+            1 => format!("t{at}"),
+            _ => format!("t{at}.{output}"),
         };
         slots.iter().map(name).collect()
     }
 
     /// A WGSL module for each fused kernel that the GPU can run.
     pub fn wgsl(&self) -> Vec<String> {
-        let source = |step: &Step| {
-            let (lambda, own) = (step.lambda.as_ref()?, step.node.outputs[0].shape.len());
-            let inputs: Vec<_> = step
-                .inputs
-                .iter()
-                .map(|&(at, output)| self.steps[at].node.outputs[output].dtype)
-                .collect();
-            match step.node.primitive() {
-                Some(Primitive::Require(_)) => None,
-                Some(Primitive::Reduce { op, axes }) => {
-                    gpu::preview(lambda, &inputs, own + axes.len(), Some((*op, axes)))
-                }
-                _ => gpu::preview(lambda, &inputs, own, None),
-            }
-        };
-        self.steps.iter().filter_map(source).collect()
+        let mut modules = Vec::new();
+        for stage in &self.stages {
+            let subgraphs = stage.node.primitive().into_iter().flat_map(|own| own.subgraphs());
+            modules.extend(subgraphs.flat_map(|subgraph| subgraph.program().wgsl()));
+            let Some(lambda) = stage.lambda.as_ref().filter(|_| stage.node.check().is_none())
+            else {
+                continue;
+            };
+            let dtype = |&(at, output): &(usize, usize)| self.stages[at].node.outputs[output].dtype;
+            let inputs: Vec<_> = stage.inputs.iter().map(dtype).collect();
+            let reduction = stage.node.reduction();
+            let rank =
+                stage.node.outputs[0].shape.len() + reduction.map_or(0, |(_, axes)| axes.len());
+            modules.extend(gpu::preview(lambda, &inputs, rank, reduction));
+        }
+        modules
     }
 }
 
-impl Step {
+impl Stage {
     /// Prints a line for each operation, with `i0`, `i1` and so on for the position.
     fn print_kernel(
         &self,
@@ -75,12 +79,11 @@ impl Step {
         lambda: &Lambda,
         inputs: &[String],
     ) -> fmt::Result {
-        match self.node.primitive() {
-            Some(Primitive::Reduce { op, axes }) => {
-                write!(f, "reduce {} over axes {} of ", op.name(), Tuple(axes))?
-            }
-            Some(Primitive::Require(_)) => f.write_str("check of ")?,
-            _ => {}
+        if let Some((op, axes)) = self.node.reduction() {
+            write!(f, "reduce {} over axes {} of ", op.name(), Tuple(axes))?;
+        }
+        if self.node.check().is_some() {
+            f.write_str("check of ")?;
         }
         writeln!(f, "index_lambda")?;
         let mut names: Vec<String> = Vec::new();

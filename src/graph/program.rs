@@ -1,60 +1,68 @@
-//! A graph as a list of steps, which serves every binding of its symbolic sizes.
+//! A graph as a list of stages, which serves every binding of its symbolic sizes.
 
 use super::assumptions::{Assumptions, observed};
 use super::lower::lower;
 use super::schedule::{Class, Schedule, Slot};
-use super::{Availability, Bound, Node, Primitive, Source, Spec, Traced, ancestors, eager};
+use super::{Availability, Eager, Node, Source, Spec, Traced, ancestors};
+use crate::dtype::{Element, Scalar};
 use crate::error::Result;
 use crate::fail;
-use crate::kernel::{Kernel, Lambda, Routine};
+use crate::kernel::{Kernel, Lambda, Reduction};
 use crate::layout::{Dim, Sizes, checked_lengths};
 use crate::runtime::{self, Context, View};
+use crate::scalar::Op;
 use std::rc::Rc;
 
 pub struct Program {
-    pub(super) steps: Vec<Step>,
+    pub(super) stages: Vec<Stage>,
     pub(super) outputs: Vec<Slot>,
     assumptions: Assumptions,
     symbolic_shapes: Vec<Vec<Dim>>,
+    /// The named sizes that it needs.
+    pub sizes: Vec<Dim>,
 }
 
-/// Computes the outputs of one node. A slot's first number is that of the step which fills it.
-pub(super) struct Step {
+/// Computes the outputs of one node. A slot's first number is that of the stage which fills it.
+pub(super) struct Stage {
     pub node: Rc<Node>,
     pub inputs: Vec<Slot>,
-    /// What the step runs in place of the node's own primitive.
+    /// What the stage runs in place of the node's own primitive.
     pub lambda: Option<Lambda>,
-    /// The last step that reads the outputs.
+    /// The last stage that reads the outputs.
     last_use: usize,
 }
 
 impl Program {
     pub fn new(outputs: &[Traced]) -> Self {
         let schedule = Schedule::new(outputs);
-        let (mut steps, mut numbers) = (Vec::<Step>::new(), Vec::new());
+        let (mut stages, mut numbers) = (Vec::<Stage>::new(), Vec::new());
         for (at, item) in schedule.items.iter().enumerate() {
-            let number = steps.len();
+            let number = stages.len();
             numbers.push(number);
             let is_view = item.is_viewed && (item.is_check() || !item.is_stored);
+            if !item.is_stored && !is_view {
+                continue;
+            }
             let (lambda, mut inputs) = match item.class {
-                _ if !item.is_stored && !is_view => continue,
                 Class::Fusable | Class::Closing if !is_view => {
                     let (lambda, inputs) = lower(&schedule.items, at);
                     (Some(lambda), inputs)
                 }
-                _ => (None, item.inputs.clone()),
+                Class::Fusable | Class::Closing | Class::Leaf | Class::Opaque => {
+                    (None, item.inputs.clone())
+                }
             };
             for input in &mut inputs {
                 input.0 = numbers[input.0];
-                steps[input.0].last_use = number;
+                stages[input.0].last_use = number;
             }
-            steps.push(Step { node: Rc::clone(&item.node), inputs, lambda, last_use: number });
+            stages.push(Stage { node: Rc::clone(&item.node), inputs, lambda, last_use: number });
         }
         let slots: Vec<_> =
             schedule.outputs.iter().map(|&(item, output)| (numbers[item], output)).collect();
-        slots.iter().for_each(|slot| steps[slot.0].last_use = usize::MAX);
-        let (assumptions, symbolic_shapes) = Default::default();
-        let mut program = Self { steps, outputs: slots, assumptions, symbolic_shapes };
+        slots.iter().for_each(|slot| stages[slot.0].last_use = usize::MAX);
+        let (assumptions, symbolic_shapes, sizes) = Default::default();
+        let mut program = Self { stages, outputs: slots, assumptions, symbolic_shapes, sizes };
         program.note_conditions(&ancestors(outputs, 0));
         program
     }
@@ -76,66 +84,46 @@ impl Program {
             }
             if node.availability == Availability::Unknown {
                 oldest.get_or_insert(node.id);
+                node.collect_sizes(&mut self.sizes);
             }
         }
         if let (Some(oldest), Some(newest)) = (oldest, nodes.last()) {
-            self.assumptions.extend(&observed(&self.sizes(), oldest, newest.id));
+            self.assumptions.extend(&observed(&self.sizes, oldest, newest.id));
         }
     }
 
     /// Whether the outputs depend on the values of a leaf.
     pub fn reads(&self, leaf: &Node) -> bool {
-        self.steps.binary_search_by_key(&leaf.id, |step| step.node.id).is_ok()
+        self.stages.binary_search_by_key(&leaf.id, |stage| stage.node.id).is_ok()
     }
 
     /// The placeholders and arguments that the outputs depend on.
     pub fn inputs(&self) -> impl Iterator<Item = &Rc<Node>> {
-        let nodes = self.steps.iter().map(|step| &step.node);
+        let nodes = self.stages.iter().map(|stage| &stage.node);
         nodes.filter(|node| matches!(node.source, Source::Input(_) | Source::Coordinate))
     }
 
-    /// The named sizes that the program needs.
-    pub fn sizes(&self) -> Vec<Dim> {
-        let mut sizes = Vec::new();
-        self.symbolic_shapes.iter().flatten().for_each(|dim| dim.collect_sizes(&mut sizes));
-        self.assumptions.collect_sizes(&mut sizes);
-        for step in &self.steps {
-            let Some(Primitive::Require(check)) = step.node.primitive() else { continue };
-            for bound in check.bounds {
-                if let Bound::Size(size) = bound {
-                    size.collect_sizes(&mut sizes);
-                }
-            }
-        }
-        for (node, _) in self.steps.iter().flat_map(|step| &step.lambda).flat_map(Lambda::nodes) {
-            if let crate::kernel::Node::Size(size) = node {
-                size.collect_sizes(&mut sizes);
-            }
-        }
-        sizes
-    }
-
-    /// Queues the steps. `bind` gives the values of the inputs, which match them under `sizes`.
+    /// Queues the stages. `bind` gives the values of the inputs, which match them under `sizes`.
     pub fn run(&self, bind: &Bind, sizes: &Sizes) -> Result<Run> {
         self.assumptions.check(sizes)?;
         self.symbolic_shapes.iter().try_for_each(|shape| lengths(shape, sizes).map(drop))?;
         let (mut values, mut checks) = (Vec::<Vec<View>>::new(), Vec::new());
-        for (number, step) in self.steps.iter().enumerate() {
+        for (number, stage) in self.stages.iter().enumerate() {
             let inputs =
-                step.inputs.iter().map(|&(step, output)| values[step][output].clone()).collect();
-            let context = Context { function: step.node.function, ..Context::current() };
-            let outputs = context.enter(|| step.run(inputs, bind, sizes));
+                stage.inputs.iter().map(|&(stage, output)| values[stage][output].clone()).collect();
+            let context = Context { function: stage.node.function, ..Context::current() };
+            let outputs = context.enter(|| stage.run(inputs, bind, sizes));
             values.push(outputs.map_err(|error| error.in_function(context.function))?);
-            if let Some(Primitive::Require(_)) = step.node.primitive() {
+            if stage.node.check().is_some() {
                 checks.append(&mut values[number]);
             }
             for &(input, _) in
-                step.inputs.iter().filter(|slot| self.steps[slot.0].last_use == number)
+                stage.inputs.iter().filter(|slot| self.stages[slot.0].last_use == number)
             {
                 values[input].clear();
             }
         }
-        let outputs = self.outputs.iter().map(|&(step, output)| values[step][output].clone());
+        let outputs = self.outputs.iter().map(|&(stage, output)| values[stage][output].clone());
         Ok(Run { outputs: outputs.collect(), checks })
     }
 }
@@ -168,58 +156,62 @@ fn contiguous(view: &View) -> Result<View> {
     if view.layout.is_contiguous() { Ok(view.clone()) } else { runtime::copy(view) }
 }
 
-impl Step {
-    /// This step's product, in a form that compiles nothing more at other sizes.
-    fn general_matmul(&self) -> Primitive {
-        let most = |input: usize, from_end: usize| {
-            let shape = &self.node.inputs[input].spec().shape;
-            shape[shape.len() - from_end].known().map_or(usize::MAX, |length| length as usize)
-        };
-        Primitive::Routine(Routine::MatmulUpTo([most(0, 2), most(0, 1), most(1, 1)]))
-    }
-
+impl Stage {
     fn run(&self, inputs: Vec<View>, bind: &Bind, sizes: &Sizes) -> Result<Vec<View>> {
-        let operand_shape = || lengths(&self.node.inputs[0].spec().shape, sizes);
-        if let (Some(Primitive::Require(check)), Some(lambda)) =
-            (self.node.primitive(), &self.lambda)
-        {
+        let node = &self.node;
+        let operand_shape = || lengths(&node.inputs[0].spec().shape, sizes);
+        if let (Some(check), Some(lambda)) = (node.check(), &self.lambda) {
             let (shape, requirement) = (operand_shape()?, check.requirement(sizes)?);
             let pending = runtime::require_of_lambda(lambda, sizes, shape, inputs, requirement)?;
             return Ok(Vec::from_iter(pending));
         }
         let sized = |spec: &Spec| Ok((lengths(&spec.shape, sizes)?, spec.dtype));
-        let outputs: Vec<_> = self.node.outputs.iter().map(sized).collect::<Result<_>>()?;
-        let Some(lambda) = &self.lambda else {
-            let leaf = match &self.node.source {
-                Source::Apply(Primitive::Routine(Routine::Matmul)) if !sizes.is_empty() => {
-                    return eager::compute(self.general_matmul(), inputs, outputs, sizes);
-                }
-                Source::Apply(primitive) => {
-                    return eager::compute(primitive.clone(), inputs, outputs, sizes);
-                }
-                Source::Constant { view, .. } => Some(view.clone()),
-                Source::Capture(capture) => bind(&self.node).or_else(|| {
-                    capture.is_read.set(true);
-                    Some(capture.snapshot.clone())
-                }),
-                Source::Input(_) | Source::Coordinate => bind(&self.node),
+        let outputs: Vec<_> = node.outputs.iter().map(sized).collect::<Result<_>>()?;
+        if let Some(lambda) = &self.lambda {
+            let lambda = lambda.with_sizes(sizes)?;
+            let kernel = match node.reduction() {
+                Some((op, axes)) => reduction(lambda, op, operand_shape()?, axes)?,
+                None => Kernel::Map(lambda),
             };
-            let Some(leaf) = leaf else {
-                fail!(Type, "a traced array was used outside the function that made it")
-            };
-            return Ok(vec![contiguous(&leaf)?]);
-        };
-        let (lambda, inputs) = (
-            lambda.with_sizes(sizes)?,
-            inputs.into_iter().map(View::flat).collect::<Result<Vec<_>>>()?,
-        );
-        match self.node.primitive() {
-            Some(Primitive::Reduce { op, axes }) => runtime::compute(
-                eager::reduction(lambda, *op, operand_shape()?, axes.clone())?,
-                inputs,
-                outputs,
-            ),
-            _ => runtime::compute(Kernel::Map(lambda), inputs, outputs),
+            let inputs = inputs.into_iter().map(View::flat).collect::<Result<_>>()?;
+            return runtime::compute(kernel, inputs, outputs);
         }
+        let leaf = match &node.source {
+            Source::Apply(primitive) => {
+                let views = primitive.eager(Eager { inputs, outputs, sizes })?;
+                debug_assert!(
+                    node.outputs.iter().zip(&views).all(|(spec, view)| spec.describes(view, sizes))
+                );
+                return Ok(views);
+            }
+            Source::Constant { view, .. } => Some(view.clone()),
+            Source::Capture(capture) => bind(node).or_else(|| {
+                capture.is_read.set(true);
+                Some(capture.snapshot.clone())
+            }),
+            Source::Input(_) | Source::Coordinate => bind(node),
+        };
+        let Some(leaf) = leaf else {
+            fail!(Type, "a traced array was used outside the function that made it")
+        };
+        Ok(vec![contiguous(&leaf)?])
     }
+}
+
+/// Reduces the values of `lambda` over `shape`. With none to combine, that is the identity.
+pub fn reduction(lambda: Lambda, op: Op, shape: Vec<usize>, axes: &[usize]) -> Result<Kernel> {
+    let dtype = lambda.dtype(lambda.result());
+    if axes.iter().all(|&axis| shape[axis] > 0) {
+        // As in NumPy, a sum starts from +0, so it is never -0.
+        let initial = (op == Op::Add).then(|| Element::zero(dtype));
+        return Ok(Kernel::Reduce(Reduction { lambda, op, shape, axes: axes.to_vec(), initial }));
+    }
+    let identity = match op {
+        Op::Add | Op::LogicalOr => false,
+        Op::Multiply | Op::LogicalAnd => true,
+        _ => fail!(Value, "zero-size array to reduction '{}', which has no identity", op.name()),
+    };
+    let mut lambda = Lambda::default();
+    lambda.constant(Scalar::Bool(identity).to_element(dtype)?);
+    Ok(Kernel::Map(lambda))
 }

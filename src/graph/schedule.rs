@@ -1,13 +1,14 @@
 //! Decides which values of a graph go to memory. All others are computed inside the kernels that
 //! use them.
 
-use super::{Movement, Node, Primitive, Source, Spec, Traced, ancestors};
-use crate::scalar::Op;
-use crate::table::{Key, Table};
+use super::{Cost, Lowering, Node, Primitive, Source, Spec, Traced, ancestors};
+use crate::dtype::Element;
+use crate::runtime::Identity;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// WebGPU's default of 8 storage buffers, less the output.
-const MAX_BUFFERS: usize = 7;
+pub const MAX_BUFFERS: usize = 7;
 /// A rough bound on the nodes of one lambda.
 const MAX_WEIGHT: usize = 256;
 /// The most work, in additions, that is worth repeating to spare a trip through memory.
@@ -30,7 +31,9 @@ pub struct Item {
     /// One number for each way in which kernels index the item. Odd ones broadcast it.
     uses: Vec<usize>,
     /// The work of computing one element if nothing were stored that need not be.
-    cost: usize,
+    work: usize,
+    /// Its own part of that, and of a kernel's size.
+    cost: Cost,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,38 +53,45 @@ pub struct Schedule {
     pub outputs: Vec<Slot>,
 }
 
+/// What makes two nodes a common subexpression, given equal inputs and specs.
+#[derive(PartialEq, Eq, Hash)]
+enum Expression<'a> {
+    Apply(&'a dyn Primitive),
+    Placeholder(&'a str),
+    Literal(Element),
+    Constant(Identity),
+    Unique(u64),
+}
+
+fn class_of(primitive: &dyn Primitive) -> Class {
+    match primitive.lowering() {
+        Lowering::Fused(_) | Lowering::View(_) => Class::Fusable,
+        Lowering::Reduction { .. } | Lowering::Check(_) => Class::Closing,
+        Lowering::Opaque { .. } => Class::Opaque,
+        Lowering::Forward => unreachable!("values bypass what only passes them on"),
+    }
+}
+
 impl Item {
     fn new(node: &Rc<Node>, inputs: Vec<Slot>, items: &[Self]) -> Self {
-        let below = inputs.iter().fold(0, |cost, slot| items[slot.0].cost.saturating_add(cost));
+        const LEAF: Cost = Cost { work: 0, nodes: 0, only_moves: true };
         let (class, cost) = match &node.source {
-            Source::Constant { view, .. } if view.literal().is_some() => (Class::Fusable, 0),
+            Source::Constant { view, .. } if view.literal().is_some() => (Class::Fusable, LEAF),
             Source::Input(_)
             | Source::Coordinate
             | Source::Constant { .. }
-            | Source::Capture(_) => (Class::Leaf, 1),
-            Source::Apply(Primitive::Reduce { .. } | Primitive::Require { .. }) => {
-                (Class::Closing, 1)
-            }
-            Source::Apply(Primitive::Scatter { .. } | Primitive::Routine(_)) => (Class::Opaque, 1),
-            Source::Apply(Primitive::Concatenate { .. }) if inputs.len() > MAX_BUFFERS => {
-                (Class::Opaque, 1)
-            }
-            // Arithmetic on positions alone costs the CPU nothing; see `cpu::regions`.
-            Source::Apply(_) if below == 0 && !node.outputs[0].dtype.is_inexact() => {
-                (Class::Fusable, 0)
-            }
-            Source::Apply(primitive) => (Class::Fusable, below.saturating_add(own_cost(primitive))),
+            | Source::Capture(_) => (Class::Leaf, LEAF),
+            Source::Apply(own) => (class_of(&**own), own.cost(inputs.len())),
         };
-        let node = Rc::clone(node);
-        Self {
-            node,
-            inputs,
-            class,
-            is_stored: class == Class::Leaf,
-            is_viewed: false,
-            uses: Vec::new(),
-            cost,
-        }
+        let below = inputs.iter().fold(0, |work, slot| items[slot.0].work.saturating_add(work));
+        let work = match class {
+            // Arithmetic on positions alone costs the CPU nothing; see `cpu::regions`.
+            Class::Fusable if below == 0 && !node.outputs[0].dtype.is_inexact() => 0,
+            Class::Fusable => below.saturating_add(cost.work),
+            Class::Leaf | Class::Closing | Class::Opaque => 1,
+        };
+        let (node, is_stored) = (Rc::clone(node), class == Class::Leaf);
+        Self { node, inputs, class, is_stored, is_viewed: false, uses: Vec::new(), work, cost }
     }
 
     pub fn spec(&self) -> &Spec {
@@ -89,44 +99,21 @@ impl Item {
     }
 
     pub fn is_check(&self) -> bool {
-        matches!(self.node.primitive(), Some(Primitive::Require(_)))
+        self.node.check().is_some()
     }
 
     fn is_worth_storing(&self) -> bool {
         let uses = self.uses.len();
-        if matches!(self.node.primitive(), None | Some(Primitive::Move(_) | Primitive::Pad { .. }))
-        {
-            return uses > MAX_REPEATED_COST && self.cost > 0;
+        if self.cost.only_moves {
+            return uses > MAX_REPEATED_COST && self.work > 0;
         }
-        uses > 1 && self.cost.max(1).saturating_mul(uses) > MAX_REPEATED_COST
-            || self.cost > MAX_BROADCAST_COST && self.uses.iter().any(|way| way % 2 == 1)
+        uses > 1 && self.work.max(1).saturating_mul(uses) > MAX_REPEATED_COST
+            || self.work > MAX_BROADCAST_COST && self.uses.iter().any(|way| way % 2 == 1)
     }
 
     /// Roughly the lambda nodes that the item adds to the kernels that use it.
     fn weight(&self) -> usize {
-        let each = match self.node.primitive() {
-            Some(Primitive::Pad { before, .. }) => 8 * before.len(),
-            Some(Primitive::Gather(_) | Primitive::Concatenate { .. }) => 6 * self.inputs.len(),
-            Some(Primitive::Move(_)) => 2,
-            Some(_) => 1,
-            None => 0,
-        };
-        each * self.uses.len().max(1)
-    }
-}
-
-fn own_cost(primitive: &Primitive) -> usize {
-    use Op::*;
-    match primitive {
-        Primitive::Move(_) => 0,
-        Primitive::Elementwise(signature) => match signature.op {
-            Add | Subtract | Multiply | Negative | Square | Maximum | Minimum | Select | Conj
-            | Complex => 1,
-            op if op.is_predicate() => 1,
-            Divide | Sqrt | Abs => 2,
-            _ => 8,
-        },
-        _ => 1,
+        self.cost.nodes * self.uses.len().max(1)
     }
 }
 
@@ -135,7 +122,7 @@ impl Schedule {
         let mut schedule = Self::distinct(outputs);
         for slot in schedule.outputs.clone() {
             let mut item = &mut schedule.items[slot.0];
-            while item.node.movement() == Some(&Movement::Reshape) {
+            while item.node.view().is_some_and(|view| view.is_reshape()) {
                 item.is_viewed = true;
                 let input = item.inputs[0].0;
                 item = &mut schedule.items[input];
@@ -150,41 +137,48 @@ impl Schedule {
     /// Merges equal nodes, and lets values bypass those that only pass them on.
     fn distinct(outputs: &[Traced]) -> Self {
         let nodes = ancestors(outputs, 0);
-        let (mut items, mut seen) = (Vec::new(), Table::default());
-        let mut first_slots: Vec<Slot> = Vec::new();
-        let slot = |first_slots: &[Slot], traced: &Traced| {
-            let (item, output) = first_slots[traced.position_in(&nodes).unwrap_or_default()];
-            (item, output + traced.output)
+        let (mut items, mut seen) = (Vec::<Item>::new(), HashMap::new());
+        // For each node, where each of its outputs is.
+        let mut slots: Vec<Vec<Slot>> = Vec::new();
+        let slot = |slots: &[Vec<Slot>], value: &Traced| {
+            slots[value.position_in(&nodes).expect("it is among the ancestors")][value.output]
         };
         for node in &nodes {
-            let inputs: Vec<_> =
-                node.inputs.iter().map(|input| slot(&first_slots, input)).collect();
-            let key = match &node.source {
-                Source::Apply(Primitive::Identity(_)) => {
-                    first_slots.push(inputs[0]);
+            if cfg!(debug_assertions) {
+                node.verify();
+            }
+            let mut inputs: Vec<_> = node.inputs.iter().map(|input| slot(&slots, input)).collect();
+            let expression = match &node.source {
+                Source::Apply(primitive) if matches!(primitive.lowering(), Lowering::Forward) => {
+                    inputs.truncate(node.outputs.len());
+                    slots.push(inputs);
                     continue;
                 }
-                Source::Apply(primitive) => Key::of(&(0, primitive, &inputs, &node.outputs)),
-                Source::Input(Some(name)) => Key::of(&(1, name, &node.outputs)),
-                Source::Constant { view, .. } => {
-                    Key::of(&(2, view.literal().ok_or(view.identity()), &node.outputs))
-                }
+                Source::Apply(primitive) => Expression::Apply(&**primitive),
+                Source::Input(Some(name)) => Expression::Placeholder(name),
+                Source::Constant { view, .. } => view
+                    .literal()
+                    .map_or_else(|| Expression::Constant(view.identity()), Expression::Literal),
                 Source::Input(None) | Source::Coordinate | Source::Capture(_) => {
-                    Key::of(&(3, node.id))
+                    Expression::Unique(node.id)
                 }
             };
-            let at = seen.intern(key, items.len());
+            let at =
+                *seen.entry((expression, inputs.clone(), &node.outputs)).or_insert(items.len());
             if at == items.len() {
                 items.push(Item::new(node, inputs, &items));
             }
-            first_slots.push(if items[at].is_check() { items[at].inputs[0] } else { (at, 0) });
+            slots.push(match items[at].is_check() {
+                true => items[at].inputs.clone(),
+                false => (0..node.outputs.len()).map(|output| (at, output)).collect(),
+            });
         }
-        Self { outputs: outputs.iter().map(|output| slot(&first_slots, output)).collect(), items }
+        Self { outputs: outputs.iter().map(|output| slot(&slots, output)).collect(), items }
     }
 
     /// Whether the item is in memory, or a view of what is, at no cost.
     pub fn is_free_view(&self, mut at: usize) -> bool {
-        while self.items[at].node.movement().is_some() {
+        while self.items[at].node.view().is_some() {
             at = self.items[at].inputs[0].0;
         }
         matches!(self.items[at].class, Class::Leaf | Class::Opaque)
@@ -192,22 +186,25 @@ impl Schedule {
 
     /// Goes from the outputs back, counting the ways in which each item is used.
     fn store_repeated_work(&mut self) {
-        let (mut ways, mut count) = (Table::default(), 0);
+        let mut ways = HashMap::new();
         let mut way = |key: [usize; 2], broadcasts: bool| {
-            count += 1;
-            2 * ways.intern(Key::of(&key), count) + usize::from(broadcasts || key[0] % 2 == 1)
+            let next = ways.len() + 1;
+            2 * *ways.entry(key).or_insert(next) + usize::from(broadcasts || key[0] % 2 == 1)
         };
         for at in (0..self.items.len()).rev() {
             let checks_memory =
                 self.items[at].is_check() && self.is_free_view(self.items[at].inputs[0].0);
-            let (earlier, [item, ..]) = self.items.split_at_mut(at) else { continue };
+            let (earlier, later) = self.items.split_at_mut(at);
+            let item = &mut later[0];
             // Bounds usually prove a check, so it is no reason to store what others compute anyway.
             let adds_no_use = item.is_check() && !earlier[item.inputs[0].0].uses.is_empty();
             item.is_stored |= match item.class {
                 Class::Fusable => {
-                    item.is_viewed && item.node.movement().is_none() || item.is_worth_storing()
+                    item.is_viewed && item.node.view().is_none() || item.is_worth_storing()
                 }
-                _ => item.is_viewed || !item.uses.is_empty() || item.is_check(),
+                Class::Leaf | Class::Closing | Class::Opaque => {
+                    item.is_viewed || !item.uses.is_empty() || item.is_check()
+                }
             };
             item.is_viewed = item.is_viewed && !item.is_stored || checks_memory;
             let runs_eagerly = checks_memory || item.class == Class::Opaque;
@@ -218,16 +215,13 @@ impl Schedule {
                 let input = &mut earlier[input];
                 input.is_viewed |= item.is_viewed || runs_eagerly && item.is_stored;
                 let is_smaller = input.node.outputs[output].shape != item.spec().shape;
+                let is_pointwise =
+                    item.node.fusable().is_some_and(|own| own.is_pointwise_in(position));
                 for &own in item.uses.iter().filter(|_| !adds_no_use) {
-                    let derived = match item.node.primitive() {
-                        Some(Primitive::Elementwise(_) | Primitive::Convert) if !is_smaller => own,
-                        Some(
-                            Primitive::Elementwise(_)
-                            | Primitive::Convert
-                            | Primitive::Move(Movement::Broadcast),
-                        ) => way([own, usize::MAX], true),
-                        Some(Primitive::Gather(_)) => way([own, at], position > 0 && is_smaller),
-                        _ => way([own, at], false),
+                    let derived = match (is_pointwise, is_smaller) {
+                        (true, false) => own,
+                        (true, true) => way([own, usize::MAX], true),
+                        (false, _) => way([own, at], false),
                     };
                     if !input.uses.contains(&derived) && input.uses.len() <= MAX_REPEATED_COST {
                         input.uses.push(derived);

@@ -39,7 +39,7 @@ impl Program {
             };
             sizes.push((size, value));
         }
-        for size in self.sizes() {
+        for &size in &self.sizes {
             let is_known = sizes.iter().any(|known| known.0 == size);
             ensure!(is_known, Value, "no shape gives the size {size}; pass it beside the arrays");
         }

@@ -44,7 +44,9 @@ pub fn asarray(
         {
             Context::on_host(|| parts.cast(dtype.real()))?.reinterpret(dtype)
         }
-        (Value::Typed(..), _) if Context::current().is_tracing => a.to_array(dtype)?.snapshot(),
+        (Value::Typed(own, _), _) => {
+            Array::from_view(own.view()?)?.cast(dtype.unwrap_or(own.dtype()))
+        }
         _ => a.to_array(dtype),
     }?;
     shape.map_or(Ok(array.clone()), |shape| reshape(&array, shape, None))

@@ -1,7 +1,6 @@
 //! Elementwise functions that are composed of several ufuncs.
 
 use super::dtypes::common_dtype;
-use super::lazy::stop_gradient;
 use super::reduction::all;
 use super::reduction::moments::inexact;
 use crate::array::{Array, Operand, map, select, to_pair};
@@ -23,10 +22,9 @@ pub fn by_parts(a: &Array, function: &dyn Fn(&Array) -> Result<Array>) -> Result
 
 /// `function(x)`, with a gradient of 0 where `x` is 0 and the function's own is infinite.
 pub fn flat_at_zero(x: &Array, function: &dyn Fn(&Array) -> Result<Array>) -> Result<Array> {
-    if !x.is_lazy() {
-        return function(x);
-    }
-    select(x, function(&select(x, x, 1)?)?, function(&stop_gradient(x)?)?)
+    function(x)?.differentiated_as(&|| {
+        select(x, function(&select(x, x, 1)?)?, function(&x.stop_gradient()?)?)
+    })
 }
 
 /// `real(val)`
@@ -57,17 +55,20 @@ pub fn angle(z: &Array, deg: bool) -> Result<Array> {
 /// `sin(πx) / (πx)`, which is 1 at 0.
 pub fn sinc(x: &Array) -> Result<Array> {
     let angle = x.mul(PI)?;
-    let (mut is_small, mut series) = (angle.eq(0)?, Operand::from(1));
+    let quotient = |is_small: &Array, instead: Operand| {
+        let angle = select(is_small, 1, &angle)?;
+        select(is_small, instead, angle.unary(Op::Sin)?.div(angle)?)
+    };
     // The quotient's derivatives cancel near 0, where those of the series do not.
-    if angle.is_lazy() {
-        is_small = angle.unary(Op::Abs)?.lt(0.25)?;
-        let square = select(&is_small, &angle, 0)?.unary(Op::Square)?;
+    quotient(&angle.eq(0)?, 1.into())?.differentiated_as(&|| {
+        let is_small = angle.unary(Op::Abs)?.lt(0.25)?;
+        let (square, mut series) =
+            (select(&is_small, &angle, 0)?.unary(Op::Square)?, Operand::from(1));
         for divisor in [-110, -72, -42, -20, -6] {
             series = square.mul(series)?.div(divisor)?.add(1)?.into();
         }
-    }
-    let angle = select(&is_small, 1, angle)?;
-    select(&is_small, series, angle.unary(Op::Sin)?.div(angle)?)
+        quotient(&is_small, series)
+    })
 }
 
 /// `clip(a, a_min=null, a_max=null, out=null, *, min=null, max=null)`

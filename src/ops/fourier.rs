@@ -1,9 +1,9 @@
 //! Fourier transforms.
 
-use crate::array::{Array, Operand, concatenate, routine};
+use crate::array::{Array, Operand, concatenate};
 use crate::dtype::{DType, Scalar};
 use crate::error::{ErrorKind, Result};
-use crate::kernel::{PadMode, Routine};
+use crate::kernel::PadMode;
 use crate::layout::Dim;
 use crate::scalar::Op;
 use crate::value::{Axes, Shape};
@@ -35,13 +35,6 @@ fn fitted(a: &Array, axis: usize, length: Dim) -> Result<Array> {
     let mut widths = vec![[Dim::from(0); 2]; a.rank()];
     widths[axis][1] = length - kept;
     a.slice(axis, 0, kept)?.pad(&widths, PadMode::Constant, None)
-}
-
-/// The transform of a complex array along one axis, unscaled.
-fn along(a: &Array, axis: usize, inverse: bool) -> Result<Array> {
-    let (outer, inner) = (&a.shape()[..axis], &a.shape()[axis + 1..]);
-    let lines = [Dim::product(outer), a.dim(axis), Dim::product(inner)];
-    routine(Routine::Fft { inverse }, &[&a.reshape(&lines)?], &lines, a.dtype())?.reshape(a.shape())
 }
 
 /// The spectrum of `length` real points, from its leading terms: those up to the highest frequency
@@ -100,7 +93,7 @@ impl Transform {
                 }
                 false => fitted(&result, axis, length)?,
             };
-            result = along(&result, axis, inverse)?;
+            result = result.fft(axis, inverse)?;
             if is_halved && !inverse {
                 result = hermitian(&result, axis, length, false)?;
             }

@@ -1,10 +1,10 @@
 //! Arrays as the pixels of a canvas.
 
-use crate::array::{Array, select};
+use crate::array::{Array, beside, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Tuple;
-use crate::runtime::{Context, HostArray};
+use crate::runtime::HostArray;
 use crate::scalar::Op;
 use crate::value::{Form, Value};
 use crate::{ensure, fail};
@@ -72,6 +72,5 @@ pub async fn to_image_data(object: &Array) -> Result<Pixels> {
         rgba.slice(2, 0, image.dim(2).max(3))?.assign(&levels(image)?).map(|()| rgba.read())
     };
     // Values on the host would go to the GPU only to come back.
-    let read = if image.is_on_host() { Context::on_host(rgba) } else { rgba() };
-    read?.await.map(Pixels)
+    beside(&[&image], rgba)?.await.map(Pixels)
 }

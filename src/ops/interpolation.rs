@@ -1,6 +1,6 @@
 //! Piecewise linear interpolation.
 
-use super::sorting::{Side, check_real, check_vector, search, sorting_order};
+use super::sorting::{Side, check_real, check_vector, search};
 use crate::array::{Array, concatenate, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -52,7 +52,7 @@ pub fn interp(
 /// The points of one period in order, with one more on either side.
 fn one_period(xp: &Array, fp: &Array, period: f64) -> Result<[Array; 2]> {
     let xp = xp.binary(Op::Remainder, period)?;
-    let order = sorting_order(&xp)?.pad(&[dims![1, 1]], PadMode::Wrap, None)?;
+    let order = xp.sorting_order()?.pad(&[dims![1, 1]], PadMode::Wrap, None)?;
     let shift = Array::full(&dims![1], period.into(), DType::Float64)?;
     let shifts = [shift.mul(-1)?, Array::zeros(xp.shape(), DType::Float64)?, shift];
     let xp = xp.take(0, &order, IndexMode::Clip)?.add(concatenate(&shifts, 0)?)?;
@@ -76,10 +76,9 @@ fn between(x: &Array, xp: &Array, fp: &Array, at_nan: &Array) -> Result<Array> {
         let line = slope.mul(x.sub(from)?)?.add(height)?;
         result = select(&line.unary(Op::Isnan)?, result, line)?;
     }
-    let mut takes_height = x.eq(&x0)?;
-    if x.is_lazy() {
-        // Where the line meets its point exactly, it stays, and gives the gradient its slope.
-        takes_height = takes_height.and(result.ne(&y0)?)?;
-    }
-    select(&x.unary(Op::Isnan)?, at_nan, select(&takes_height, y0, result)?)
+    let (is_at_point, is_nan) = (x.eq(&x0)?, x.unary(Op::Isnan)?);
+    let finish =
+        |takes_height: &Array| select(&is_nan, at_nan, select(takes_height, &y0, &result)?);
+    // Where the line meets its point exactly, it gives the gradient its slope.
+    finish(&is_at_point)?.differentiated_as(&|| finish(&is_at_point.and(result.ne(&y0)?)?))
 }

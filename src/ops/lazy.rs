@@ -4,7 +4,7 @@ use crate::array::{Array, Spec};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
-use crate::graph::{Mark, Source, assumptions};
+use crate::graph::{Source, assumptions};
 use crate::layout::{Dim, Tuple};
 use crate::value::{Shape, Value};
 
@@ -40,7 +40,7 @@ pub fn placeholder(name: String, Shape(shape): Shape, dtype: DType) -> Result<Ar
 ///
 /// The same values, which `grad` takes for constants.
 pub fn stop_gradient(x: &Array) -> Result<Array> {
-    if x.is_lazy() { x.marked(Mark::StopGradient, &[]) } else { x.snapshot() }
+    x.stop_gradient()
 }
 
 /// `Size.add(size, other)`

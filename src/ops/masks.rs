@@ -2,10 +2,9 @@
 
 use super::gathering::{Mode, take};
 use super::scattering::cycled;
-use crate::array::{Array, Operand, map_into, routine, select};
+use crate::array::{Array, Operand, map_into, select};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::Routine;
 use crate::layout::Tuple;
 use crate::scalar::Op;
 use crate::value::{Data, Indices, Target, Value};
@@ -120,5 +119,5 @@ pub fn place(Target(arr): Target, mask: &Array, vals: Data) -> Result<()> {
         let none = mask.count_nonzero()?.require(0, 0, error)?;
         return arr.assign(&arr.provided(&none)?);
     }
-    arr.assign(&routine(Routine::Place, &[&mask, &values, &arr], arr.shape(), arr.dtype())?)
+    arr.assign(&arr.placed(&mask, &values)?)
 }

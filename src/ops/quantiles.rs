@@ -3,7 +3,7 @@
 use super::reduction::keep_axes;
 use super::reduction::moments::{aligned, inexact, mean, unless_any};
 use super::reduction::running::cumsum;
-use super::sorting::{check_real, sorted, sorting_order};
+use super::sorting::check_real;
 use crate::array::{Array, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -55,7 +55,7 @@ fn unless_nan(statistic: Array, ascending: &Array) -> Result<Array> {
 /// The middle value along some axes, or the mean of the middle two. The input is never changed.
 pub fn median(a: &Array, axis: Axes, _overwrite_input: bool, keepdims: bool) -> Result<Array> {
     let axes = axis.of(a.rank())?;
-    let ascending = sorted(&as_samples(a, &axes)?)?;
+    let ascending = as_samples(a, &axes)?.sorted()?;
     let last = ascending.rank() - 1;
     let count = ascending.dim(last);
     let skipped = (count - 1).max(0).div_floor(2);
@@ -114,7 +114,7 @@ fn blend(low: &Array, high: &Array, share: &Array, precision: DType) -> Result<A
 fn weighted_places(samples: &Array, weights: &Array, q: &Array) -> Result<Array> {
     let last = samples.rank() - 1;
     let weights = unless_any(weights, &weights.lt(0)?, error!(Value, "a weight is negative"))?;
-    let weights = weights.along(last)?.gather(&[sorting_order(samples)?], IndexMode::Clip)?;
+    let weights = weights.along(last)?.gather(&[samples.sorting_order()?], IndexMode::Clip)?;
     let running = cumsum(&weights, Some(-1), Some(DType::Float64))?;
     let shares = running.div(running.slice(last, running.dim(last) - 1, 1)?)?;
     let error = error!(Value, "the weights hold NaN or infinity, or are all zero");
@@ -171,7 +171,7 @@ impl Request {
                 (weighted_places(&samples, &as_samples(&weights, &axes)?, &q)?, None)
             }
         };
-        let ascending = sorted(&samples)?;
+        let ascending = samples.sorted()?;
         let by_place = ascending.axes_first(&[kept])?;
         let mut result = by_place.gather(std::slice::from_ref(&places), IndexMode::Clip)?;
         if let Some(shares) = shares {

@@ -105,16 +105,7 @@ pub fn swapaxes(a: &Array, axis1: i64, axis2: i64) -> Result<Array> {
 ///
 /// A view with axes of length 1 at these positions of the result.
 pub fn expand_dims(a: &Array, Integers(axes): Integers) -> Result<Array> {
-    restore_axes(a, &normalize_axes(&axes, a.rank() + axes.len())?)
-}
-
-/// Adds axes of length 1 at distinct positions of the result.
-pub fn restore_axes(a: &Array, axes: &[usize]) -> Result<Array> {
-    let mut shape = a.shape().to_vec();
-    for axis in (0..a.rank() + axes.len()).filter(|axis| axes.contains(axis)) {
-        shape.insert(axis, 1.into());
-    }
-    a.reshape(&shape)
+    a.with_axes(&normalize_axes(&axes, a.rank() + axes.len())?)
 }
 
 /// `squeeze(a, axis=null)`

@@ -2,7 +2,7 @@
 
 use super::gathering::flat_or_along;
 use super::reduction::running::cumsum;
-use super::sorting::{Side, neighbours, search, sorted, sorting_order};
+use super::sorting::{Side, neighbours, search};
 use crate::array::{Array, Operand, concatenate, to_pair};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -21,7 +21,7 @@ fn slice_keys(a: &Array) -> Result<Array> {
     let mut keys = a.reshape(&[rows, Dim::product(&a.shape()[1..])])?;
     while !keys.is_empty() && keys.dim(1).known()? > 1 {
         let (columns, pairs) = (keys.dim(1), (keys.dim(1) + 1).div_floor(2));
-        let ranks = search(&sorted(&keys.ravel()?)?, &keys, Side::Left)?;
+        let ranks = search(&keys.ravel()?.sorted()?, &keys, Side::Left)?;
         let widths = [dims![0, 0], dims![0, pairs * 2 - columns]];
         let ranks = ranks.pad(&widths, PadMode::Constant, None)?.reshape(&dims![rows, pairs, 2])?;
         keys = ranks.pick(2, 0)?.mul(keys.size())?.add(ranks.pick(2, 1)?)?;
@@ -79,10 +79,10 @@ impl Runs {
         let (a, axis) = flat_or_along(ar, axis)?;
         let a = a.axes_first(&[axis])?;
         let (ascending, order) = if needs_order || a.rank() > 1 {
-            let order = sorting_order(&slice_keys(&a)?)?;
+            let order = slice_keys(&a)?.sorting_order()?;
             (a.take(0, &order, IndexMode::Clip)?, Some(order))
         } else {
-            (sorted(&a)?, None)
+            (a.sorted()?, None)
         };
         let is_start = starts_of_runs(&ascending, equal_nan)?;
         Ok(Self { total: is_start.count_nonzero()?, ascending, axis, order, is_start })
@@ -142,7 +142,7 @@ pub fn isin(
     // and the comparison that follows tells a negative number from a large one.
     let common = own.promote(tested);
     let searched = if are_whole && common.is_inexact() { DType::Int64 } else { common };
-    let table = sorted(&test_elements.ravel()?.cast(searched)?)?;
+    let table = test_elements.ravel()?.cast(searched)?.sorted()?;
     let places = search(&table, &element.cast(searched)?, Side::Left)?;
     let nearest = table.take(0, &places, IndexMode::Clip)?;
     let nearest = if searched == common { nearest } else { nearest.cast(tested)? };

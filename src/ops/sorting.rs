@@ -2,10 +2,9 @@
 
 use super::gathering::flat_or_along;
 use super::reduction::moments::unless_any;
-use crate::array::{Array, Operand, routine, select};
-use crate::dtype::DType;
+use crate::array::{Array, Operand, select};
 use crate::error::Result;
-use crate::kernel::{IndexMode, Routine};
+use crate::kernel::IndexMode;
 use crate::layout::Tuple;
 use crate::value::{Indices, Target};
 use crate::{choices, ensure, error};
@@ -19,24 +18,9 @@ choices!(SortKind {
 
 choices!(Side { Left = "left", Right = "right" });
 
-/// A copy, sorted along the last axis.
-pub fn sorted(a: &Array) -> Result<Array> {
-    routine(Routine::Sort, &[a], a.shape(), a.dtype())
-}
-
-/// The positions that sort the last axis.
-pub fn sorting_order(a: &Array) -> Result<Array> {
-    routine(Routine::Argsort, &[a], a.shape(), DType::Int64)
-}
-
 /// How many elements of a sorted vector come before each value, in their common dtype.
 pub fn search(table: &Array, values: &Array, side: Side) -> Result<Array> {
-    if table.is_empty() {
-        return Array::zeros(values.shape(), DType::Int64);
-    }
-    let dtype = table.dtype().promote(values.dtype());
-    let search = Routine::SearchSorted { after_ties: side == Side::Right };
-    routine(search, &[&table.cast(dtype)?, &values.cast(dtype)?], values.shape(), DType::Int64)
+    table.search_sorted(values, side == Side::Right)
 }
 
 /// All but the last, and all but the first, along axis 0.
@@ -79,7 +63,7 @@ pub fn sort(
     stable: Option<bool>,
 ) -> Result<Array> {
     axis.map(|axis| a.axis(axis)).transpose()?;
-    along(a, axis, kind.is_some() && stable.is_some(), sorted)
+    along(a, axis, kind.is_some() && stable.is_some(), Array::sorted)
 }
 
 /// `NDArray.sort(a, axis=-1, kind=null, *, stable=null)`
@@ -104,7 +88,7 @@ pub fn argsort(
     kind: Option<SortKind>,
     stable: Option<bool>,
 ) -> Result<Array> {
-    along(a, axis, kind.is_some() && stable.is_some(), sorting_order)
+    along(a, axis, kind.is_some() && stable.is_some(), Array::sorting_order)
 }
 
 /// `searchsorted(a, v, side="left", sorter=null)`

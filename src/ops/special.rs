@@ -2,10 +2,8 @@
 
 use super::dtypes::common_dtype;
 use super::elementwise::flat_at_zero;
-use super::lazy::stop_gradient;
 use super::reduction::moments::inexact;
 use super::reduction::{fold, keep_axes, total};
-use super::reshaping::restore_axes;
 use crate::array::{Array, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -41,9 +39,8 @@ pub fn logsumexp(
     let axes = axis.of(a.rank())?;
     let lowest = Some(f64::NEG_INFINITY.into());
     let peak = fold(Op::Maximum, &a.real()?, &axes, working.real(), false, lowest)?;
-    let shift = select(&peak.unary(Op::Isfinite)?, peak, 0)?;
-    let shift = if shift.is_lazy() { stop_gradient(&shift)? } else { shift };
-    let mut exponents = given.sub(restore_axes(&shift, &axes)?)?;
+    let shift = select(&peak.unary(Op::Isfinite)?, peak, 0)?.stop_gradient()?;
+    let mut exponents = given.sub(shift.with_axes(&axes)?)?;
     if let Some(b) = &b {
         // Where it is finite, such a term is still the gradient of its weight.
         let counts = b.or(exponents.unary(Op::Exp)?.unary(Op::Isfinite)?)?;

@@ -24,10 +24,8 @@ const PREFIX: &str = "array(";
 /// The text of NumPy's `repr`, in which large arrays are elided. Where the values are not on the
 /// host, it gives the shape, dtype and device; where they have an error, it gives that.
 pub fn to_string(a: &Array) -> Result<String> {
-    if a.is_lazy() {
-        return Ok(format!("lazy {}", a.spec()));
-    }
-    let detail = match a.is_on_host().then(|| Context::peek(|| repr(a))) {
+    let Some(view) = a.stored() else { return Ok(format!("lazy {}", a.spec())) };
+    let detail = match view.is_on_host().then(|| Context::peek(|| repr(a))) {
         Some(Ok(Some(text))) => return Ok(text),
         Some(Err(error)) => format!("error='{}: {error}'", error.kind().name()),
         _ => format!("device='{}'", a.device().name()),

@@ -26,4 +26,4 @@ pub use step::{compute, copy, update, update_nothing};
 #[cfg(not(target_arch = "wasm32"))]
 pub use task::block_on;
 pub use task::poll_once;
-pub use view::View;
+pub use view::{Identity, View};

@@ -7,7 +7,6 @@ use crate::dtype::{DType, Element};
 use crate::error::Result;
 use crate::kernel::MemoryView;
 use crate::layout::Layout;
-use std::hash::Hash;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -16,6 +15,10 @@ pub struct View {
     pub layout: Rc<Layout>,
     pub dtype: DType,
 }
+
+/// The address of some contents, and an offset and strides into them.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Identity(usize, usize, Vec<isize>);
 
 impl View {
     /// `bytes` holds the elements of `shape` in C order.
@@ -116,7 +119,7 @@ impl View {
     }
 
     /// Equal for snapshots that were taken of the same values.
-    pub fn identity(&self) -> impl Hash {
+    pub fn identity(&self) -> Identity {
         let (storage, state) = (&self.storage, self.storage.state.borrow());
         let is_settled =
             storage.queued_writes.get() == 0 && state.checks.is_empty() && state.failure.is_none();
@@ -125,7 +128,7 @@ impl View {
         } else {
             Rc::as_ptr(storage).addr()
         };
-        (address, self.layout.offset, &self.layout.strides)
+        Identity(address, self.layout.offset, self.layout.strides.clone())
     }
 
     pub(super) fn operand<Memory>(&self, memory: Memory) -> MemoryView<'_, Memory> {

@@ -1,8 +1,8 @@
 //! Programs of placeholders, and running them on arrays.
 
-use super::rewrite::traced;
 use crate::array::Array;
 use crate::error::Result;
+use crate::graph::rewrite::traced;
 use crate::graph::{Availability, Node, Program, Source, trace};
 use crate::runtime::{Context, View};
 use crate::value::{FromValue, Value};
@@ -33,7 +33,7 @@ impl Compiled {
 
     /// Runs on a value for each placeholder, and for each size that their shapes do not give.
     pub fn run(&self, bindings: Vec<(String, Value)>) -> Result<Vec<Array>> {
-        let (mut sizes, own_sizes) = (Vec::new(), self.program.sizes());
+        let (mut sizes, own_sizes) = (Vec::new(), &self.program.sizes);
         for (given, value) in &bindings {
             if self.program.inputs().any(|node| name(node) == Some(given)) {
                 continue;

@@ -5,10 +5,9 @@
 //! value of one that was written is an output, which is assigned to it after each run.
 
 use super::compiled::name;
-use crate::array::capture::{External, Guards};
-use crate::array::{Array, Path};
 use crate::error::Result;
-use crate::graph::{Node, Program, Source, Traced};
+use crate::graph::capture::{External, Guards};
+use crate::graph::{Array, Node, Path, Program, Source, Traced};
 use crate::runtime::{Context, View, writes_overlap};
 use crate::{ensure, fail};
 use std::collections::HashMap;
@@ -19,6 +18,8 @@ pub struct Jitted {
     /// In the order of their nodes' ids.
     inputs: Vec<Input>,
     results: Vec<Returned>,
+    /// The outputs that must be true for the results to have the traced shapes.
+    presumed: Vec<usize>,
     pub guards: Guards,
 }
 
@@ -56,13 +57,16 @@ pub enum Outcome {
     Done(Vec<Array>, Vec<Array>),
     /// Values that the trace relied on have changed, so the function must be traced again.
     Stale,
-    /// The arrays lie in memory in a way that the trace did not foresee, and the function must run
-    /// as it is written.
+    /// The trace did not foresee how the arrays lie in memory, or a shape that their values give.
+    /// The function must run as it is written.
     Unforeseen,
 }
 
 impl Jitted {
-    pub fn new(externals: Vec<External>, results: &[Array]) -> Result<Self> {
+    pub fn new(
+        (externals, presumed): (Vec<External>, Vec<Traced>),
+        results: &[Array],
+    ) -> Result<Self> {
         let (mut outputs, mut inputs, mut bases) = (Vec::new(), Vec::new(), HashMap::new());
         let mut output = |value: Traced| {
             outputs.push(value);
@@ -96,8 +100,10 @@ impl Jitted {
             returned.push(Returned { base, path, writable });
         }
 
+        let presumed = presumed.into_iter().map(output).collect();
         let program = Program::new(&outputs);
-        let jitted = Self { program, inputs, results: returned, guards: Guards::default() };
+        let jitted =
+            Self { program, inputs, results: returned, presumed, guards: Guards::default() };
         for node in jitted.program.inputs() {
             if let Some(name) = name(node) {
                 fail!(Type, "the function uses the placeholder '{name}'; pass it as an argument");
@@ -171,6 +177,11 @@ impl Jitted {
         // These are snapshots, so one write cannot change what the next one assigns.
         let outputs: Vec<_> =
             run.gated()?.into_iter().map(Array::from_view).collect::<Result<_>>()?;
+        for &at in &self.presumed {
+            if !outputs[at].presumed_true()? {
+                return Ok(Outcome::Unforeseen);
+            }
+        }
         let mut written = Vec::new();
         for (input, array) in self.inputs.iter().zip(arrays) {
             let Some(at) = input.written else { continue };

@@ -3,18 +3,14 @@
 //! The caller runs the user's function between `trace::enter` and `trace::leave`, and hands the
 //! lazy results to these.
 
-mod backward;
 mod branches;
 mod compiled;
-mod derivatives;
 mod index_lambda;
 mod jit;
-mod rewrite;
-mod routines;
-mod transposes;
+mod tape;
 
-pub use backward::Tape;
-pub use branches::{Branch, cond};
+pub use branches::cond;
 pub use compiled::{Compiled, settle};
 pub use index_lambda::{coordinates, index_lambda};
 pub use jit::{Argument, Jitted, Outcome};
+pub use tape::Tape;

@@ -12,11 +12,10 @@ const matrix = [
 const sumOf = (fn) => (x) => nd.abs([fn(x)].flat()[0]).sum();
 
 const WITHOUT_RULE = {
-  "linalg.eigh": nd.linalg.eigh,
+  "linalg.eigh": (x) => nd.linalg.eigh(x)[1],
   "linalg.cholesky": nd.linalg.cholesky,
   "linalg.qr": nd.linalg.qr,
   "linalg.svd": nd.linalg.svd,
-  "linalg.svdvals": nd.linalg.svdvals,
   "linalg.pinv": nd.linalg.pinv,
   "linalg.lstsq": (x) => nd.linalg.lstsq(x, [1, 2]),
 };

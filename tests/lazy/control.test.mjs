@@ -92,3 +92,32 @@ testOnCpu("index_lambda refuses what it cannot express", async (nd, expect) => {
   await expect.throws(() => nd.index_lambda([-1], (i) => i), "ValueError", /^index_lambda: negative/);
   await expect.throws(() => nd.index_lambda([2], (i) => nd.linalg.det(x.add(i))), "TypeError", /det cannot take values/);
 });
+
+testOnBoth("a predicate on the host runs only the branch that is taken", async (nd, expect, device) => {
+  const [x, pred] = [nd.ones([4, 4], "float32").add(1), (flag) => nd.array(flag).to_device("cpu")];
+  // No memory could hold the product of the branch that is not taken.
+  const column = nd.broadcast_to(x.get(0, 0), [40_000, 1]);
+  const huge = () => nd.matmul(column, column.T).sum();
+  const choose = (flag, y) => nd.cond(flag, (z) => z.sum(), huge, [y]);
+  for (const run of [choose, nd.jit(choose)]) {
+    expect(await run(pred(true), x).item(), 32);
+    await expect.fails(() => run(pred(false), x).item(), "MemoryError", /2 GiB/);
+  }
+  expect(await nd.grad((y) => choose(pred(true), y))(x).sum().item(), 16, device);
+});
+
+testOnCpu("a program shows the branches of cond, and takes their sizes", async (nd, expect) => {
+  const [n, k] = [nd.size_param("n"), nd.size_param("k")];
+  const x = nd.placeholder("x", { shape: [n], dtype: "float32" });
+  const program = nd.compile(nd.cond(x.sum().greater(0), () => x.get("1:-1").sum(), () => x.sum().multiply(k)));
+  expect([[1, 2, 3], [-1, -2]].map((values) => program.run({ x: values, k: 4 }).itemSync()), [2, -12]);
+  await expect.throws(() => program.run({ x: [-1], k: 4 }), "ValueError", /too small for get/);
+  expect(`${program}`, /= cond\(.*\n {2}\| t0: float32\[n\] = argument/);
+  expect(program.wgsl.match(/@compute/g).length >= 3, true);
+});
+
+testOnCpu("branches nest up to a limit", async (nd, expect) => {
+  const nested = (depth) => (x) => (depth === 0 ? x.square() : nd.cond(x.greater(0), nested(depth - 1), nd.negative, [x]));
+  expect([nested(128)(nd.array(1.5)).itemSync(), nd.grad(nested(20))(1.5).itemSync()], [2.25, 3]);
+  await expect.throws(() => nested(129)(nd.array(1.5)), "ValueError", /nest deeper than 128/);
+});

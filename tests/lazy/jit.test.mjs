@@ -81,3 +81,29 @@ testOnBoth("transforms leave no array behind", async (nd, expect) => {
   expect(errors, ["ValueError", "ValueError", "ValueError"]);
   expect(await jitted(x).tolist(), [2, 6]);
 });
+
+testOnCpu("composites give the same bits under jit", async (nd, expect) => {
+  const x = nd.linspace(-0.08, 0.08, 41);
+  const tall = (last) => nd.array([[1, 2], [2, 4], [3, last]]);
+  const calls = [
+    [nd.sinc, x],
+    [(y) => nd.interp(y, x, x.square().negative()), x],
+    [(a) => nd.linalg.lstsq(a, [1, 2, 4]), tall(7)],
+    [(a) => nd.linalg.lstsq(a, [1, 2, 4]), tall(6)],
+  ];
+  const listed = (result) => [result].flat().map((array) => array.tolistSync());
+  for (const [fn, operand] of calls) expect(listed(nd.jit(fn)(operand)), listed(fn(operand)), `${fn}`);
+  // NumPy gives no residuals for a matrix that lacks rank.
+  const residuals = nd.jit((a) => nd.linalg.lstsq(a, [1, 2, 4])[1]);
+  expect([7, 6, 8].map((last) => residuals(tall(last)).shape), [[1], [0], [1]]);
+});
+
+testOnBoth("a reshape that must copy a read-only view is writable", async (nd, expect) => {
+  const x = nd.arange(3, { dtype: "int32" });
+  const views = [(y) => nd.broadcast_to(y, [2, 3]), (y) => nd.sliding_window_view(y, 2)];
+  for (const [view, expected] of [[views[0], [9, 1, 2, 0, 1, 2]], [views[1], [9, 1, 1, 2]]]) {
+    const written = (y) => ((flat) => (flat.set([0], 9), flat))(view(y).reshape(-1));
+    for (const run of [written, nd.jit(written)]) expect([await run(x).tolist(), await x.tolist()], [expected, [0, 1, 2]]);
+  }
+  await expect.throws(() => views[0](x).reshape(2, 1, 3).set([0], 9), "ValueError", /read-only/);
+});

@@ -116,7 +116,7 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
         Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
         Routine::Factor(kind) => factor::factor(*kind, inputs, outputs)?,
-        Routine::Host(function) => (function.0)(inputs, outputs)?,
+        Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())
 }

@@ -128,7 +128,7 @@ impl<'a> Specialised<'a> {
         let result: NodeId = ids[general.result()];
         let needed = lambda.needed_by(result);
         let cut = cuts.into_iter().find(|&(id, _)| needed[id]).map(|(_, cut)| cut);
-        Self { lambda: lambda.reduced_to(result, None), cut, originals: inputs, reads }
+        Self { lambda: lambda.reduced_to(result), cut, originals: inputs, reads }
     }
 
     fn inputs(&self) -> Vec<Input<'_>> {

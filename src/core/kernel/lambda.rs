@@ -8,7 +8,7 @@ use crate::scalar::{Op, Signature};
 /// The position of a node in its lambda.
 pub type NodeId = usize;
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     /// The position along an axis, as an int32.
     Coordinate(usize),

@@ -17,7 +17,7 @@ pub use factorisation::Factorisation;
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
 pub use lambda::{Lambda, Node, NodeId, Reduction};
 pub use product::{Products, convolution_start};
-pub use routine::{HostFunction, HostRoutine, Routine};
+pub use routine::{HostFunction, Routine};
 
 use crate::dtype::DType;
 use crate::layout::Layout;

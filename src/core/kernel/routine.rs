@@ -4,7 +4,6 @@ use super::{Factorisation, MemoryView};
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::scalar::Op;
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 /// Fills its outputs from its inputs, all of which are contiguous.
@@ -14,15 +13,6 @@ pub type HostFunction = dyn for<'i, 'o> Fn(
 ) -> Result<()>;
 
 #[derive(Clone)]
-pub struct HostRoutine(pub Rc<HostFunction>);
-
-impl Hash for HostRoutine {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Rc::as_ptr(&self.0).cast::<()>().hash(state);
-    }
-}
-
-#[derive(Clone, Hash)]
 pub enum Routine {
     /// The `[rank, count]` int64 coordinates of a mask's true elements, in C order.
     Nonzero,
@@ -56,7 +46,7 @@ pub enum Routine {
     /// Has no shader, so its cost is never weighed.
     Factor(Factorisation),
     /// Runs on the CPU whatever the device.
-    Host(HostRoutine),
+    Host(Rc<HostFunction>),
 }
 
 impl Routine {

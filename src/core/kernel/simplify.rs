@@ -1,11 +1,11 @@
 //! Tidying lambdas, and giving symbolic sizes their values.
 
 use super::{Lambda, Node, NodeId};
-use crate::dtype::Element;
+use crate::dtype::{DType, Element};
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::Sizes;
-use crate::table::{Key, Table};
+use std::collections::HashMap;
 
 impl Node {
     /// The node with each argument replaced by its entry in `ids`.
@@ -35,8 +35,25 @@ impl Lambda {
         needed
     }
 
-    /// The lambda for `result`, without unused nodes. With a table, also without repeated ones.
-    pub fn reduced_to(&self, result: NodeId, mut seen: Option<Table>) -> Self {
+    /// The lambda for `result`, without unused nodes.
+    pub fn reduced_to(&self, result: NodeId) -> Self {
+        self.renumbered(result, &mut |_, _, next| next)
+    }
+
+    /// As `reduced_to`, and with each common subexpression once.
+    pub fn deduplicated(&self, result: NodeId) -> Self {
+        let mut seen = HashMap::new();
+        self.renumbered(result, &mut |node, dtype, next| {
+            *seen.entry((node.clone(), dtype)).or_insert(next)
+        })
+    }
+
+    /// `place` gives the id of an earlier node that can serve for a new one, or else the next id.
+    fn renumbered(
+        &self,
+        result: NodeId,
+        place: &mut dyn FnMut(&Node, DType, NodeId) -> NodeId,
+    ) -> Self {
         let mut reduced = Self::default();
         reduced.is_general = self.is_general;
         let mut ids = vec![0; self.nodes().len()];
@@ -44,8 +61,7 @@ impl Lambda {
         {
             let (node, dtype) = (self.nodes()[id].0.renumbered(&ids), self.dtype(id));
             let next = reduced.nodes().len();
-            ids[id] =
-                seen.as_mut().map_or(next, |seen| seen.intern(Key::of(&(&node, dtype)), next));
+            ids[id] = place(&node, dtype, next);
             if ids[id] == next {
                 reduced.push(node, dtype);
             }

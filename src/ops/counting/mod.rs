@@ -13,20 +13,14 @@ use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple};
 use crate::runtime::Context;
-use crate::scalar::{Op, Signature};
+use crate::scalar::Op;
 use crate::value::{Axes, Data, FromValue, Indices, Value};
 use crate::{dims, ensure, error};
 
 /// How many of the slots, or what weight of them, name each of `length` places.
 fn tally(slots: Array, weights: Option<Array>, length: Dim) -> Result<Array> {
     let weights = weights.map_or_else(|| Array::scalar(1.into(), DType::Int64), Ok)?;
-    let mut totals = Array::zeros(&[length], weights.dtype())?;
-    if weights.is_lazy() {
-        totals = totals.traced()?.into();
-    }
-    let add = Signature::exact(Op::Add, weights.dtype());
-    totals.scatter(&[slots], &weights, IndexMode::Clip, Some(add))?;
-    Ok(totals)
+    Array::zeros(&[length], weights.dtype())?.with_added(&[slots], &weights, IndexMode::Clip)
 }
 
 fn check_weights(weights: &Option<Array>, a: &Array) -> Result<()> {

@@ -5,7 +5,6 @@ use crate::choices;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::layout::Dim;
-use crate::ops::sorting::sorted;
 use libm::{log2, pow};
 
 choices!(BinRule {
@@ -24,7 +23,7 @@ impl BinRule {
     pub(super) fn count(self, a: &Array, limits: &[Array; 2]) -> Result<Dim> {
         let [first, last] = limits;
         let (low, high, span) = (number(first)?, number(last)?, number(&last.sub(first)?)?);
-        let values = sorted(&a.cast(DType::Float64)?.ravel()?)?.read_now()?;
+        let values = a.cast(DType::Float64)?.ravel()?.sorted()?.read_now()?;
         let values: &[f64] = bytemuck::cast_slice(values.bytes());
         let values = &values[..values.partition_point(|&value| value <= high)];
         let values = &values[values.partition_point(|&value| value < low)..];

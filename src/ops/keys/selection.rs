@@ -10,6 +10,7 @@ use crate::ops::masks::assign_where;
 use crate::runtime::Context;
 use crate::scalar::Signature;
 use crate::{ensure, error};
+use std::collections::VecDeque;
 
 #[derive(Clone)]
 pub struct Selection {
@@ -147,12 +148,14 @@ impl Selection {
         {
             return self.write_masked(mask, values);
         }
-        if !self.masks().all(Array::is_on_host) {
+        let Some(mut found) =
+            self.masks().map(Array::true_coordinates_now).collect::<Option<VecDeque<_>>>()
+        else {
             return self.write_later(values, combine);
-        }
-        let coordinates = |mask: &Array| mask.true_coordinates(mask.count_nonzero()?.length_now()?);
+        };
+        let mut coordinates = |_: &Array| found.pop_front().expect("each mask has its coordinates");
         let (view, indices) =
-            Context::on_host(|| self.without_masks(&mut { coordinates }))?.aligned()?;
+            Context::on_host(|| self.without_masks(&mut coordinates))?.aligned()?;
         let values = fit_values(values, view.indexed_shape(&indices)?.len())?;
         view.scatter(&indices, &values, IndexMode::Checked, combine)
     }

@@ -1,12 +1,11 @@
 //! Functions that give the factors of matrices.
 
-use super::Part::{Like, Real};
-use super::{Stack, adjoint, transposed};
+use super::{Stack, adjoint};
+use crate::array::primitives::{Decomposition, QrFactors};
 use crate::array::{Array, select};
 use crate::choices;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::Factorisation;
 use crate::value::OneOrMany;
 
 choices!(Triangle { Lower = "L", Upper = "U", SmallLower = "l", SmallUpper = "u" });
@@ -28,9 +27,7 @@ fn hermitian_from(a: &Array, triangle: Triangle) -> Result<Array> {
 ///
 /// The ascending eigenvalues of Hermitian matrices, of which only the named triangle is read.
 pub fn eigvalsh(a: &Array, triangle: Triangle) -> Result<Array> {
-    let full = hermitian_from(a, triangle)?;
-    let a = Stack::of(&full)?;
-    Ok(a.factor(Factorisation::Eigvalsh, &[Real(&[a.rows])])?.remove(0))
+    Ok(Stack::of(&hermitian_from(a, triangle)?)?.decompose(Decomposition::Eigvalsh)?.remove(0))
 }
 
 /// `linalg.eigh(a, UPLO="L")`
@@ -38,9 +35,7 @@ pub fn eigvalsh(a: &Array, triangle: Triangle) -> Result<Array> {
 /// The ascending eigenvalues of Hermitian matrices, and the eigenvectors as columns. A vector's
 /// sign or phase may differ from NumPy's.
 pub fn eigh(a: &Array, triangle: Triangle) -> Result<[Array; 2]> {
-    let full = hermitian_from(a, triangle)?;
-    let a = Stack::of(&full)?;
-    let factors = a.factor(Factorisation::Eigh, &[Real(&[a.rows]), Like(&[a.rows; 2])])?;
+    let factors = Stack::of(&hermitian_from(a, triangle)?)?.decompose(Decomposition::Eigh)?;
     Ok([factors[0].clone(), factors[1].clone()])
 }
 
@@ -50,9 +45,9 @@ pub fn eigh(a: &Array, triangle: Triangle) -> Result<[Array; 2]> {
 pub fn cholesky(a: &Array, upper: bool) -> Result<Array> {
     let stack = Stack::square(a)?;
     if upper {
-        return transposed(&cholesky(&transposed(a)?, false)?)?.copy();
+        return cholesky(&a.transposed()?, false)?.transposed()?.copy();
     }
-    Ok(stack.factor(Factorisation::Cholesky, &[Like(&[stack.rows; 2])])?.remove(0))
+    Ok(stack.decompose(Decomposition::Cholesky)?.remove(0))
 }
 
 /// `linalg.qr(a, mode="reduced")`
@@ -60,13 +55,12 @@ pub fn cholesky(a: &Array, upper: bool) -> Result<Array> {
 /// `[q, r]`, with orthonormal columns in `q` and `r` upper triangular. Mode `"r"` gives `r` alone,
 /// and `"raw"` the reflections `[h, tau]`.
 pub fn qr(a: &Array, mode: QrMode) -> Result<OneOrMany> {
-    let a @ Stack { rows, columns, .. } = Stack::of(a)?;
-    let inner = if mode == QrMode::Complete { rows } else { rows.min(columns) };
-    let vectors = if mode == QrMode::R { 0.into() } else { inner };
-    let mut factors = match mode {
-        QrMode::Raw => a.factor(Factorisation::QrRaw, &[Like(&[columns, rows]), Like(&[inner])]),
-        _ => a.factor(Factorisation::Qr, &[Like(&[rows, vectors]), Like(&[inner, columns])]),
-    }?;
+    let mut factors = Stack::of(a)?.decompose(match mode {
+        QrMode::Reduced => Decomposition::Qr(QrFactors::Reduced),
+        QrMode::Complete => Decomposition::Qr(QrFactors::Complete),
+        QrMode::R => Decomposition::Qr(QrFactors::OnlyR),
+        QrMode::Raw => Decomposition::QrRaw,
+    })?;
     if mode == QrMode::R {
         factors.remove(0);
     }
@@ -79,14 +73,11 @@ pub fn qr(a: &Array, mode: QrMode) -> Result<OneOrMany> {
 /// the lower triangle is read. A vector's sign or phase may differ from NumPy's.
 pub fn svd(a: &Array, full_matrices: bool, compute_uv: bool, hermitian: bool) -> Result<OneOrMany> {
     let matrices = if hermitian { hermitian_from(a, Triangle::Lower)? } else { a.clone() };
-    let a @ Stack { rows, columns, .. } = Stack::of(&matrices)?;
-    let count = rows.min(columns);
-    let (left, right) = if full_matrices { (rows, columns) } else { (count, count) };
-    let parts = [Real(&[count]), Like(&[rows, left]), Like(&[right, columns])];
+    let a = Stack::of(&matrices)?;
     if !compute_uv {
-        return a.factor(Factorisation::Svdvals, &parts[..1]).map(OneOrMany);
+        return a.decompose(Decomposition::Svdvals).map(OneOrMany);
     }
-    let mut factors = a.factor(Factorisation::Svd, &parts)?;
+    let mut factors = a.decompose(Decomposition::Svd { is_full: full_matrices })?;
     factors.swap(0, 1);
     Ok(OneOrMany(factors))
 }

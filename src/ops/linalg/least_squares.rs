@@ -3,13 +3,12 @@
 use super::factors::svd;
 use super::norms::squared_magnitude;
 use super::{Stack, adjoint, result_dtype};
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Operand, beside, select};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::Tuple;
 use crate::ops::product::matmul;
-use crate::runtime::Context;
 use crate::scalar::Op;
 use crate::value::{FromValue, Value};
 
@@ -107,13 +106,10 @@ pub fn lstsq(a: &Array, b: &Array, rcond: Option<f64>) -> Result<[Array; 4]> {
     let (left, right) = (Tuple(a.shape()), Tuple(b.shape()));
     let fits = a.rank() == 2 && matches!(b.rank(), 1 | 2) && a.dim(0) == b.dim(0);
     ensure!(fits, LinAlg, "shapes {left} and {right} are not those of one linear system");
-    let is_on_host = a.is_on_host() && b.is_on_host();
-    let mut context = Context::current();
-    context.host_only |= is_on_host;
-    context.enter(|| least_squares(a, b, rcond, is_on_host))
+    beside(&[a, b], || least_squares(a, b, rcond))
 }
 
-fn least_squares(a: &Array, b: &Array, rcond: Option<f64>, at_once: bool) -> Result<[Array; 4]> {
+fn least_squares(a: &Array, b: &Array, rcond: Option<f64>) -> Result<[Array; 4]> {
     let dtype = result_dtype(a)?.promote(result_dtype(b)?);
     let (double, is_vector) = (dtype.promote(DType::Float64), b.rank() == 1);
     let (a, b) = (a.cast(double)?, b.cast(double)?.insert_axes(1, is_vector.into())?);
@@ -130,12 +126,13 @@ fn least_squares(a: &Array, b: &Array, rcond: Option<f64>, at_once: bool) -> Res
     let rank = kept.reduce(Op::Add, &[0], DType::Int32)?;
 
     let (rows, columns) = (a.dim(0).known()?, a.dim(1).known()?);
-    let residuals = if rows <= columns || (at_once && rank.length_now()? != columns) {
+    let has_full_rank = rank.eq(columns)?;
+    let residuals = if rows <= columns || !has_full_rank.presumed_true()? {
         Array::zeros(&[0.into()], dtype.real())?
     } else {
         let squares = squared_magnitude(&b.sub(matmul(&a, &x, None)?)?)?;
         let sums = squares.reduce(Op::Add, &[0], DType::Float64)?;
-        select(&rank.eq(columns)?, sums, f64::NAN)?.cast(dtype.real())?
+        select(&has_full_rank, sums, f64::NAN)?.cast(dtype.real())?
     };
     let x = if is_vector { x.pick(1, 0)? } else { x };
     Ok([x.cast(dtype)?, residuals, rank, usv[1].cast(dtype.real())?])

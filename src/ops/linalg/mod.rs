@@ -6,11 +6,11 @@ pub mod least_squares;
 pub mod norms;
 pub mod square;
 
-use crate::array::{Array, Primitive, Spec, apply};
+use crate::array::Array;
+use crate::array::primitives::Decomposition;
 use crate::dtype::{DType, Kind};
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::{Factorisation, Routine};
 use crate::layout::{Dim, Tuple};
 use crate::scalar::Op;
 
@@ -36,17 +36,19 @@ impl<'a> Stack<'a> {
         Ok(stack)
     }
 
-    /// Runs a factorisation of this stack alone. The results have its precision.
-    fn factor(&self, kind: Factorisation, outputs: &[Part]) -> Result<Vec<Array>> {
-        factor(kind, &[self.array], self.batch, outputs, result_dtype(self.array)?)
+    /// Factorises in double precision, and rounds the results to the precision of the stack.
+    fn factor(&self, factorise: &dyn Fn(&Array) -> Result<Vec<Array>>) -> Result<Vec<Array>> {
+        let dtype = result_dtype(self.array)?;
+        let double = dtype.promote(DType::Float64);
+        let narrowed = |result: &Array| {
+            result.cast(if result.dtype() == double { dtype } else { dtype.real() })
+        };
+        factorise(&self.array.cast(double)?)?.iter().map(narrowed).collect()
     }
-}
 
-/// The shape of an output for one matrix.
-enum Part<'a> {
-    /// With the kind of number that the matrix has.
-    Like(&'a [Dim]),
-    Real(&'a [Dim]),
+    fn decompose(&self, kind: Decomposition) -> Result<Vec<Array>> {
+        self.factor(&|double| double.decompose(kind))
+    }
 }
 
 fn result_dtype(a: &Array) -> Result<DType> {
@@ -57,40 +59,8 @@ fn result_dtype(a: &Array) -> Result<DType> {
     })
 }
 
-/// Runs a factorisation in double precision, and rounds the results to the precision of `dtype`.
-fn factor(
-    kind: Factorisation,
-    inputs: &[&Array],
-    batch: &[Dim],
-    outputs: &[Part],
-    dtype: DType,
-) -> Result<Vec<Array>> {
-    let double = dtype.promote(DType::Float64);
-    let (mut widened, mut specs) = (Vec::new(), Vec::new());
-    for input in inputs {
-        widened.push(input.cast(double)?);
-    }
-    for output in outputs {
-        let (shape, dtype) = match *output {
-            Part::Like(shape) => (shape, double),
-            Part::Real(shape) => (shape, DType::Float64),
-        };
-        specs.push(Spec { shape: [batch, shape].concat(), dtype });
-    }
-    let inputs: Vec<_> = widened.iter().collect();
-    let mut results = apply(Primitive::Routine(Routine::Factor(kind)), &inputs, specs)?;
-    for result in &mut results {
-        *result = result.cast(if result.dtype() == double { dtype } else { dtype.real() })?;
-    }
-    Ok(results)
-}
-
-fn transposed(a: &Array) -> Result<Array> {
-    a.swap_axes(a.rank() - 2, a.rank() - 1)
-}
-
 /// The conjugate transpose.
 fn adjoint(a: &Array) -> Result<Array> {
-    let view = transposed(a)?;
+    let view = a.transposed()?;
     if a.dtype().is_complex() { view.unary(Op::Conj) } else { Ok(view) }
 }

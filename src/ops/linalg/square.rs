@@ -1,11 +1,10 @@
 //! Solutions, determinants and powers of square matrices.
 
-use super::Part::{Like, Real};
-use super::{Stack, factor, result_dtype};
+use super::{Stack, result_dtype};
 use crate::array::Array;
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::fail;
-use crate::kernel::Factorisation;
 use crate::layout::{Tuple, broadcast_shapes};
 use crate::ops::creation::eye;
 use crate::ops::product::matmul;
@@ -24,8 +23,8 @@ pub fn solve(a: &Array, b: &Array) -> Result<Array> {
         (broadcast_shapes(&[left.batch, right.batch])?, [left.rows, right.columns]);
     let coefficients = a.broadcast_to(&[&batch[..], &[left.rows; 2]].concat())?;
     let constants = matrices.broadcast_to(&[&batch[..], &shape].concat())?;
-    let inputs = [&coefficients, &constants];
-    let x = factor(Factorisation::Solve, &inputs, &batch, &[Like(&shape)], dtype)?.remove(0);
+    let double = dtype.promote(DType::Float64);
+    let x = coefficients.cast(double)?.solve(&constants.cast(double)?)?.cast(dtype)?;
     if b.rank() == 1 { x.pick(x.rank() - 1, 0) } else { Ok(x) }
 }
 
@@ -44,14 +43,14 @@ fn identity_like(a: &Array) -> Result<Array> {
 ///
 /// The determinant.
 pub fn det(a: &Array) -> Result<Array> {
-    Ok(Stack::square(a)?.factor(Factorisation::Det, &[Like(&[])])?.remove(0))
+    Ok(Stack::square(a)?.factor(&|double| Ok(vec![double.det()?]))?.remove(0))
 }
 
 /// `linalg.slogdet(a)`
 ///
 /// The determinant's sign, and the logarithm of its magnitude.
 pub fn slogdet(a: &Array) -> Result<[Array; 2]> {
-    let parts = Stack::square(a)?.factor(Factorisation::Slogdet, &[Like(&[]), Real(&[])])?;
+    let parts = Stack::square(a)?.factor(&Array::slogdet)?;
     Ok([parts[0].clone(), parts[1].clone()])
 }
 

@@ -219,8 +219,6 @@ fn kronecker(a: &Array, b: &Array) -> Result<Array> {
     // where each is then used for many rows.
     if let (Ok(&[(8..), 1, coarse, 1]), Ok(&[1, (8..), 1, fine @ 0..128])) =
         (checked_lengths(&left).as_deref(), checked_lengths(&right).as_deref())
-        && !a.is_lazy()
-        && !b.is_lazy()
     {
         let spread = |x: &Array| x.broadcast_to(&dims![x.dim(0), x.dim(1), coarse, fine])?.copy();
         (a, b) = (spread(&a)?, spread(&b)?);

@@ -4,7 +4,6 @@ pub mod covariance;
 pub mod moments;
 pub mod running;
 
-use super::reshaping::restore_axes;
 use crate::array::{Array, select};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
@@ -23,7 +22,7 @@ pub fn accumulator(dtype: DType) -> DType {
 
 /// Puts back the reduced axes, with length 1, if `keepdims` asks for that.
 pub fn keep_axes(reduced: Array, axes: &[usize], keepdims: bool) -> Result<Array> {
-    if keepdims { restore_axes(&reduced, axes) } else { Ok(reduced) }
+    if keepdims { reduced.with_axes(axes) } else { Ok(reduced) }
 }
 
 /// NumPy's `ufunc.reduce`.

@@ -6,7 +6,6 @@ use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::layout::{Dim, Tuple};
 use crate::ops::elementwise::flat_at_zero;
-use crate::ops::reshaping::restore_axes;
 use crate::scalar::Op;
 use crate::value::{Axes, OneOrMany};
 use crate::{ensure, error};
@@ -198,7 +197,7 @@ pub fn aligned(weights: Array, a: &Array, axis: &Axes) -> Result<Array> {
             None => others.push(axis),
         }
     }
-    restore_axes(&weights.permute(&order)?, &others)
+    weights.permute(&order)?.with_axes(&others)
 }
 
 /// `average(a, axis=null, weights=null, returned=false, *, keepdims=false)`

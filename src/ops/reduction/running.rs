@@ -1,26 +1,18 @@
 //! Functions that follow one axis in order.
 
 use super::{accumulator, fold, keep_axes};
-use crate::array::{Array, Operand, map, routine};
+use crate::array::{Array, Operand, map};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
-use crate::kernel::Routine;
 use crate::layout::Dim;
 use crate::ops::gathering::flat_or_along;
 use crate::ops::joining::concatenate;
 use crate::scalar::Op;
 
-/// The array as `[outer, length, inner]`, with `axis` in the middle.
-fn around(a: &Array, axis: usize) -> Result<Array> {
-    let shape = a.shape();
-    a.reshape(&[Dim::product(&shape[..axis]), shape[axis], Dim::product(&shape[axis + 1..])])
-}
-
 /// NumPy's `ufunc.accumulate`, for an associative `op` that has a loop for the array's dtype.
 pub fn scan(op: Op, a: &Array, axis: usize) -> Result<Array> {
-    let lines = around(a, axis)?;
-    routine(Routine::Scan(op), &[&lines], lines.shape(), a.dtype())?.reshape(a.shape())
+    a.around(axis)?.accumulate(op)?.reshape(a.shape())
 }
 
 fn accumulate(op: Op, a: &Array, axis: Option<i64>, dtype: Option<DType>) -> Result<Array> {
@@ -47,7 +39,7 @@ fn position(op: Op, a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Arra
     use DType::*;
     let (along, at) = flat_or_along(a, axis)?;
     ensure!(along.dim(at) != 0, Value, "an empty sequence has no {}", op.name());
-    let lines = around(&along, at)?;
+    let lines = along.around(at)?;
     let (op, keys) = match a.dtype() {
         Bool | Uint8 | Int32 | Int64 | Float32 | Float64 => (op, lines),
         Int8 | Int16 | Uint16 => (op, lines.cast(Int32)?),
@@ -61,7 +53,7 @@ fn position(op: Op, a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Arra
     };
     let mut shape = along.shape().to_vec();
     shape.remove(at);
-    let found = routine(Routine::ArgExtremum(op), &[&keys], &shape, Int64)?;
+    let found = keys.arg_extremum(op)?.reshape(&shape)?;
     if axis.is_some() && a.rank() > 0 {
         keep_axes(found, &[at], keepdims)
     } else {

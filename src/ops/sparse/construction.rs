@@ -5,7 +5,7 @@ use crate::array::Array;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, MAX_ELEMENTS, Tuple};
-use crate::ops::sorting::{Side, check_vector, neighbours, search, sorting_order};
+use crate::ops::sorting::{Side, check_vector, neighbours, search};
 use crate::scalar::Op;
 use crate::value::{Data, FromValue, Shape, Value};
 use crate::{ensure, error};
@@ -45,7 +45,7 @@ fn from_entries(
 ) -> Result<Matrix> {
     let shape = [extent(&rows, height)?, extent(&columns, width)?];
     let matrix = Matrix::new(shape, data, rows, columns)?;
-    let order = on_host(&|| sorting_order(&matrix.columns))?;
+    let order = on_host(&|| matrix.columns.sorting_order())?;
     matrix.selected(&order)?.sorted_by_row()?.without_repeats()
 }
 

@@ -3,7 +3,7 @@
 //! The coordinates decide shapes, so they stay on the host. The values are any array, and are
 //! touched only through primitives.
 
-use crate::array::{Array, concatenate};
+use crate::array::{Array, beside, concatenate};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode::Clip;
@@ -45,18 +45,14 @@ pub fn on_host(body: &dyn Fn() -> Result<Array>) -> Result<Array> {
     Context::on_host(body)
 }
 
-fn is_at_hand(array: &Array) -> bool {
-    !array.is_lazy() && array.is_on_host()
-}
-
 /// Keeps work on values on the host if they are all there, so that zeros can be dropped later.
 pub fn near(arrays: &[Array], body: &dyn Fn() -> Result<Array>) -> Result<Array> {
-    if arrays.iter().all(is_at_hand) { on_host(body) } else { body() }
+    beside(&arrays.iter().collect::<Vec<_>>(), body)
 }
 
 /// The same values, stored on the host, or the error that says why they are not at hand.
 pub fn stored(array: &Array) -> Result<Array> {
-    if is_at_hand(array) {
+    if let Some(array) = array.at_hand() {
         return Ok(array.clone());
     }
     let values = array.read_now()?;
@@ -194,7 +190,7 @@ impl Matrix {
 
     pub fn without_zeros(self) -> Result<Self> {
         let data = self.data.clone();
-        if is_at_hand(&data) { self.filtered(&data) } else { Ok(self) }
+        data.at_hand().map_or(Ok(self.clone()), |data| self.filtered(data))
     }
 
     /// A stable counting sort.

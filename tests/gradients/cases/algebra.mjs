@@ -157,6 +157,9 @@ export const linalg = {
       [[2, 4], T].map((shape) => both((x) => nd.linalg.norm(x, ord, [-2, -1]), shape)),
     ),
   ],
+  "linalg.svdvals": [both(nd.linalg.svdvals, [2, 4]), both(nd.linalg.svdvals, T)],
+  "linalg.svd": [both((x) => nd.linalg.svd(x)[1], [3, 2])],
+  "linalg.eigh": [both((x) => nd.linalg.eigh(x)[0], Q)],
   "linalg.matrix_power": [
     both((x) => nd.linalg.matrix_power(x, 3), Q),
     real((x) => nd.linalg.matrix_power(x.add(nd.eye(2).multiply(2)), -2), [2, 2]),

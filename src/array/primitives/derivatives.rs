@@ -40,6 +40,11 @@ pub fn divisor(a: &Array, b: &Array) -> Result<Array> {
     select(&a.or(b)?, b, 1)
 }
 
+/// Whether an operation picks the larger or the smaller operand.
+pub fn is_extremum(op: Op) -> bool {
+    matches!(op, Op::Maximum | Op::Minimum | Op::Fmax | Op::Fmin)
+}
+
 /// Where `x` is what a maximum or minimum gave, which may be NaN.
 pub fn is_chosen(x: &Array, extreme: &Array) -> Result<Array> {
     x.eq(extreme)?.or(x.ne(x)?.and(extreme.ne(extreme)?)?)

@@ -1,10 +1,9 @@
 //! The border of a trace: stored arrays that a function under `jit` uses, and lazy arrays that a
 //! function keeps after its trace.
 
-use super::{Array, Backing, Lazy};
+use super::{Array, Availability, Backing, Capture, Lazy, Program, Source, Traced, trace};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::graph::{Availability, Capture, Program, Source, Traced, trace};
 use crate::runtime::{Context, View};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -29,6 +28,7 @@ struct Externals {
     list: Vec<External>,
     captured: HashMap<ViewKey, Array>,
     typed: Vec<Array>,
+    presumed: Vec<Traced>,
 }
 
 thread_local! {
@@ -41,9 +41,10 @@ pub fn start_capturing() {
     EXTERNALS.set(Some(Externals { start: trace::enter(), ..Externals::default() }));
 }
 
-/// The arrays from outside that the trace used, in the order of their inputs' ids.
-pub fn stop_capturing() -> Vec<External> {
-    EXTERNALS.take().map_or(Vec::new(), |externals| externals.list)
+/// The arrays from outside that the trace used, in the order of their inputs' ids; and the 0-d
+/// booleans that it presumed to be true.
+pub fn stop_capturing() -> (Vec<External>, Vec<Traced>) {
+    EXTERNALS.take().map_or(Default::default(), |externals| (externals.list, externals.presumed))
 }
 
 fn capturing_since() -> Option<u64> {
@@ -111,7 +112,7 @@ impl Array {
                 new
             }
         };
-        Ok(if self.0.writable { stand_in.alias() } else { stand_in.read_only() })
+        Ok(if self.is_writable() { stand_in.alias() } else { stand_in.read_only() })
     }
 
     /// The array as the call with this serial number is to give it. In a trace, one that the call
@@ -120,7 +121,7 @@ impl Array {
         match self.stored().filter(|_| trace::start().is_some()) {
             Some(view) if view.is_made_by(call) || capturing_since().is_some() => {
                 let constant = Self::leaf(Source::constant(view.clone()), self.spec().clone())?;
-                Ok(if self.0.writable { constant } else { constant.read_only() })
+                Ok(if self.is_writable() { constant } else { constant.read_only() })
             }
             _ => Ok(self.clone()),
         }
@@ -135,6 +136,19 @@ impl Array {
         self.lazy().filter(is_known).inspect(|lazy| lazy.outlive_trace(guards)).is_some()
     }
 
+    /// A 0-d boolean that decides a shape. It is false only if that is known now: where it is not
+    /// yet known, a function under `jit` runs as it is written in a call for which it proves false.
+    pub fn presumed_true(&self) -> Result<bool> {
+        if self.is_on_host() {
+            return Ok(self.read_now()?.bytes()[0] != 0);
+        }
+        if self.is_lazy() && capturing_since().is_some() && capturing_since() == trace::start() {
+            let value = self.traced()?;
+            EXTERNALS.with_borrow_mut(|all| all.as_mut().map(|all| all.presumed.push(value)));
+        }
+        Ok(true)
+    }
+
     /// Makes a lazy array a stored one, as all its views will be, unless its values are unknown.
     pub fn materialise(&self) -> Result<()> {
         let Some(lazy) = self.lazy() else { return Ok(()) };
@@ -144,10 +158,7 @@ impl Array {
             }
             lazy.store_base(Program::evaluate(&[lazy.base_value()])?.remove(0))?;
         }
-        let view = lazy.stored_view()?;
-        self.0.lazy.take();
-        self.0.was_lazy.set(true);
-        self.0.view.get_or_init(|| view);
+        self.store(lazy.stored_view()?);
         Ok(())
     }
 }
@@ -173,9 +184,7 @@ pub fn materialise_constants(arrays: &[Array]) -> Vec<bool> {
         }
         let pairs = arrays.iter().zip(&constants);
         pairs
-            .map(|(array, lazy)| {
-                array.0.was_lazy.get() || lazy.is_some() && array.materialise().is_ok()
-            })
+            .map(|(array, lazy)| array.was_lazy() || lazy.is_some() && array.materialise().is_ok())
             .collect()
     })
 }

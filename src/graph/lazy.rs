@@ -2,18 +2,14 @@
 //! alias as eager ones do.
 
 use super::capture::Guards;
-use super::{Array, Backing, apply_one, concatenate, map, select};
-use crate::dtype::DType;
-use crate::error::Result;
-use crate::graph::{
-    Availability, Mark, Movement, Node, Primitive, Program, Source, Spec, Traced, Update,
-    assumptions, eager, trace,
+use super::{
+    Array, Availability, Backing, Node, Primitive, Program, Rearrangement, Source, Spec, Traced,
+    apply_one, assumptions, trace,
 };
-use crate::kernel::IndexMode;
+use crate::error::Result;
+use crate::fail;
 use crate::layout::{Dim, Layout, checked_lengths};
 use crate::runtime::{self, Context, View};
-use crate::scalar::Op;
-use crate::{ensure, fail};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -39,15 +35,21 @@ struct Base {
 
 /// The movements that lead from a base to a view of it, apart from any graph.
 #[derive(Default)]
-pub struct Path(Vec<(Primitive, Spec)>);
+pub struct Path(Vec<Rc<dyn Primitive>>);
 
 impl Path {
     /// The same view of another array with the base's spec.
     pub fn follow(&self, base: &Array) -> Result<Array> {
-        self.0.iter().try_fold(base.alias(), |view, (movement, Spec { shape, dtype })| {
-            apply_one(movement.clone(), &[&view], shape.clone(), *dtype)
-        })
+        self.0.iter().try_fold(base.alias(), |view, movement| apply_one(&**movement, &[&view]))
     }
+}
+
+fn movement(node: &Node) -> &dyn Primitive {
+    node.primitive().expect("a view is reached by movements")
+}
+
+fn view_rules(node: &Node) -> &dyn Rearrangement {
+    movement(node).as_view().expect("a view is reached by movements")
 }
 
 impl Lazy {
@@ -67,8 +69,7 @@ impl Lazy {
         if !self.memo.borrow().0.is(&base) {
             let mut moved = base.clone();
             for node in self.moves() {
-                let Some(primitive) = node.primitive().cloned() else { continue };
-                moved = node.replacement(primitive, vec![moved], node.outputs.clone())?.remove(0);
+                moved = node.replacement(movement(&node), vec![moved])?.remove(0);
             }
             self.memo.replace((base, moved));
         }
@@ -76,10 +77,20 @@ impl Lazy {
     }
 
     pub fn path(&self) -> Path {
-        let step = |node: &Rc<Node>| {
-            (node.primitive().expect("a movement is a primitive").clone(), node.outputs[0].clone())
-        };
-        Path(self.moves().iter().map(step).collect())
+        Path(self.moves().iter().map(|node| movement(node).shared()).collect())
+    }
+
+    /// The base's values, with these in place of the view's.
+    pub fn base_with(&self, values: Array) -> Result<Array> {
+        // Brings the movements up to date, so that each has the whole of which it is a part.
+        self.value()?;
+        self.moves().iter().rev().try_fold(values, |part, node| {
+            view_rules(node).replacing(&node.inputs[0].clone().into(), &part)
+        })
+    }
+
+    pub fn set_base_value(&self, value: Traced) {
+        self.base.value.replace(value);
     }
 
     /// Equal for the views of one array.
@@ -135,13 +146,13 @@ impl Lazy {
             Layout::contiguous(checked_lengths(&self.base.value.borrow().spec().shape).ok()?);
         self.moves().iter().try_fold(base, |layout, node| {
             let shape = checked_lengths(&node.outputs[0].shape).ok()?;
-            node.movement()?.layout(&layout, shape, &[]).ok()?
+            view_rules(node).layout(&layout, shape, &[]).ok()?
         })
     }
 
     pub fn is_contiguous(&self) -> bool {
         self.base.is_assumed_contiguous.set(true);
-        self.moves().iter().all(|node| node.movement() == Some(&Movement::Reshape))
+        self.moves().iter().all(|node| view_rules(node).is_reshape())
             || self.layout().is_some_and(|layout| layout.is_contiguous())
     }
 
@@ -156,20 +167,20 @@ impl Lazy {
 
 /// The lazy form of `apply`.
 pub(super) fn record(
-    primitive: Primitive,
+    primitive: &dyn Primitive,
     inputs: &[&Array],
     outputs: Vec<Spec>,
 ) -> Result<Vec<Array>> {
     let values = inputs.iter().map(|input| input.traced()).collect::<Result<_>>()?;
-    let results = Node::record(Source::Apply(primitive.clone()), values, outputs)?;
-    if let (Primitive::Move(movement), Some(lazy)) =
-        (primitive, inputs.first().and_then(|input| input.lazy()))
+    let results = Node::record(Source::Apply(primitive.shared()), values, outputs)?;
+    if let (Some(rules), [input]) = (primitive.as_view(), inputs)
+        && let Some(lazy) = input.lazy()
     {
         let spec = results[0].spec().clone();
-        if movement != Movement::Reshape || lazy.reshapes_in_place(inputs[0].shape(), &spec.shape) {
+        if !rules.is_reshape() || lazy.reshapes_in_place(input.shape(), &spec.shape) {
             let memo = (lazy.base_value(), results[0].clone()).into();
             let view = Lazy { base: Rc::clone(&lazy.base), depth: lazy.depth + 1, memo };
-            return Ok(vec![Array::new(spec, Backing::Lazy(view.into()), inputs[0].0.writable)]);
+            return Ok(vec![Array::new(spec, Backing::Lazy(view.into()), input.is_writable())]);
         }
     }
     Ok(results.into_iter().map(Array::from).collect())
@@ -209,20 +220,12 @@ impl Array {
         Self::from_view(Context { is_tracing: true, ..context }.enter(make)?.view()?)
     }
 
-    pub fn lazy(&self) -> Option<Rc<Lazy>> {
-        self.0.lazy.borrow().clone()
-    }
-
     /// The array if it is lazy, and otherwise a lazy constant with its values.
     pub fn as_lazy(&self) -> Result<(Self, Rc<Lazy>)> {
         match self.lazy() {
             Some(lazy) => Ok((self.clone(), lazy)),
             None => Self::from(self.traced()?).as_lazy(),
         }
-    }
-
-    pub fn is_lazy(&self) -> bool {
-        self.stored().is_none()
     }
 
     /// The array's present value as part of a graph.
@@ -245,21 +248,6 @@ impl Array {
         Ok(self.shape())
     }
 
-    /// The same values as a lazy array, marked for the transforms. The mark says what `others` are.
-    pub fn marked(&self, mark: Mark, others: &[Self]) -> Result<Self> {
-        let inputs: Vec<_> = [self].into_iter().chain(others).collect();
-        Ok(record(Primitive::Identity(mark), &inputs, vec![self.spec().clone()])?.remove(0))
-    }
-
-    /// The same values, which take their shape from `other` and so keep its assumptions on sizes.
-    pub fn shaped_by(self, other: &Self) -> Result<Self> {
-        if !other.is_lazy() || other.traced()?.node.availability != Availability::Unknown {
-            return Ok(self);
-        }
-        // No gradient flows to booleans.
-        self.marked(Mark::After, &[other.cast(DType::Bool)?])
-    }
-
     /// The values in memory. Those of a lazy array are computed, if they depend on nothing unknown.
     pub fn view(&self) -> Result<View> {
         let value = match self.backing() {
@@ -275,109 +263,5 @@ impl Array {
             );
         }
         Ok(Program::evaluate(&[value])?.remove(0))
-    }
-
-    pub(super) fn update_lazily(&self, update: Update, inputs: &[&Self]) -> Result<()> {
-        // Inside a trace, a call may still fill an array of its own with values that are known.
-        let is_own = |view: &&View| view.is_made_by(Context::current().serial);
-        if let Some(target) = self.stored().filter(|view| trace::start().is_none() || is_own(view))
-        {
-            let views = inputs.iter().map(|input| input.view()).collect::<Result<_>>()?;
-            return eager::update(update, views, target);
-        }
-        let own =
-            self.lazy().filter(|lazy| trace::start().is_none_or(|start| lazy.base.born >= start));
-        let Some(lazy) = own else {
-            fail!(
-                Type,
-                "cannot write traced values to an array from outside the trace; write to a copy"
-            )
-        };
-        let (shape, dtype) = (self.shape(), self.dtype());
-        let mut value = match update {
-            Update::Assign => inputs[0].cast(dtype)?.broadcast_to(shape)?,
-            Update::Elementwise(signature) => {
-                let primitive = Primitive::Elementwise(signature);
-                apply_one(primitive, inputs, shape.to_vec(), signature.output)?.cast(dtype)?
-            }
-            Update::Scatter { mode, combine } => apply_one(
-                Primitive::Scatter { mode, combine },
-                &[&[self], inputs].concat(),
-                shape.to_vec(),
-                dtype,
-            )?,
-        };
-        if shape.contains(&Dim::ZERO) {
-            // Nothing changes, but the checks of the indices must still run.
-            let base = Self::from(lazy.base.value.borrow().clone());
-            lazy.base
-                .value
-                .replace(base.marked(Mark::After, &[value.cast(DType::Bool)?])?.traced()?);
-            return Ok(());
-        }
-        // Brings the movements up to date, so that each has the whole of which it is a part.
-        let old = Self::from(lazy.value()?);
-        for node in lazy.moves().iter().rev() {
-            let Some(movement) = node.movement() else { continue };
-            value = Self::from(node.inputs[0].clone()).replacing(movement, &value)?;
-        }
-        lazy.base.value.replace(value.shaped_by(&old)?.traced()?);
-        Ok(())
-    }
-
-    /// This array's values, with `part` in place of those that a movement selects.
-    pub fn replacing(&self, movement: &Movement, part: &Self) -> Result<Self> {
-        match *movement {
-            _ if part.shape().contains(&Dim::ZERO) => Ok(self.clone()),
-            Movement::Slice { axis, start, step: 1 } => {
-                let end = start + part.dim(axis);
-                let parts = [
-                    self.slice(axis, 0, start)?,
-                    part.clone(),
-                    self.slice(axis, end, self.dim(axis) - end)?,
-                ];
-                let parts: Vec<_> =
-                    parts.into_iter().filter(|part| part.dim(axis) != Dim::ZERO).collect();
-                concatenate(&parts, axis)
-            }
-            Movement::Slice { axis, start, step } => {
-                let distance = Self::iota(self.dim(axis), DType::Int64)?.sub(start)?;
-                let number = distance.binary(Op::FloorDivide, step)?;
-                let is_hit = number
-                    .mul(step)?
-                    .eq(distance)?
-                    .and(number.ge(0)?)?
-                    .and(number.lt(part.dim(axis))?)?;
-                let is_hit = is_hit.insert_axes(1, self.rank() - axis - 1)?;
-                select(&is_hit, part.take(axis, &number, IndexMode::Clip)?, self)
-            }
-            Movement::Permute(ref order) => {
-                let mut inverse = order.clone();
-                order.iter().enumerate().for_each(|(to, &from)| inverse[from] = to);
-                part.permute(&inverse)
-            }
-            Movement::Diagonal => {
-                let positions = Self::iota(part.dim(part.rank() - 1), DType::Int32)?;
-                select(
-                    &positions.insert_axes(1, 1)?.eq(&positions)?,
-                    part.insert_axes(part.rank(), 1)?,
-                    self,
-                )
-            }
-            Movement::Part { imaginary: false } => {
-                map(Op::Complex, &[part.into(), self.imag()?.into()], None)
-            }
-            Movement::Part { imaginary: true } => {
-                map(Op::Complex, &[self.real()?.into(), part.into()], None)
-            }
-            Movement::Reshape | Movement::Broadcast | Movement::Window { .. } => {
-                ensure!(
-                    part.size() == self.size(),
-                    Value,
-                    "cannot write through a view that repeats elements"
-                );
-                part.reshape(self.shape())
-            }
-        }
     }
 }

@@ -1,0 +1,84 @@
+//! Joining arrays.
+
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Lowering, MAX_BUFFERS, Primitive,
+    Pullback, Site, Spec, apply_one,
+};
+use crate::kernel::{IndexMode, Kernel, NodeId};
+use crate::layout::Dim;
+use crate::runtime::View;
+use crate::scalar::Op;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Concatenate {
+    axis: usize,
+    /// Whether one kernel can read all the parts.
+    fits_kernel: bool,
+}
+
+impl Primitive for Concatenate {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        let mut joined = inputs[0].clone();
+        for part in &inputs[1..] {
+            debug_assert!(part.dtype == joined.dtype && part.shape.len() == joined.shape.len());
+            joined.shape[self.axis] = joined.shape[self.axis] + part.shape[self.axis];
+        }
+        Ok(vec![joined])
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run(Kernel::Concatenate { axis: self.axis })
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        if self.fits_kernel { Lowering::Fused(self) } else { Lowering::Opaque { may_fail: false } }
+    }
+
+    fn cost(&self, inputs: usize) -> Cost {
+        Cost { nodes: 6 * inputs, ..Cost::of_work(1) }
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let lengths = call.inputs.iter().map(|part| part.dim(self.axis));
+        let starts: Vec<_> = lengths
+            .scan(Dim::ZERO, |end, length| Some(std::mem::replace(end, *end + length)))
+            .collect();
+        call.each(&|k, g| g.slice(self.axis, starts[k], call.inputs[k].dim(self.axis)))
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.apply(&Self { axis: self.axis + call.axes(), ..*self }, Batch::filled)
+    }
+}
+
+impl Fusable for Concatenate {
+    fn element(&self, site: &mut Site) -> NodeId {
+        let (axis, position) = (self.axis, site.position);
+        let (mut start, mut source, mut joined) = (Dim::ZERO, position.to_vec(), None);
+        for input in 0..site.input_count() {
+            let shape = site.shape(input);
+            let index = position[axis].shifted(Dim::ZERO - start).node(site.lambda());
+            source[axis] = Index::of(IndexMode::Clip.position(site.lambda(), index, shape[axis]));
+            let part = site.read(input, &Index::broadcast(&source, shape));
+            let is_earlier = site.lambda().with_size(Op::Less, index, Dim::ZERO);
+            joined = Some(
+                joined.map_or(part, |earlier| site.lambda().select(is_earlier, earlier, part)),
+            );
+            start = start + shape[axis];
+        }
+        joined.expect("there is at least one part")
+    }
+
+    fn is_pointwise_in(&self, _: usize) -> bool {
+        false
+    }
+}
+
+/// Joins arrays that have one dtype, and one shape apart from `axis`. There is at least one.
+pub fn concatenate(parts: &[Array], axis: usize) -> Result<Array> {
+    apply_one(
+        &Concatenate { axis, fits_kernel: parts.len() <= MAX_BUFFERS },
+        &parts.iter().collect::<Vec<_>>(),
+    )
+}

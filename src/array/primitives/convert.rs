@@ -1,0 +1,70 @@
+//! Copies, broadcast and cast.
+
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Site, Spec,
+    apply_one,
+};
+use crate::kernel::{Kernel, Lambda, NodeId};
+use crate::layout::{Dim, broadcasts_to};
+use crate::runtime::View;
+
+/// A contiguous copy with this spec.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Convert(Spec);
+
+impl Primitive for Convert {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(broadcasts_to(&inputs[0].shape, &self.0.shape));
+        Ok(vec![self.0.clone()])
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        let lambda = Lambda::conversion(call.inputs[0].dtype, call.dtype());
+        call.run(Kernel::Map(lambda))
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Fused(self)
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::of_work(1)
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        call.each(&|_, g| Ok(g.clone()))
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.apply(&Self(Spec { shape: call.output_shape(), dtype: self.0.dtype }), Batch::aligned)
+    }
+}
+
+impl Fusable for Convert {
+    fn element(&self, site: &mut Site) -> NodeId {
+        site.read_here(0)
+    }
+
+    fn is_pointwise_in(&self, _: usize) -> bool {
+        true
+    }
+}
+
+impl Array {
+    /// A contiguous copy, broadcast to `shape` and cast to `dtype`.
+    pub fn convert(&self, shape: &[Dim], dtype: DType) -> Result<Self> {
+        self.check_broadcasts_to(shape)?;
+        apply_one(&Convert(Spec { shape: shape.to_vec(), dtype }), &[self])
+    }
+
+    pub fn copy(&self) -> Result<Self> {
+        self.convert(self.shape(), self.dtype())
+    }
+
+    /// The array itself if it has this dtype, and otherwise a copy.
+    pub fn cast(&self, dtype: DType) -> Result<Self> {
+        if self.dtype() == dtype { Ok(self.clone()) } else { self.convert(self.shape(), dtype) }
+    }
+}

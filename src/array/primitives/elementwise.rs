@@ -1,0 +1,79 @@
+//! A scalar operation at each position.
+
+use super::{derivatives, one};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Site, Spec,
+};
+use crate::kernel::{Kernel, Lambda, NodeId};
+use crate::layout::broadcast_shapes;
+use crate::runtime::View;
+use crate::scalar::Signature;
+
+/// The inputs are broadcast, and cast as the signature needs.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Elementwise(pub Signature);
+
+impl Elementwise {
+    /// The kernel that gives the results in `dtype`.
+    pub fn kernel(&self, inputs: &[View], dtype: DType) -> Kernel {
+        let mut lambda = Lambda::default();
+        let mut arguments = [0; 3];
+        for (input, view) in inputs.iter().enumerate() {
+            arguments[input] = lambda.read(input, view.dtype);
+        }
+        let result = lambda.apply(self.0, &arguments[..inputs.len()]);
+        lambda.cast(result, dtype);
+        Kernel::Map(lambda)
+    }
+}
+
+impl Primitive for Elementwise {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert_eq!(inputs.len(), self.0.op.arity());
+        let shapes: Vec<_> = inputs.iter().map(|input| &input.shape[..]).collect();
+        one(broadcast_shapes(&shapes)?, self.0.output)
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        let kernel = self.kernel(&call.inputs, call.dtype());
+        call.run(kernel)
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Fused(self)
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::of_work(self.0.op.cost())
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let cast = |(input, dtype): (&Array, DType)| input.cast(dtype);
+        let operands: Vec<_> =
+            call.inputs.iter().zip(self.0.inputs).map(cast).collect::<Result<_>>()?;
+        let (y, g) = (&call.outputs[0], &call.cotangent(0)?);
+        let own = |(k, &is_wanted): (usize, &bool)| match is_wanted {
+            true => derivatives::cotangent(self.0.op, &operands, k, y, g),
+            false => Ok(None),
+        };
+        call.wanted.iter().enumerate().map(own).collect()
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.apply(self, Batch::aligned)
+    }
+}
+
+impl Fusable for Elementwise {
+    fn element(&self, site: &mut Site) -> NodeId {
+        let arguments: Vec<_> =
+            (0..site.input_count()).map(|input| site.read_here(input)).collect();
+        site.lambda().apply(self.0, &arguments)
+    }
+
+    fn is_pointwise_in(&self, _: usize) -> bool {
+        true
+    }
+}

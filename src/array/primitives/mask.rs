@@ -1,0 +1,99 @@
+//! Finding and filling the true elements of a mask.
+
+use super::one;
+use crate::array::select;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Spec, apply_one,
+};
+use crate::kernel::{IndexMode, Routine};
+use crate::layout::Dim;
+use crate::runtime::View;
+
+/// The `[rank, count]` coordinates of the true elements, in C order.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Nonzero {
+    count: Dim,
+}
+
+impl Primitive for Nonzero {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(inputs[0].dtype == DType::Bool);
+        one(vec![inputs[0].shape.len().into(), self.count], DType::Int64)
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::Nonzero)
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        call.zero()
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+/// The inputs are a mask, at least one value, and an array of the mask's shape.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Place;
+
+impl Primitive for Place {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(inputs[0].dtype == DType::Bool && inputs[1].dtype == inputs[2].dtype);
+        Ok(vec![inputs[2].clone()])
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::Place)
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let (mask, values) = (&call.inputs[0], &call.inputs[1]);
+        call.each(&|k, g| {
+            if k == 2 {
+                return select(mask, 0, g);
+            }
+            let numbers = Array::iota(values.size(), DType::Int32)?;
+            let sources = Array::zeros(g.shape(), DType::Int32)?.placed(mask, &numbers)?;
+            let zeros = Array::zeros(numbers.shape(), values.dtype())?;
+            zeros
+                .with_added(&[sources], &select(mask, g, 0)?, IndexMode::Checked)?
+                .reshape(values.shape())
+        })
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+impl Array {
+    /// The `[rank, count]` coordinates of a mask's true elements, of which there are `count`.
+    pub fn true_coordinates(&self, count: Dim) -> Result<Self> {
+        apply_one(&Nonzero { count }, &[self])
+    }
+
+    /// A copy with the values, cycled, at the elements where the mask is true.
+    pub fn placed(&self, mask: &Self, values: &Self) -> Result<Self> {
+        apply_one(&Place, &[mask, values, self])
+    }
+}

@@ -1,0 +1,132 @@
+//! Sums of products.
+
+use super::one;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Spec, apply_one,
+};
+use crate::kernel::{PadMode, Routine};
+use crate::layout::{Dim, broadcast_shapes};
+use crate::runtime::View;
+
+/// The inputs are `[..., m, k]` and `[..., k, n]`, with the same leading axes and dtype.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Matmul {
+    /// The most that `m`, `k` and `n` can be, whatever the symbolic sizes are.
+    limits: [usize; 3],
+}
+
+impl Primitive for Matmul {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        let (left, right, last) = (&inputs[0].shape, &inputs[1].shape, inputs[0].shape.len() - 1);
+        debug_assert!(left[..last - 1] == right[..last - 1] && left[last] == right[last - 1]);
+        debug_assert!(inputs[0].dtype == inputs[1].dtype);
+        one([&left[..last], &right[last..]].concat(), inputs[0].dtype)
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        // A program of symbolic sizes is to compile nothing more at other sizes.
+        let is_general = !call.sizes.is_empty();
+        call.run_routine(if is_general {
+            Routine::MatmulUpTo(self.limits)
+        } else {
+            Routine::Matmul
+        })
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let (left, right) = (&call.inputs[0], &call.inputs[1]);
+        call.each(&|k, g| {
+            if k == 0 { g.matmul(&right.transposed()?) } else { left.transposed()?.matmul(g) }
+        })
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.apply(self, Batch::filled)
+    }
+}
+
+/// The inputs are a signal and reversed taps, and the output is the middle of their convolution.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Convolve {
+    length: Dim,
+}
+
+impl Primitive for Convolve {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(
+            inputs.iter().all(|own| own.shape.len() == 1 && own.dtype == inputs[0].dtype)
+        );
+        one(vec![self.length], inputs[0].dtype)
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::Convolve)
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let (signal, taps) = (&call.inputs[0], &call.inputs[1]);
+        let left_out = signal.dim(0) + taps.dim(0) - 1 - self.length;
+        let before = left_out.div_floor(2);
+        let full =
+            call.cotangent(0)?.pad(&[[before, left_out - before]], PadMode::Constant, None)?;
+        call.each(&|k, _| match k {
+            0 => full.convolve(taps, signal.dim(0)),
+            _ => full.convolve(&signal.reversed(0)?, taps.dim(0))?.reversed(0),
+        })
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+impl Array {
+    /// The products of `[..., m, k]` and `[..., k, n]` matrices, in their common dtype. Checks
+    /// that the leading axes broadcast.
+    pub fn matmul(&self, other: &Self) -> Result<Self> {
+        let dtype = self.dtype().promote(other.dtype());
+        let (left_batch, left) = self.shape().split_at(self.rank() - 2);
+        let (right_batch, right) = other.shape().split_at(other.rank() - 2);
+        let (batch, wide) = (broadcast_shapes(&[left_batch, right_batch])?, widened(dtype));
+        let a = self.cast(wide)?.broadcast_to(&[&batch, left].concat())?;
+        let b = other.cast(wide)?.broadcast_to(&[&batch, right].concat())?;
+        let most = |dim: Dim| dim.known().map_or(usize::MAX, |length| length as usize);
+        apply_one(&Matmul { limits: [left[0], left[1], right[1]].map(most) }, &[&a, &b])?
+            .cast(dtype)
+    }
+
+    /// The middle `length` values of the full convolution of two vectors that have elements.
+    pub fn convolve(&self, taps: &Self, length: Dim) -> Result<Self> {
+        let dtype = self.dtype().promote(taps.dtype());
+        let wide = widened(dtype);
+        apply_one(&Convolve { length }, &[&self.cast(wide)?, &taps.cast(wide)?.reversed(0)?])?
+            .cast(dtype)
+    }
+}
+
+/// The dtype in which products are summed. Casting the sum back gives NumPy's result.
+fn widened(dtype: DType) -> DType {
+    match dtype {
+        DType::Float16 => DType::Float32,
+        narrow if narrow.width() < 4 => DType::Int32,
+        wide => wide,
+    }
+}

@@ -1,0 +1,117 @@
+//! Passes along the middle axis of `[outer, length, inner]` elements.
+
+use super::one;
+use crate::dims;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Spec, apply_one,
+};
+use crate::kernel::{PadMode, Routine};
+use crate::runtime::View;
+use crate::scalar::Op;
+
+/// The running results of an associative operation.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Accumulate(Op);
+
+impl Primitive for Accumulate {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(inputs[0].shape.len() == 3 && self.0.has_loop(inputs[0].dtype));
+        Ok(vec![inputs[0].clone()])
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::Scan(self.0))
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        if self.0 == Op::Add {
+            call.each(&|_, g| g.reversed(1)?.accumulate(Op::Add)?.reversed(1))
+        } else if self.0 == Op::Multiply {
+            call.each(&|_, g| running_product(&call.inputs[0], g))
+        } else {
+            call.unsupported()
+        }
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+/// Solves `s[i] = g[i] + x[i + 1] * s[i + 1]` by doubling, since dividing by `x` fails at zeros.
+fn running_product(x: &Array, g: &Array) -> Result<Array> {
+    let (mut sums, mut factors, mut reach) = (g.clone(), shifted(x, -1, 0)?, 1);
+    while reach < x.dim(1).known()? {
+        sums = sums.add(factors.mul(shifted(&sums, -reach, 0)?)?)?;
+        factors = factors.mul(shifted(&factors, -reach, 0)?)?;
+        reach *= 2;
+    }
+    sums.mul(x.products_before()?)
+}
+
+/// Moves the middle axis by `distance`, and fills the gap.
+fn shifted(x: &Array, distance: i64, fill: i64) -> Result<Array> {
+    let (none, fill) = (dims![0, 0], Array::scalar(fill.into(), x.dtype())?);
+    let widths = [none, dims![distance.max(0), (-distance).max(0)], none];
+    x.pad(&widths, PadMode::Constant, Some(&fill))?.slice(1, (-distance).max(0), x.dim(1))
+}
+
+/// The positions of the first `Maximum` or `Minimum`, or of the first NaN.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ArgExtremum(Op);
+
+impl Primitive for ArgExtremum {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        let [outer, _, inner] = inputs[0].shape[..] else { unreachable!("it takes three axes") };
+        one(vec![outer, inner], DType::Int64)
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::ArgExtremum(self.0))
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        call.zero()
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+impl Array {
+    /// The running results along the middle axis of three, for an associative `op` that has a loop
+    /// for the array's dtype.
+    pub fn accumulate(&self, op: Op) -> Result<Self> {
+        apply_one(&Accumulate(op), &[self])
+    }
+
+    /// Along the middle axis of three, the product of the elements before each.
+    pub(super) fn products_before(&self) -> Result<Self> {
+        shifted(self, 1, 1)?.accumulate(Op::Multiply)
+    }
+
+    /// The `[outer, inner]` positions of the extremes along the middle axis of three. The dtype is
+    /// one of `Routine::ArgExtremum`'s.
+    pub fn arg_extremum(&self, op: Op) -> Result<Self> {
+        apply_one(&ArgExtremum(op), &[self])
+    }
+}

@@ -1,0 +1,146 @@
+//! Writing by index.
+
+use super::derivatives::{is_chosen, is_extremum, nonzero};
+use crate::array::select;
+use crate::array::writing::{Update, write};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Spec, apply_one,
+};
+use crate::kernel::IndexMode;
+use crate::runtime::{View, copy, snapshot};
+use crate::scalar::{Op, Signature};
+
+/// A copy of the first input with the second written to it, at the indices that the others hold.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scatter {
+    pub mode: IndexMode,
+    /// How a value and what is there make the new element, if the value does not replace it.
+    pub combine: Option<Signature>,
+}
+
+impl Primitive for Scatter {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(inputs[2..].iter().all(|indices| !indices.dtype.is_inexact()));
+        Ok(vec![inputs[0].clone()])
+    }
+
+    fn eager(&self, mut call: Eager) -> Result<Vec<View>> {
+        // A program checks indices beside its stages, so these may be out of range.
+        let mode = if self.mode == IndexMode::Checked { IndexMode::Wrap } else { self.mode };
+        let result = copy(&call.inputs.remove(0))?;
+        write(Update::Scatter(Self { mode, ..*self }), call.inputs, &result)?;
+        Ok(vec![snapshot(&result)?])
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let (mode, y) = (self.mode, &call.outputs[0]);
+        let ([target, values], indices) = call.inputs.split_first_chunk().expect("it has indices");
+        // Brings something of the result's shape to that of input `k`.
+        let at =
+            |k, whole: &Array| if k == 0 { Ok(whole.clone()) } else { whole.gather(indices, mode) };
+        let count = |in_target: Array, in_values: Array| {
+            in_target.convert(y.shape(), DType::Int32)?.with_added(indices, &in_values, mode)
+        };
+        let Some(Signature { op, .. }) = self.combine else {
+            // Only the last write to each element counts.
+            let numbers = Array::iota(values.size(), DType::Int32)?.reshape(values.shape())?;
+            let unwritten = Array::full(y.shape(), (-1).into(), DType::Int32)?;
+            let last = unwritten.scattered(indices, &numbers, *self)?;
+            return call.each(&|k, g| {
+                select(
+                    &if k == 0 { last.lt(0)? } else { at(k, &last)?.eq(&numbers)? },
+                    at(k, g)?,
+                    0,
+                )
+            });
+        };
+        if op == Op::Add {
+            call.each(&at)
+        } else if op == Op::Multiply {
+            let combine = Some(Signature::exact(Op::Multiply, values.dtype()));
+            let product =
+                nonzero(target)?.scattered(indices, &nonzero(values)?, Self { mode, combine })?;
+            let zero_counts = count(target.eq(0)?, values.eq(0)?)?;
+            // A lone zero among the others stays a factor, for the sake of the second derivative.
+            let zeros = |factors: &Array| select(factors, 0, factors);
+            let zero_sums = zeros(target)?.with_added(indices, &zeros(values)?, mode)?;
+            call.each(&|k, g| {
+                let x = &call.inputs[k];
+                let other_zeros = at(k, &zero_counts)?.sub(x.eq(0)?)?;
+                let lone = at(k, &zero_sums)?.sub(zeros(x)?)?;
+                let lone = select(&other_zeros.eq(1)?, lone, other_zeros.eq(0)?)?;
+                at(k, &g.mul(&product)?)?.div(nonzero(x)?)?.mul(lone)
+            })
+        } else if is_extremum(op) {
+            let ties = count(is_chosen(target, y)?, is_chosen(values, &at(1, y)?)?)?;
+            call.each(&|k, g| {
+                let share = at(k, &g.div(ties.cast(g.dtype())?)?)?;
+                select(&is_chosen(&call.inputs[k], &at(k, y)?)?, share, 0)
+            })
+        } else {
+            call.unsupported()
+        }
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+impl Array {
+    /// Writes `values`, broadcast and cast, to the elements that [`Self::gather`] would read.
+    /// They take effect in C order, each replacing or combining with what is there.
+    pub fn scatter(
+        &self,
+        indices: &[Self],
+        values: &Self,
+        mode: IndexMode,
+        combine: Option<Signature>,
+    ) -> Result<()> {
+        let scatter = Scatter { mode, combine };
+        let values = self.fit_for(scatter, indices, values)?;
+        self.update(
+            Update::Scatter(scatter),
+            &[&values].into_iter().chain(indices).collect::<Vec<_>>(),
+        )
+    }
+
+    /// As `scatter`, on a copy.
+    pub fn scattered(&self, indices: &[Self], values: &Self, scatter: Scatter) -> Result<Self> {
+        let values = self.fit_for(scatter, indices, values)?;
+        apply_one(&scatter, &[self, &values].into_iter().chain(indices).collect::<Vec<_>>())
+    }
+
+    fn fit_for(&self, scatter: Scatter, indices: &[Self], values: &Self) -> Result<Self> {
+        let dtype = scatter.combine.map_or(self.dtype(), |signature| signature.inputs[1]);
+        values.cast(dtype)?.broadcast_to(&self.indexed_shape(indices)?)
+    }
+
+    /// A copy with `values` added at the indices.
+    pub fn with_added(&self, indices: &[Self], values: &Self, mode: IndexMode) -> Result<Self> {
+        let combine = Some(Signature::exact(Op::Add, self.dtype()));
+        self.scattered(indices, values, Scatter { mode, combine })
+    }
+
+    /// A copy with `values` added where `take` reads along an axis, at positions that are in range.
+    pub(super) fn with_added_at(
+        &self,
+        axis: usize,
+        positions: &Self,
+        values: &Self,
+    ) -> Result<Self> {
+        let (view, spread) = self.for_take(axis, positions)?;
+        let sums = view.with_added(&[spread], values, IndexMode::Checked)?;
+        sums.reshape(self.axes_first(&[axis])?.shape())?.move_axis(0, axis)
+    }
+}

@@ -1,0 +1,107 @@
+//! Sorting and searching, in the order of `Op::SortsBefore`.
+
+use super::{Scatter, one};
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Spec, apply_one,
+};
+use crate::kernel::{IndexMode, Routine};
+use crate::runtime::View;
+
+/// A stable sort along the last axis: the values, or else the positions that they come from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Sort {
+    gives_positions: bool,
+}
+
+impl Primitive for Sort {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(!inputs[0].shape.is_empty());
+        one(
+            inputs[0].shape.clone(),
+            if self.gives_positions { DType::Int64 } else { inputs[0].dtype },
+        )
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(if self.gives_positions { Routine::Argsort } else { Routine::Sort })
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let (x, replace) = (&call.inputs[0], Scatter { mode: IndexMode::Checked, combine: None });
+        let last = x.rank() - 1;
+        call.each(&|_, g| {
+            let unsorted =
+                x.zeros_like()?.along(last)?.scattered(&[x.sorting_order()?], g, replace)?;
+            unsorted.pick(last + 1, 0)?.move_axis(0, last)
+        })
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.apply(self, Batch::filled)
+    }
+}
+
+/// The inputs are a sorted vector that has elements, and values of its dtype.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct SearchSorted {
+    after_ties: bool,
+}
+
+impl Primitive for SearchSorted {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        debug_assert!(inputs[0].shape.len() == 1 && inputs[0].dtype == inputs[1].dtype);
+        one(inputs[1].shape.clone(), DType::Int64)
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::SearchSorted { after_ties: self.after_ties })
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: false }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        call.zero()
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.unsupported()
+    }
+}
+
+impl Array {
+    /// A copy, sorted along the last axis.
+    pub fn sorted(&self) -> Result<Self> {
+        apply_one(&Sort { gives_positions: false }, &[self])
+    }
+
+    /// The positions that sort the last axis.
+    pub fn sorting_order(&self) -> Result<Self> {
+        apply_one(&Sort { gives_positions: true }, &[self])
+    }
+
+    /// How many elements of this sorted vector come before each value, or also tie with it. They
+    /// are compared in their common dtype.
+    pub fn search_sorted(&self, values: &Self, after_ties: bool) -> Result<Self> {
+        if self.is_empty() {
+            return Self::zeros(values.shape(), DType::Int64);
+        }
+        let dtype = self.dtype().promote(values.dtype());
+        apply_one(&SearchSorted { after_ties }, &[&self.cast(dtype)?, &values.cast(dtype)?])
+    }
+}

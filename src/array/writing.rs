@@ -1,0 +1,95 @@
+//! Writes in place. To a lazy array, a write gives its base a new value.
+
+use super::primitives::{Elementwise, Scatter};
+use crate::dtype::Scalar;
+use crate::error::Result;
+use crate::fail;
+use crate::graph::{Array, apply_one, is_tracing, stored, trace};
+use crate::kernel::{Kernel, Lambda};
+use crate::layout::{Dim, Layout};
+use crate::runtime::{self, Context, View};
+use crate::scalar::Signature;
+
+#[derive(Clone, Copy)]
+pub enum Update {
+    /// The input is broadcast and cast.
+    Assign,
+    Elementwise(Signature),
+    /// The inputs are the values, and then the indices.
+    Scatter(Scatter),
+}
+
+/// Writes to memory.
+pub fn write(update: Update, inputs: Vec<View>, target: &View) -> Result<()> {
+    if inputs.iter().chain([target]).any(|view| view.layout.size() == 0) {
+        return runtime::update_nothing(inputs, target);
+    }
+    let kernel = match update {
+        Update::Assign if runtime::assign_at_once(target, &inputs[0]).is_some() => return Ok(()),
+        Update::Assign => Kernel::Map(Lambda::conversion(inputs[0].dtype, target.dtype)),
+        Update::Elementwise(signature) => Elementwise(signature).kernel(&inputs, target.dtype),
+        Update::Scatter(Scatter { mode, combine }) => Kernel::Scatter { mode, combine },
+    };
+    runtime::update(kernel, inputs, target)
+}
+
+impl Array {
+    /// Overwrites the elements with `values`, broadcast and cast.
+    pub fn assign(&self, values: &Self) -> Result<()> {
+        values.check_broadcasts_to(self.shape())?;
+        self.update(Update::Assign, &[values])
+    }
+
+    /// Changes the elements in place, for every view of them.
+    pub(super) fn update(&self, update: Update, inputs: &[&Self]) -> Result<()> {
+        self.check_writable()?;
+        if let (Some(target), Some(views)) =
+            (self.stored(), stored(inputs).filter(|_| !is_tracing()))
+        {
+            return write(update, views, target);
+        }
+        // Inside a trace, a call may still fill an array of its own with values that are known.
+        let is_own = |view: &&View| view.is_made_by(Context::current().serial);
+        if let Some(target) = self.stored().filter(|view| trace::start().is_none() || is_own(view))
+        {
+            return write(
+                update,
+                inputs.iter().map(|input| input.view()).collect::<Result<_>>()?,
+                target,
+            );
+        }
+        let own =
+            self.lazy().filter(|lazy| trace::start().is_none_or(|start| lazy.born() >= start));
+        let Some(lazy) = own else {
+            fail!(
+                Type,
+                "cannot write traced values to an array from outside the trace; write to a copy"
+            )
+        };
+        let value = match update {
+            Update::Assign => inputs[0].clone(),
+            Update::Elementwise(signature) => apply_one(&Elementwise(signature), inputs)?,
+            Update::Scatter(scatter) => apply_one(&scatter, &[&[self], inputs].concat())?,
+        };
+        let value = value.cast(self.dtype())?.broadcast_to(self.shape())?;
+        let base = if self.shape().contains(&Dim::ZERO) {
+            // Nothing changes, but the checks of the indices must still run.
+            Self::from(lazy.base_value()).after(&[value])?
+        } else {
+            lazy.base_with(value)?.shaped_by(self)?
+        };
+        lazy.set_base_value(base.traced()?);
+        Ok(())
+    }
+
+    /// Sets each `self[i, ..., i]` with no view and no array for the value, which would take longer
+    /// than a thousand writes. It declines on anything unusual, errors included.
+    pub fn fill_diagonal_directly(&self, value: Scalar) -> Option<()> {
+        let view = self.stored().filter(|_| self.is_writable() && !is_tracing())?;
+        let Layout { shape, strides, offset } = &*view.layout;
+        let step = strides.iter().fold(0, |step: isize, &stride| step.wrapping_add(stride));
+        let part =
+            Layout { shape: vec![*shape.iter().min()?], strides: vec![step], offset: *offset };
+        runtime::fill_at_once(view, &part, value.to_element(view.dtype).ok()?)
+    }
+}

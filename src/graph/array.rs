@@ -1,0 +1,208 @@
+//! An array, stored or lazy, and applying a primitive to arrays.
+
+use super::lazy::{self, Lazy};
+use super::{Eager, Primitive, Source, Spec};
+use crate::cpu::headroom;
+use crate::dtype::DType;
+use crate::ensure;
+use crate::error::Result;
+use crate::layout::{Dim, checked_lengths, normalize_axis};
+use crate::runtime::{Context, View};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+/// Cloning gives the same array, not a copy.
+#[derive(Clone)]
+pub struct Array(Rc<Inner>);
+
+/// A lazy array may become a stored one, once.
+struct Inner {
+    spec: Spec,
+    view: OnceCell<View>,
+    lazy: RefCell<Option<Rc<Lazy>>>,
+    was_lazy: Cell<bool>,
+    writable: bool,
+}
+
+pub enum Backing {
+    Stored(View),
+    Lazy(Rc<Lazy>),
+}
+
+/// Whether new arrays are lazy, whatever they are made from.
+pub fn is_tracing() -> bool {
+    let context = Context::current();
+    context.is_tracing && !context.host_only
+}
+
+/// The views of some arrays, unless one is lazy.
+pub fn stored(arrays: &[&Array]) -> Option<Vec<View>> {
+    arrays.iter().map(|array| array.stored().cloned()).collect()
+}
+
+/// Runs a primitive, or records it if an input is lazy or a function is being traced.
+pub fn apply(primitive: &dyn Primitive, inputs: &[&Array]) -> Result<Vec<Array>> {
+    headroom::check()?;
+    let outputs = primitive.shape(&inputs.iter().map(|input| input.spec()).collect::<Vec<_>>())?;
+    // A view of a stored array stays one, so that a trace can refuse writes to it.
+    let is_view = primitive.as_view().is_some();
+    let is_symbolic = outputs.iter().flat_map(|spec| &spec.shape).any(|dim| dim.is_symbolic());
+    let must_record = is_symbolic || is_tracing() && !is_view || primitive.is_symbolic();
+    let Some(views) = stored(inputs).filter(|_| !must_record) else {
+        return lazy::record(primitive, inputs, outputs);
+    };
+    let sized = |spec: &Spec| Ok((checked_lengths(&spec.shape)?, spec.dtype));
+    let sized = outputs.iter().map(sized).collect::<Result<_>>()?;
+    let views = primitive.eager(Eager { inputs: views, outputs: sized, sizes: &[] })?;
+    // A reshape may have had to copy, and a copy can be written.
+    let read_only = inputs.first().filter(|input| is_view && !input.0.writable);
+    let array = |(view, spec): (View, Spec)| {
+        debug_assert!(spec.describes(&view, &[]), "{} gave no {spec}", primitive.name());
+        let is_shared =
+            |input: &&Array| input.stored().is_some_and(|own| own.shares_storage(&view));
+        let writable = !read_only.is_some_and(is_shared);
+        Array::new(spec, Backing::Stored(view), writable)
+    };
+    Ok(views.into_iter().zip(outputs).map(array).collect())
+}
+
+/// As `apply`, for a primitive that has one output.
+pub fn apply_one(primitive: &dyn Primitive, inputs: &[&Array]) -> Result<Array> {
+    Ok(apply(primitive, inputs)?.remove(0))
+}
+
+impl Spec {
+    /// The spec of a view's values.
+    pub fn of(view: &View) -> Self {
+        let shape = view.layout.shape.iter().map(|&length| length.into()).collect();
+        Self { shape, dtype: view.dtype }
+    }
+
+    pub(super) fn describes(&self, view: &View, sizes: &crate::layout::Sizes) -> bool {
+        let shape = self.shape.iter().map(|dim| dim.substitute(sizes)).collect();
+        Self { shape, dtype: self.dtype } == Self::of(view)
+    }
+}
+
+impl Array {
+    pub fn new(spec: Spec, backing: Backing, writable: bool) -> Self {
+        let (view, lazy) = match backing {
+            Backing::Stored(view) => (view.into(), None),
+            Backing::Lazy(lazy) => (OnceCell::new(), Some(lazy)),
+        };
+        Self(Rc::new(Inner { spec, view, lazy: lazy.into(), was_lazy: false.into(), writable }))
+    }
+
+    /// A new array with values that no other array writes to.
+    pub fn from_view(view: View) -> Result<Self> {
+        let spec = Spec::of(&view);
+        if is_tracing() {
+            Self::leaf(Source::constant(view), spec)
+        } else {
+            Ok(Self::new(spec, Backing::Stored(view), true))
+        }
+    }
+
+    pub fn backing(&self) -> Backing {
+        match self.lazy() {
+            Some(lazy) => Backing::Lazy(lazy),
+            None => Backing::Stored(self.stored().expect("an array is stored or lazy").clone()),
+        }
+    }
+
+    pub fn stored(&self) -> Option<&View> {
+        self.0.view.get()
+    }
+
+    pub fn lazy(&self) -> Option<Rc<Lazy>> {
+        self.0.lazy.borrow().clone()
+    }
+
+    pub fn is_lazy(&self) -> bool {
+        self.stored().is_none()
+    }
+
+    /// Makes a lazy array the stored one with these values.
+    pub(super) fn store(&self, view: View) {
+        self.0.lazy.take();
+        self.0.was_lazy.set(true);
+        self.0.view.get_or_init(|| view);
+    }
+
+    pub(super) fn was_lazy(&self) -> bool {
+        self.0.was_lazy.get()
+    }
+
+    pub fn spec(&self) -> &Spec {
+        &self.0.spec
+    }
+
+    pub fn shape(&self) -> &[Dim] {
+        &self.0.spec.shape
+    }
+
+    pub fn dtype(&self) -> DType {
+        self.0.spec.dtype
+    }
+
+    pub fn rank(&self) -> usize {
+        self.shape().len()
+    }
+
+    pub fn dim(&self, axis: usize) -> Dim {
+        self.shape()[axis]
+    }
+
+    pub fn size(&self) -> Dim {
+        Dim::product(self.shape())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.shape().iter().any(|&dim| dim == 0)
+    }
+
+    /// Checks an axis that a user gave, which may count from the end.
+    pub fn axis(&self, axis: i64) -> Result<usize> {
+        normalize_axis(axis, self.rank())
+    }
+
+    /// The shape with another length on one axis.
+    pub fn shape_with(&self, axis: usize, length: impl Into<Dim>) -> Vec<Dim> {
+        let mut shape = self.shape().to_vec();
+        shape[axis] = length.into();
+        shape
+    }
+
+    /// True for clones of one array, and not for other views of its elements.
+    pub fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn has_clones(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
+    /// Another view of the same elements, which `is` tells from this one.
+    pub fn alias(&self) -> Self {
+        Self::new(self.spec().clone(), self.backing(), self.0.writable)
+    }
+
+    /// The array or, if it has clones, an alias that has none.
+    pub fn unshared(self) -> Self {
+        if self.has_clones() { self.alias() } else { self }
+    }
+
+    /// The same elements, refusing writes.
+    pub fn read_only(&self) -> Self {
+        Self::new(self.spec().clone(), self.backing(), false)
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.0.writable
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        ensure!(self.0.writable, Value, "the destination is a read-only view; write to a copy");
+        Ok(())
+    }
+}
