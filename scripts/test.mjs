@@ -70,6 +70,7 @@ const STEPS = {
   build: { needs: [ensurePackages, ensureWasmTools], perform: build },
   types: { needs: [ensurePackages], perform: () => runPackage("typescript", "tsc", ["--noEmit"]) },
   size: { needs: [], perform: checkSize },
+  "wasm-pack": { needs: [ensureWasmTools], perform: () => runNode(["--experimental-wasm-modules", "tests/package/wasm-pack.mjs"]) },
   js: nodeTests("tests"),
   naga: { needs: [], perform: () => run("cargo", ["run", "--quiet", "--example", "validate-wgsl", SHADER_FOLDER]) },
 };

@@ -25,13 +25,11 @@ const OPTIMISE = [
   "--shrink-level=2",
   // Inlining a function into its only caller renumbers its locals, and gzip then finds few repeats.
   "--one-caller-inline-max-function-size=0",
+  // These two also make the module shorter and its gzip longer.
   "--skip-pass=memory-packing",
   "--skip-pass=simplify-locals",
   // The first kilobyte is the far end of the stack.
   "--low-memory-unused",
-  // Finds constant arguments and results across the module, and folds them.
-  "--gufa",
-  "-O2",
   "--strip-debug",
 ];
 const ARRANGE = [
@@ -49,7 +47,10 @@ function wasmOpt(options) {
   return runPackage("binaryen", "wasm-opt", [...options, ...features, WASM_FILE, "-o", WASM_FILE]);
 }
 
-/** Names each function by its place among similar ones, so that wasm-opt can sort them by name. */
+/**
+ * Names each function by its place among similar ones, so that wasm-opt can sort them by name. gzip
+ * refers back only 32 kB, and gains about 8% from that order.
+ */
 function nameBySimilarity() {
   const module = readFileSync(WASM_FILE);
   const { firstIndex, bodies } = readFunctions(module);

@@ -1,7 +1,7 @@
 //! Has the host compile the modules that `cpu` writes at run time.
 
 use super::encode::object;
-use crate::cpu::assembler::{Compiled, EXPORT_NAME, IMPORT_MODULE, IMPORT_NAME};
+use crate::cpu::assembler::{CompiledFunction, EXPORT_NAME, IMPORT_MODULE, IMPORT_NAME};
 use js_sys::Reflect;
 use js_sys::WebAssembly::{Instance, Module};
 use std::rc::Rc;
@@ -16,7 +16,7 @@ extern "C" {
     fn call_on(this: &Export, receiver: u32, address: usize, first: usize, second: usize);
 }
 
-impl Compiled for Export {
+impl CompiledFunction for Export {
     unsafe fn call(&self, address: usize, first: usize, second: usize) {
         self.call_on(0, address, first, second);
     }
@@ -24,7 +24,7 @@ impl Compiled for Export {
 
 /// # Safety
 /// The module gets this program's memory, so it must do nothing until its function is called.
-pub unsafe fn compile(bytes: &[u8]) -> Option<Rc<dyn Compiled>> {
+pub unsafe fn compile(bytes: &[u8]) -> Option<Rc<dyn CompiledFunction>> {
     let module = Module::new(&js_sys::Uint8Array::from(bytes)).ok()?;
     let imports = object([(IMPORT_MODULE, object([(IMPORT_NAME, wasm_bindgen::memory())]))]);
     let exports = Instance::new(&module, imports.unchecked_ref()).ok()?.exports();

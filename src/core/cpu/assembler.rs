@@ -17,7 +17,7 @@ pub const EXPORT_NAME: &str = "run";
 const PARAMETERS: [ValType; 3] = [ValType::I32; 3];
 
 /// The function of a compiled module.
-pub trait Compiled {
+pub trait CompiledFunction {
     /// # Safety
     /// The function can reach all memory, so the arguments must be what its writer expects.
     unsafe fn call(&self, address: usize, first: usize, second: usize);
@@ -25,7 +25,7 @@ pub trait Compiled {
 
 /// Compiles a module, or gives nothing if the host forbids that or lacks an instruction. The module
 /// must do nothing until its function is called.
-pub type Compiler = unsafe fn(&[u8]) -> Option<Rc<dyn Compiled>>;
+pub type Compiler = unsafe fn(&[u8]) -> Option<Rc<dyn CompiledFunction>>;
 
 thread_local! {
     /// There is none outside wasm. Callers then use the loops that are compiled in.
@@ -57,7 +57,7 @@ impl Assembled {
         Self(module.finish())
     }
 
-    pub fn compile(&self, compiler: Compiler) -> Option<Rc<dyn Compiled>> {
+    pub fn compile(&self, compiler: Compiler) -> Option<Rc<dyn CompiledFunction>> {
         // SAFETY: the module has no start function and no data, so making it touches no memory.
         unsafe { compiler(&self.0) }
     }

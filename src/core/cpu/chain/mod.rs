@@ -3,7 +3,7 @@
 
 mod module;
 
-use super::assembler::{Assembled, COMPILER, Compiled};
+use super::assembler::{Assembled, COMPILER, CompiledFunction};
 use super::bounds;
 use super::vector::VECTOR_BYTES;
 use crate::dtype::DType;
@@ -22,14 +22,14 @@ const MOST_MODULES: usize = 1024;
 
 thread_local! {
     /// Where the host has refused a module, each node runs its own loop.
-    static COMPILED: RefCell<HashMap<Assembled, Option<Rc<dyn Compiled>>>> = RefCell::default();
+    static COMPILED: RefCell<HashMap<Assembled, Option<Rc<dyn CompiledFunction>>>> = RefCell::default();
 }
 
 /// A node, and the code that computes it from its arguments.
 type Link = (NodeId, Vec<Instruction>);
 
 /// A node whose values a chain reads from memory or writes to it.
-pub struct Port {
+pub struct ChainPort {
     pub node: NodeId,
     /// It is one vector, which is read once.
     is_constant: bool,
@@ -40,10 +40,10 @@ pub struct Port {
 pub struct Chain {
     pub links: Vec<NodeId>,
     /// The nodes outside the chain that it reads, and then the links that it writes.
-    pub ports: Vec<Port>,
+    pub ports: Vec<ChainPort>,
     /// Of a lane, in bytes.
     width: usize,
-    function: Rc<dyn Compiled>,
+    function: Rc<dyn CompiledFunction>,
 }
 
 impl Chain {
@@ -86,7 +86,7 @@ impl Chain {
         let is_used = |id: &NodeId| later.iter().any(|(node, _)| node.arguments().contains(id));
         ports.extend(ids.iter().filter(|&id| *id == last || is_used(id)));
 
-        let port = |node| Port {
+        let port = |node| ChainPort {
             node,
             is_constant: matches!(lambda.nodes()[node].0, Node::Constant(_)),
             is_mask: lambda.dtype(node) == DType::Bool,
@@ -113,10 +113,16 @@ impl Chain {
 
     /// The address of byte `start` of `memory`, which must hold `count` elements of a port from there.
     #[inline]
-    pub fn address(&self, port: &Port, memory: *const [u8], start: usize, count: usize) -> usize {
+    pub fn address(
+        &self,
+        port: &ChainPort,
+        memory: *const [u8],
+        start: usize,
+        count: usize,
+    ) -> usize {
         let (count, width) = match port {
-            Port { is_constant: true, .. } => (1, VECTOR_BYTES),
-            Port { is_mask: true, .. } => (count, 1),
+            ChainPort { is_constant: true, .. } => (1, VECTOR_BYTES),
+            ChainPort { is_mask: true, .. } => (count, 1),
             _ => (count, self.width),
         };
         bounds::check(memory.len(), start as isize, [(count, width as isize), (width, 1)]);

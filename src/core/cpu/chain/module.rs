@@ -1,7 +1,7 @@
 //! Writes the wasm module of a chain. Constants and addresses are not part of it, so one module
 //! serves every chain of the same operations.
 
-use super::{Link, Port};
+use super::{ChainPort, Link};
 use crate::cpu::assembler::{Assembled, Locals, at};
 use crate::cpu::vector::VECTOR_BYTES;
 use crate::kernel::{Lambda, NodeId};
@@ -17,7 +17,7 @@ const END: u32 = 2;
 pub fn assemble(
     lambda: &Lambda,
     links: &[Link],
-    ports: &[Port],
+    ports: &[ChainPort],
     inputs: usize,
     width: usize,
 ) -> Assembled {
@@ -63,7 +63,7 @@ pub fn assemble(
 }
 
 /// Pushes the address of a port's present elements. A mask has one byte for each lane.
-fn push_address(code: &mut InstructionSink, port: &Port, address: u32, width: usize) {
+fn push_address(code: &mut InstructionSink, port: &ChainPort, address: u32, width: usize) {
     code.local_get(address).local_get(POSITION);
     if port.is_mask {
         code.i32_const(width.ilog2() as i32).i32_shr_u();
@@ -72,7 +72,7 @@ fn push_address(code: &mut InstructionSink, port: &Port, address: u32, width: us
 }
 
 /// Reads from the address on the stack. A mask's bytes of 0 or 1 become lanes of zeros or ones.
-fn load(code: &mut InstructionSink, port: &Port, value: u32, width: usize) {
+fn load(code: &mut InstructionSink, port: &ChainPort, value: u32, width: usize) {
     if port.is_mask {
         match width {
             4 => code.v128_load32_splat(at(0)),
@@ -87,7 +87,7 @@ fn load(code: &mut InstructionSink, port: &Port, value: u32, width: usize) {
 }
 
 /// The reverse of `load`.
-fn store(code: &mut InstructionSink, port: &Port, value: u32, width: usize) {
+fn store(code: &mut InstructionSink, port: &ChainPort, value: u32, width: usize) {
     code.local_get(value);
     if port.is_mask {
         let gathered = std::array::from_fn(|byte| (byte * width % VECTOR_BYTES) as u8);

@@ -4,7 +4,7 @@
 //! compiled in. It is a module of its own, which such an engine is free to refuse.
 
 use super::kernels::Block;
-use crate::cpu::assembler::{Assembled, COMPILER, Compiled, Locals, at};
+use crate::cpu::assembler::{Assembled, COMPILER, CompiledFunction, Locals, at};
 use crate::cpu::vector::VECTOR_BYTES;
 use crate::dtype::DType;
 use std::cell::RefCell;
@@ -19,21 +19,21 @@ const ACCUMULATE: u32 = 2;
 
 /// The sums that a tile keeps in registers.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shape {
+pub struct TileShape {
     pub dtype: DType,
     pub rows: usize,
     pub vectors: usize,
 }
 
 /// A shape's loop, or nothing if the engine has refused it.
-type Entry = (Shape, Option<Rc<dyn Compiled>>);
+type CachedTile = (TileShape, Option<Rc<dyn CompiledFunction>>);
 
 thread_local! {
-    static COMPILED: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+    static COMPILED: RefCell<Vec<CachedTile>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The loop for a shape. There is none for integers, or where the engine refuses it.
-pub fn compiled(shape: Shape) -> Option<Rc<dyn Compiled>> {
+pub fn compiled(shape: TileShape) -> Option<Rc<dyn CompiledFunction>> {
     let compiler = COMPILER.get().filter(|_| shape.dtype.is_inexact())?;
     COMPILED.with_borrow_mut(|compiled| {
         if let Some((_, function)) = compiled.iter().find(|entry| entry.0 == shape) {
@@ -46,18 +46,18 @@ pub fn compiled(shape: Shape) -> Option<Rc<dyn Compiled>> {
 }
 
 /// The real or the imaginary parts of one row.
-struct Line {
+struct TileLine {
     /// The local for its distance from the first line, in the left matrix.
     offset: u32,
     /// The local for each vector of its sums.
     sums: Vec<u32>,
 }
 
-struct Writer {
+struct TileWriter {
     /// Of a lane, in bytes.
     width: usize,
     /// One line for each real row, and two for each complex one.
-    rows: Vec<Vec<Line>>,
+    rows: Vec<Vec<TileLine>>,
     // The other fields are locals. These hold the start of the present strip, and of its result.
     strip: u32,
     out: u32,
@@ -75,11 +75,11 @@ struct Writer {
     target: u32,
 }
 
-fn assemble(Shape { dtype, rows, vectors }: Shape) -> Assembled {
+fn assemble(TileShape { dtype, rows, vectors }: TileShape) -> Assembled {
     let (width, mut locals) = (dtype.real().width(), Locals::default());
     let new_vectors = |locals: &mut Locals| (0..vectors).map(|_| locals.vector()).collect();
-    let mut line = || Line { offset: locals.word(), sums: new_vectors(&mut locals) };
-    let writer = Writer {
+    let mut line = || TileLine { offset: locals.word(), sums: new_vectors(&mut locals) };
+    let writer = TileWriter {
         width,
         rows: (0..rows).map(|_| (0..dtype.width() / width).map(|_| line()).collect()).collect(),
         strip: locals.word(),
@@ -118,7 +118,7 @@ fn repeat(code: &mut InstructionSink, counter: u32) {
     code.local_get(counter).i32_const(1).i32_sub().local_tee(counter).br_if(0).end();
 }
 
-impl Writer {
+impl TileWriter {
     fn strips(&self, code: &mut InstructionSink) {
         field(code, offset_of!(Block, right.start)).local_set(self.strip);
         field(code, offset_of!(Block, out)).local_set(self.out);
@@ -178,7 +178,7 @@ impl Writer {
         repeat(code, self.terms);
     }
 
-    fn store(&self, code: &mut InstructionSink, row: usize, lines: &[Line]) {
+    fn store(&self, code: &mut InstructionSink, row: usize, lines: &[TileLine]) {
         field(code, offset_of!(Block, out_row)).i32_const(row as i32).i32_mul();
         code.local_get(self.out).i32_add().local_set(self.target);
         for (vector, &sum) in lines[0].sums.iter().enumerate() {

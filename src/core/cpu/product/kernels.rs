@@ -1,7 +1,7 @@
 //! The inner loops of products. Elements have `PARTS` lanes: one, or two if they are complex.
 
 use super::fused;
-use crate::cpu::assembler::Compiled;
+use crate::cpu::assembler::CompiledFunction;
 use crate::cpu::vector::{Lane, VECTOR_BYTES, Vector, turn};
 use crate::dtype::DType;
 use std::num::Wrapping;
@@ -57,7 +57,7 @@ pub struct Tiles {
     dtype: DType,
     plain: unsafe fn(&Block, usize, bool),
     /// Takes the place of `plain`.
-    fused: Option<Rc<dyn Compiled>>,
+    fused: Option<Rc<dyn CompiledFunction>>,
     store_edge: unsafe fn(&Block, *const u8, usize, usize, bool),
 }
 
@@ -79,7 +79,7 @@ impl Tiles {
     /// Multiplies and adds in one instruction from now on, if the dtype and the engine have one.
     pub fn fuse(&mut self) {
         let (dtype, rows, vectors) = (self.dtype, self.rows, self.strip / VECTOR_BYTES);
-        self.fused = fused::compiled(fused::Shape { dtype, rows, vectors });
+        self.fused = fused::compiled(fused::TileShape { dtype, rows, vectors });
     }
 
     /// Multiplies a block of up to `rows` rows, and stores the result or adds it to what is there.

@@ -37,7 +37,7 @@ pub fn matmul(inputs: &[Input], output: &mut Output) -> Result<()> {
                 start += (rest % batch.shape[axis]) as isize * walk.strides[axis];
                 rest /= batch.shape[axis];
             }
-            Stack { start, next: walk.strides[last], row, column }
+            Matrices { start, next: walk.strides[last], row, column }
         };
         multiplier.multiply(
             [stack(0, left), stack(1, right)],
@@ -54,7 +54,7 @@ pub fn convolve(inputs: &[Input], output: &mut Output) -> Result<()> {
     let (signal, taps) = (inputs[0].layout.size(), inputs[1].layout.size());
     let windows = |input: usize, first: usize| {
         let start = (inputs[input].layout.offset + first) as isize;
-        Stack { start, next: 0, row: 1, column: 1 }
+        Matrices { start, next: 0, row: 1, column: 1 }
     };
     let (start, out) = (convolution_start(signal, taps, length), output.elements_mut::<u8>());
     let mut done = 0;
@@ -73,7 +73,7 @@ pub fn convolve(inputs: &[Input], output: &mut Output) -> Result<()> {
 
 /// Where some matrices lie in an input. All count elements.
 #[derive(Clone, Copy)]
-struct Stack {
+struct Matrices {
     start: isize,
     next: isize,
     row: isize,
@@ -94,8 +94,13 @@ impl<'a> Multiplier<'a> {
     }
 
     /// The address of the matrices of this shape in `memory`, once they are known to lie within it.
-    fn checked(&self, memory: &[u8], stack: Stack, [count, rows, columns]: [usize; 3]) -> Matrix {
-        let (Stack { start, next, row, column }, width) = (stack, self.width);
+    fn checked(
+        &self,
+        memory: &[u8],
+        stack: Matrices,
+        [count, rows, columns]: [usize; 3],
+    ) -> Matrix {
+        let (Matrices { start, next, row, column }, width) = (stack, self.width);
         let length = memory.len() >> width.trailing_zeros();
         bounds::check(length, start, [(count, next), (rows, row), (columns, column)]);
         assert!(
@@ -112,14 +117,14 @@ impl<'a> Multiplier<'a> {
     /// addresses that the loops use are all made here.
     fn multiply(
         &mut self,
-        [left, right]: [Stack; 2],
+        [left, right]: [Matrices; 2],
         [count, rows, depth, columns]: [usize; 4],
         out: &mut [u8],
     ) -> Result<()> {
         let left = self.checked(self.inputs[0].memory, left, [count, rows, depth]);
         let right = self.checked(self.inputs[1].memory, right, [count, depth, columns]);
         let results = rows.wrapping_mul(columns);
-        let dense = Stack { start: 0, next: results as isize, row: columns as isize, column: 1 };
+        let dense = Matrices { start: 0, next: results as isize, row: columns as isize, column: 1 };
         self.checked(out, dense, [count, rows, columns]);
         let (out, out_row) = (out.as_mut_ptr(), columns * self.width);
         let mut block = Block { left, right, out, out_row, rows, depth, columns };
