@@ -93,7 +93,7 @@ impl Scalar {
             DType::Float32 => (re as f32).to_bits().into(),
             DType::Float64 => re.to_bits().into(),
             _ => {
-                let whole = self.integer().unwrap_or_else(|| re as i128);
+                let whole = self.integer().unwrap_or(re as i128);
                 let fits = dtype.integer_range().is_some_and(|(lo, hi)| (lo..=hi).contains(&whole));
                 ensure!(fits && !re.is_nan(), Value, "{self} is out of bounds for {dtype}");
                 whole as u128 & u128::MAX >> (128 - 8 * dtype.width())

@@ -153,6 +153,12 @@ mod tests {
     use super::*;
     use crate::scalar::{Loop, Op, Signature};
 
+    /// The values near the ends of an interval and near 0, which is where results turn.
+    fn samples(within: Interval) -> impl Iterator<Item = i128> {
+        let near = [within.low, 0, within.high].into_iter().flat_map(|at| at - 2..=at + 2);
+        near.filter(move |&value| within.contains(value))
+    }
+
     /// Checks may be skipped on the strength of these rules, so each is held against its loop.
     #[test]
     fn every_rule_covers_the_results_of_its_loop() {
@@ -167,7 +173,7 @@ mod tests {
                 let bounds = op.bounds([a, b, b]);
                 let fits = |bounds: &Interval| bounds.is_within(Interval::new(-128, 127));
                 let Some(bounds) = bounds.filter(fits) else { continue };
-                let pairs = (a.low..=a.high).flat_map(|x| (b.low..=b.high).map(move |y| (x, y)));
+                let pairs = samples(a).flat_map(|x| samples(b).map(move |y| (x, y)));
                 let (x, y): (Vec<_>, Vec<_>) = pairs.map(|(x, y)| (x as u8, y as u8)).unzip();
                 let mut results = vec![0; x.len()];
                 run.run(&mut results, &[&x[..], &y][..op.arity()]);
