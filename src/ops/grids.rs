@@ -10,7 +10,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple, broadcast_shapes};
 use crate::scalar::Op;
-use crate::value::{Data, Shape, Value};
+use crate::value::{Data, FromValue, Shape, Value};
 use crate::{choices, dims, ensure};
 
 /// `identity(n, dtype="float64")`
@@ -95,13 +95,13 @@ pub fn vander(x: &Array, columns: Option<Dim>, increasing: bool) -> Result<Array
 /// broadcast. The blocks may also come as one list of arrays.
 pub fn block_diag(arrs: Vec<Data>) -> Result<Array> {
     let is_array = |item: &Value| matches!(item, Value::Array(_) | Value::Typed(..));
-    let mut blocks = Vec::new();
-    let mut add = |block: &Value| block.to_array(None)?.with_rank(2).map(|m| blocks.push(m));
-    match &arrs[..] {
+    let given = match &arrs[..] {
         [] => return Array::zeros(&dims![1, 0], DType::Float64),
-        [Data(Value::List(items))] if items.iter().any(is_array) => items.iter().try_for_each(add),
-        _ => arrs.iter().try_for_each(|block| add(&block.0)),
-    }?;
+        [Data(Value::List(items))] if items.iter().any(is_array) => items.clone(),
+        _ => arrs.into_iter().map(|block| block.0).collect(),
+    };
+    let as_matrix = |block: &Array| block.with_rank(2);
+    let blocks: Vec<_> = Array::from_values(given)?.iter().map(as_matrix).collect::<Result<_>>()?;
     let batches: Vec<_> = blocks.iter().map(|block| &block.shape()[..block.rank() - 2]).collect();
     let mut shape = broadcast_shapes(&batches)?;
     let (axis, mut ends, mut corners) = (shape.len(), dims![0, 0], Vec::new());

@@ -189,6 +189,7 @@ def integers_where_they_are_needed(s):
     s.case("result_type", "int8", 2)
     s.case("clip", 7, lit([0, 9], "int8"), 10)
     s.case("append", wide, 5)
+    s.case("block_diag", wide, 5)
     s.case("hstack", [wide, 5])
     number = WholeInt(2**53)
     s.case("searchsorted", wide, number, side="right")
