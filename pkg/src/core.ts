@@ -4,4 +4,4 @@ export * from "./index.js";
 export { compute, replace } from "./dispatch.js";
 export { isPlain, ownerOf, ownersIn } from "./registry.js";
 export { checkFunction } from "./tracing.js";
-export { flatten, isArray, isScalar } from "./tree.js";
+export { flatten as flattenTree, isArray, isScalar } from "./tree.js";

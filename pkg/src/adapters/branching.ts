@@ -1,5 +1,5 @@
 // `cond` for a library's arrays.
-import { asarray, checkFunction, flatten, ownerOf, replace, TypeError, ValueError } from "./core.js";
+import { asarray, checkFunction, flattenTree, ownerOf, replace, TypeError, ValueError } from "./core.js";
 import type { Operand } from "../types.js";
 import { type Library, type Tensor, isFloat } from "./library.js";
 import { Real } from "./real.js";
@@ -19,7 +19,7 @@ function select(library: Library, pred: Tensor, branches: Branch[], args: unknow
         const [x, holds] = [new Real(library, tensor), new Real(library, pred).cast("bool")];
         return [(isFloat(x.dtype) ? x.unless(isSecond ? holds : holds.not(), x.detach()) : x.reshape(x.shape)).tensor];
       })[0];
-    return flatten(branch(...(replace(args, isTensor, guard) as unknown[])), isTensor);
+    return flattenTree(branch(...(replace(args, isTensor, guard) as unknown[])), isTensor);
   });
   const [left, right] = [first, second].map(({ structure, leaves }) => `${structure} ${(leaves as Tensor[]).map(describe)}`);
   if (left !== right) throw new TypeError(`cond: the branches give ${left} and ${right}`);
