@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::fail;
 use crate::graph::{Array, apply_one, is_tracing, stored, trace};
 use crate::kernel::{Kernel, Lambda};
-use crate::layout::{Dim, Layout};
+use crate::layout::Dim;
 use crate::runtime::{self, Context, View};
 use crate::scalar::Signature;
 
@@ -38,6 +38,16 @@ impl Array {
     pub fn assign(&self, values: &Self) -> Result<()> {
         values.check_broadcasts_to(self.shape())?;
         self.update(Update::Assign, &[values])
+    }
+
+    /// Overwrites the elements with one value, for which it seldom has to make an array.
+    pub fn fill(&self, value: Scalar) -> Result<()> {
+        let element = value.to_element(self.dtype())?;
+        let view = self.stored().filter(|_| self.is_writable() && !is_tracing());
+        match view.and_then(|view| runtime::fill_at_once(view, element)) {
+            Some(()) => Ok(()),
+            None => self.assign(&Self::scalar(value, self.dtype())?),
+        }
     }
 
     /// Changes the elements in place, for every view of them.
@@ -80,16 +90,5 @@ impl Array {
         };
         lazy.set_base_value(base.traced()?);
         Ok(())
-    }
-
-    /// Sets each `self[i, ..., i]` with no view and no array for the value, which would take longer
-    /// than a thousand writes. It declines on anything unusual, errors included.
-    pub fn fill_diagonal_directly(&self, value: Scalar) -> Option<()> {
-        let view = self.stored().filter(|_| self.is_writable() && !is_tracing())?;
-        let Layout { shape, strides, offset } = &*view.layout;
-        let step = strides.iter().fold(0, |step: isize, &stride| step.wrapping_add(stride));
-        let part =
-            Layout { shape: vec![*shape.iter().min()?], strides: vec![step], offset: *offset };
-        runtime::fill_at_once(view, &part, value.to_element(view.dtype).ok()?)
     }
 }

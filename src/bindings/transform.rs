@@ -9,7 +9,7 @@ use crate::array::Array;
 use crate::error::Result;
 use crate::graph::{capture, trace};
 use crate::runtime::Context;
-use crate::transform::{self, Argument, Compiled, Jitted, Outcome, Tape, settle};
+use crate::transform::{self, Argument, Compiled, JitOutcome, Jitted, Tape, settle};
 use crate::value::{FromValue, Shape, Value};
 use std::fmt::Write;
 use wasm_bindgen::prelude::*;
@@ -156,7 +156,7 @@ impl JittedHandle {
         self.jitted.writes_to_argument()
     }
 
-    /// The results; or `"stale"` or `"unforeseen"`, as in `Outcome`.
+    /// The results; or `"stale"` or `"unforeseen"`, as in `JitOutcome`.
     pub fn call(&self, list: &JsValue, is_first: bool) -> Result<JsValue, Thrown> {
         if !is_first && !self.typed_guards.as_ref().map_or(Ok(false), TypedGuards::hold)? {
             return Ok("stale".into());
@@ -165,12 +165,12 @@ impl JittedHandle {
         let arguments = arguments(&mut decoder, list)?;
         let outcome =
             Context::call("jit").enter(|| match self.jitted.call(arguments, is_first)? {
-                Outcome::Done(results, written) => {
+                JitOutcome::Done(results, written) => {
                     decoder.keep_copies(&written);
                     decoder.write_back().map(|()| results.into())
                 }
-                Outcome::Stale => Ok("stale".into()),
-                Outcome::Unforeseen => Ok("unforeseen".into()),
+                JitOutcome::Stale => Ok("stale".into()),
+                JitOutcome::Unforeseen => Ok("unforeseen".into()),
             });
         outcome.and_then(encode).map_err(|error| Thrown(error.in_function("jit")))
     }

@@ -45,7 +45,7 @@ pub fn fft(gpu: &Rc<Gpu>, inverse: bool, input: &BufferView, output: &BufferView
 
     let padded = convolution_length(length);
     let (roots, chirp) = (Roots::new(gpu, padded), Roots::new(gpu, 2 * length));
-    let radices = small_radices(padded).unwrap_or_default();
+    let radices = small_radices(padded).expect("a convolution's length has only small factors");
     let (line, filter) = (Lines { gpu, outer: 1, inner: 1 }, Scratch::new(gpu, padded, Complex64));
     let (signal, spectrum) = (lines.scratch(padded), lines.scratch(padded));
     let (signal, spectrum, filter) = (signal.port(), spectrum.port(), filter.port());

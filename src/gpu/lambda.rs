@@ -2,7 +2,7 @@
 
 use super::shader::{Bind, Binding, Shader};
 use crate::dtype::Element;
-use crate::kernel::{Lambda, Node};
+use crate::kernel::{Expr, Lambda};
 use crate::layout::{Space, Walk};
 use crate::scalar::wgsl;
 
@@ -11,8 +11,8 @@ const MAX_PARAMETERS: usize = 1000;
 
 /// Whether there is WGSL for the lambda over `rank` axes.
 pub fn is_printable(lambda: &Lambda, rank: usize) -> bool {
-    let is_supported = |(node, _): &(Node, _)| match node {
-        Node::Apply { signature, .. } => wgsl::supports(*signature),
+    let is_supported = |(node, _): &(Expr, _)| match node {
+        Expr::Apply { signature, .. } => wgsl::supports(*signature),
         _ => true,
     };
     lambda.nodes().iter().all(is_supported) && parameters(lambda, rank) <= MAX_PARAMETERS
@@ -20,17 +20,17 @@ pub fn is_printable(lambda: &Lambda, rank: usize) -> bool {
 
 /// An upper bound on the parameters that [`declare`] needs.
 fn parameters(lambda: &Lambda, rank: usize) -> usize {
-    let count = |(node, _): &(Node, _)| match node {
-        Node::Constant(element) => element.words().len(),
-        Node::Cast(_) | Node::Apply { .. } => 0,
-        Node::Load { .. } if lambda.is_general => 3,
+    let count = |(node, _): &(Expr, _)| match node {
+        Expr::Constant(element) => element.words().len(),
+        Expr::Cast(_) | Expr::Apply { .. } => 0,
+        Expr::Load { .. } if lambda.is_general => 3,
         _ => rank + 3 + node.arguments().len(),
     };
     2 * rank + 16 + lambda.nodes().iter().map(count).sum::<usize>()
 }
 
 /// Declares, for the position with C-order number `i` in `space`, `fn value(i: u32) -> T` and
-/// `fn address(i: u32) -> u32` in the output, which `Node::Target` reads as `output`.
+/// `fn address(i: u32) -> u32` in the output, which `Expr::Target` reads as `output`.
 pub fn declare<'a>(
     shader: &mut Shader<'a>,
     lambda: &Lambda,
@@ -44,14 +44,14 @@ pub fn declare<'a>(
         let name = format!("v{id}");
         let arguments: Vec<_> = node.arguments().iter().map(|id| format!("v{id}")).collect();
         let value = match node {
-            Node::Coordinate(_) => address(shader, &name, &space.walks[id]),
-            Node::Constant(_) | Node::Size(_) => {
+            Expr::Coordinate(_) => address(shader, &name, &space.walks[id]),
+            Expr::Constant(_) | Expr::Size(_) => {
                 let value =
-                    if let Node::Constant(value) = node { *value } else { Element::zero(*dtype) };
+                    if let Expr::Constant(value) = node { *value } else { Element::zero(*dtype) };
                 shader.constant(&format!("constant{id}"), value);
                 format!("constant{id}()")
             }
-            Node::Load { input, .. } => {
+            Expr::Load { input, .. } => {
                 if !std::mem::replace(&mut bound[*input], true) {
                     shader.read(&format!("input{input}"), inputs[*input].storage());
                 }
@@ -66,9 +66,9 @@ pub fn declare<'a>(
                 }
                 format!("input{input}({at})")
             }
-            Node::Target => "output(address(i))".into(),
-            Node::Cast(from) => wgsl::cast(lambda.dtype(*from), *dtype, &arguments[0]),
-            Node::Apply { signature, .. } => {
+            Expr::Target => "output(address(i))".into(),
+            Expr::Cast(from) => wgsl::cast(lambda.dtype(*from), *dtype, &arguments[0]),
+            Expr::Apply { signature, .. } => {
                 wgsl::apply(*signature, &arguments.iter().map(String::as_str).collect::<Vec<_>>())
             }
         };

@@ -1,21 +1,21 @@
 //! Positions as sums of int32 nodes with symbolic factors. In this form a chain of slices,
 //! transposes and reshapes collapses into one address.
 
-use crate::kernel::{Lambda, NodeId};
+use crate::kernel::{ExprId, Lambda};
 use crate::layout::Dim;
 use crate::scalar::Op;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Index {
     /// In the order of their nodes, with no factor of zero.
-    terms: Vec<(NodeId, Dim)>,
+    terms: Vec<(ExprId, Dim)>,
     constant: Dim,
 }
 
 impl Index {
     pub const ZERO: Self = Self { terms: Vec::new(), constant: Dim::ZERO };
 
-    pub fn of(node: NodeId) -> Self {
+    pub fn of(node: ExprId) -> Self {
         Self { terms: vec![(node, 1.into())], constant: Dim::ZERO }
     }
 
@@ -36,7 +36,7 @@ impl Index {
         self
     }
 
-    pub fn node(&self, lambda: &mut Lambda) -> NodeId {
+    pub fn node(&self, lambda: &mut Lambda) -> ExprId {
         let mut sum = None;
         for &(node, factor) in &self.terms {
             let term =

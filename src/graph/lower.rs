@@ -4,7 +4,7 @@ use super::index::Index;
 use super::schedule::{Item, Slot};
 use super::{Lowering, Source, Spec};
 use crate::dtype::Element;
-use crate::kernel::{Lambda, Node, NodeId};
+use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::Dim;
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ struct Builder<'a> {
     items: &'a [Item],
     lambda: Lambda,
     inputs: Vec<Slot>,
-    done: HashMap<(Slot, Vec<Index>), NodeId>,
+    done: HashMap<(Slot, Vec<Index>), ExprId>,
 }
 
 /// One position of a fused primitive's output, which is in range.
@@ -40,12 +40,12 @@ impl<'a> Site<'_, 'a> {
     }
 
     /// The element of an input at a position, which must be in range unless the input is empty.
-    pub fn read(&mut self, input: usize, position: &[Index]) -> NodeId {
+    pub fn read(&mut self, input: usize, position: &[Index]) -> ExprId {
         self.builder.value(self.item.inputs[input], position)
     }
 
     /// The element of an input that broadcasts to this position.
-    pub fn read_here(&mut self, input: usize) -> NodeId {
+    pub fn read_here(&mut self, input: usize) -> ExprId {
         self.read(input, &Index::broadcast(self.position, self.shape(input)))
     }
 }
@@ -72,7 +72,7 @@ pub fn lower(items: &[Item], at: usize) -> (Lambda, Vec<Slot>) {
     // Reads that were left out must not keep their bindings.
     let mut inputs = Vec::new();
     for node in lambda.nodes_mut() {
-        if let Node::Load { input, .. } = node {
+        if let Expr::Load { input, .. } = node {
             *input = number_of(&mut inputs, own.inputs[*input]);
         }
     }
@@ -97,12 +97,12 @@ impl<'a> Builder<'a> {
         Index::broadcast(&position, shape)
     }
 
-    fn operand_everywhere(&mut self, item: &Item) -> NodeId {
+    fn operand_everywhere(&mut self, item: &Item) -> ExprId {
         let position = self.coordinates(self.shape(item.inputs[0]));
         self.value(item.inputs[0], &position)
     }
 
-    fn value(&mut self, slot: Slot, position: &[Index]) -> NodeId {
+    fn value(&mut self, slot: Slot, position: &[Index]) -> ExprId {
         let key = (slot, position.to_vec());
         if let Some(&known) = self.done.get(&key) {
             return known;
@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         } else if item.is_stored {
             let at = vec![Index::flat(position, &spec.shape).node(&mut self.lambda)];
             self.lambda
-                .push(Node::Load { input: number_of(&mut self.inputs, slot), at }, spec.dtype)
+                .push(Expr::Load { input: number_of(&mut self.inputs, slot), at }, spec.dtype)
         } else {
             self.compute(item, position)
         };
@@ -122,7 +122,7 @@ impl<'a> Builder<'a> {
         value
     }
 
-    fn compute(&mut self, item: &'a Item, position: &[Index]) -> NodeId {
+    fn compute(&mut self, item: &'a Item, position: &[Index]) -> ExprId {
         let value = if let Source::Constant { view, .. } = &item.node.source {
             self.lambda.constant(view.literal().expect("any other constant is stored"))
         } else {

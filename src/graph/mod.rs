@@ -28,6 +28,6 @@ pub use primitive::{
     Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Rearrangement, Spec,
 };
 pub use program::{Program, reduction};
-pub use range_check::{Bound, RangeCheck};
+pub use range_check::{Limit, RangeCheck};
 pub use schedule::MAX_BUFFERS;
 pub use subgraph::Subgraph;

@@ -4,7 +4,7 @@ use super::lower::Site;
 use super::{Array, RangeCheck, Subgraph};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::{Kernel, NodeId, Routine};
+use crate::kernel::{ExprId, Kernel, Routine};
 use crate::layout::{Dim, Layout, Sizes};
 use crate::runtime::{self, View};
 use crate::scalar::Op;
@@ -20,6 +20,24 @@ pub struct Spec {
 
 /// An operation in which functions are written. Its fields are its parameters, and two that are
 /// equal give equal outputs for equal inputs.
+///
+/// No rule has a default, so one that lacks any, here its vjp, does not compile:
+///
+/// ```compile_fail,E0046
+/// use ndweb::graph::{Array, Batch, Cost, Eager, Lowering, Primitive, Spec};
+/// use ndweb::{error::Result, runtime::View};
+///
+/// #[derive(Clone, PartialEq, Eq, Hash)]
+/// struct Identity;
+///
+/// impl Primitive for Identity {
+///     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> { Ok(vec![inputs[0].clone()]) }
+///     fn eager(&self, call: Eager) -> Result<Vec<View>> { Ok(call.inputs) }
+///     fn lowering(&self) -> Lowering<'_> { Lowering::Forward }
+///     fn cost(&self, _: usize) -> Cost { Cost::UNFUSED }
+///     fn batch(&self, call: &Batch) -> Result<Vec<Array>> { call.unsupported() }
+/// }
+/// ```
 pub trait Primitive: Parameters {
     /// The spec of each output. Operands that users choose freely may be refused here; the caller
     /// answers for the rest, which debug builds assert.
@@ -71,7 +89,7 @@ pub enum Lowering<'a> {
 
 pub trait Fusable {
     /// The element at a position. The lambda casts it to the output's dtype.
-    fn element(&self, site: &mut Site) -> NodeId;
+    fn element(&self, site: &mut Site) -> ExprId;
 
     /// Whether an input is read at the output's own position, to which it broadcasts.
     fn is_pointwise_in(&self, input: usize) -> bool;

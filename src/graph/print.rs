@@ -4,7 +4,7 @@ use super::program::Stage;
 use super::{Program, Source, Spec};
 use crate::dtype::Scalar;
 use crate::gpu;
-use crate::kernel::{Lambda, Node};
+use crate::kernel::{Expr, Lambda};
 use crate::layout::Tuple;
 use std::fmt;
 
@@ -91,12 +91,12 @@ impl Stage {
             let arguments: Vec<_> = node.arguments().iter().map(|&id| &names[id][..]).collect();
             let arguments = arguments.join(", ");
             let text = match node {
-                Node::Coordinate(axis) => format!("i{axis}"),
-                Node::Constant(element) => Scalar::read(*dtype, element.bytes()).to_string(),
-                Node::Size(size) => size.to_string(),
-                Node::Load { input, .. } => format!("{}.flat[{arguments}]", inputs[*input]),
-                Node::Apply { signature, .. } => format!("{}({arguments})", signature.op.name()),
-                Node::Cast(_) | Node::Target => format!("{dtype}({arguments})"),
+                Expr::Coordinate(axis) => format!("i{axis}"),
+                Expr::Constant(element) => Scalar::read(*dtype, element.bytes()).to_string(),
+                Expr::Size(size) => size.to_string(),
+                Expr::Load { input, .. } => format!("{}.flat[{arguments}]", inputs[*input]),
+                Expr::Apply { signature, .. } => format!("{}({arguments})", signature.op.name()),
+                Expr::Cast(_) | Expr::Target => format!("{dtype}({arguments})"),
             };
             let is_inline = arguments.is_empty() && id != lambda.result();
             if !is_inline {

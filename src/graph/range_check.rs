@@ -9,19 +9,19 @@ use std::rc::Rc;
 
 /// One end of a range of integers, which it is part of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Bound {
+pub enum Limit {
     Integer(i128),
     /// Symbolic.
     Size(Dim),
 }
 
-impl From<i128> for Bound {
+impl From<i128> for Limit {
     fn from(integer: i128) -> Self {
         Self::Integer(integer)
     }
 }
 
-impl From<Dim> for Bound {
+impl From<Dim> for Limit {
     fn from(size: Dim) -> Self {
         size.known().map_or(Self::Size(size), |length| Self::Integer(length.into()))
     }
@@ -29,15 +29,15 @@ impl From<Dim> for Bound {
 
 #[derive(Clone)]
 pub struct RangeCheck {
-    pub bounds: [Bound; 2],
+    pub bounds: [Limit; 2],
     pub error: RangeError,
 }
 
 impl RangeCheck {
     pub fn requirement(&self, sizes: &Sizes) -> Result<Requirement> {
         let value = |bound| match bound {
-            Bound::Integer(integer) => Ok(integer),
-            Bound::Size(size) => size.value(sizes).map(i128::from),
+            Limit::Integer(integer) => Ok(integer),
+            Limit::Size(size) => size.value(sizes).map(i128::from),
         };
         let range = Interval::new(value(self.bounds[0])?, value(self.bounds[1])?);
         Ok(Requirement { range, error: Rc::clone(&self.error) })

@@ -90,6 +90,6 @@ impl Array {
 }
 
 fn length_of(value: &HostArray) -> Dim {
-    let length = value.scalars().next().and_then(Scalar::integer).unwrap_or_default();
+    let length = value.scalars().next().and_then(Scalar::integer).expect("a length is an integer");
     length.try_into().unwrap_or(i64::MAX).into()
 }

@@ -238,7 +238,7 @@ fn progression(bounds: [Scalar; 3]) -> Result<(i64, Scalar)> {
 pub fn eye(rows: Dim, columns: Option<Dim>, k: i64, dtype: Option<DType>) -> Result<Array> {
     let dtype = dtype.unwrap_or(DType::Float64);
     let matrix = Array::zeros(&dims![rows, columns.unwrap_or(rows)], dtype)?;
-    matrix.diagonal(k)?.assign(&Array::scalar(1.into(), dtype)?)?;
+    matrix.diagonal(k)?.fill(1.into())?;
     Ok(matrix)
 }
 

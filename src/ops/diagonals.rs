@@ -58,8 +58,9 @@ pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
     ensure!(a.rank() >= 2, Value, "shape {shape} has fewer than two axes");
     let is_cube = a.shape().iter().all(|&dim| dim == a.dim(0));
     ensure!(a.rank() == 2 || is_cube, Value, "the axes of shape {shape} differ in length");
-    if !wrap && val.0.scalar().and_then(|value| a.fill_diagonal_directly(value)).is_some() {
-        return Ok(());
+    let diagonal = (2..a.rank()).try_fold(a.diagonal(0)?, |view, _| view.diagonal(0))?;
+    if let Some(value) = val.0.scalar().filter(|_| !wrap && !a.is_empty()) {
+        return diagonal.fill(value);
     }
     let values = val.to_array(a.dtype())?;
     if values.is_empty() || a.is_empty() {
@@ -71,6 +72,5 @@ pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
             Array::iota((a.size() + step - 1).div_floor(step), DType::Int32)?.mul(step)?;
         return put_flat(&a, &numbers, &cycled(&values, numbers.shape())?, IndexMode::Checked);
     }
-    let diagonal = (1..a.rank()).try_fold(a.clone(), |view, _| view.diagonal(0))?;
     diagonal.assign(&if values.rank() == 0 { values } else { cycled(&values, diagonal.shape())? })
 }

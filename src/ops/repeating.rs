@@ -53,7 +53,8 @@ pub fn repeat_each(a: &Array, axis: usize, counts: &[i64]) -> Result<Array> {
     let total = counts.iter().fold(Dim::from(0), |total, &count| total + count);
     take_positions(a, axis, total, &mut |mut positions| {
         for (position, &count) in counts.iter().enumerate() {
-            positions.split_off_mut(..count as usize).unwrap_or_default().fill(position as i32);
+            let run = positions.split_off_mut(..count as usize).expect("the counts sum to `total`");
+            run.fill(position as i32);
         }
     })
 }

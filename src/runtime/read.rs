@@ -27,9 +27,13 @@ impl HostArray {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        let (start, width) = (self.layout.offset, self.dtype.width());
-        let range = start * width..(start + self.layout.size()) * width;
-        self.contents.host.get().and_then(|bytes| bytes.get(range)).unwrap_or_default()
+        let (size, width) = (self.layout.size(), self.dtype.width());
+        if size == 0 {
+            // An empty view's offset may lie anywhere.
+            return &[];
+        }
+        let bytes = self.contents.host.get().expect("a read brings its values to the host");
+        &bytes[self.layout.offset * width..][..size * width]
     }
 
     pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> {

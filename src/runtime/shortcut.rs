@@ -87,19 +87,19 @@ pub fn assign_at_once(target: &View, values: &View) -> Option<()> {
         target.storage.set_contents(contents);
         return Some(());
     }
-    overwrite(target, &target.layout, &values.operand(&**contents.host.get()?))
+    overwrite(target, &values.operand(&**contents.host.get()?))
 }
 
-/// As `assign_at_once`, with one value for the part of `target` that `part` covers.
-pub fn fill_at_once(target: &View, part: &Layout, element: Element) -> Option<()> {
+/// As `assign_at_once`, with one value.
+pub fn fill_at_once(target: &View, element: Element) -> Option<()> {
     let layout = &Layout::contiguous(Vec::new());
-    is_writable(target).then_some(())?;
-    overwrite(target, part, &Input { memory: element.bytes(), layout, dtype: element.dtype })
+    (target.layout.size() > 0 && is_writable(target)).then_some(())?;
+    overwrite(target, &Input { memory: element.bytes(), layout, dtype: element.dtype })
 }
 
-fn overwrite(target: &View, part: &Layout, from: &Input) -> Option<()> {
+fn overwrite(target: &View, from: &Input) -> Option<()> {
     let mut bytes = take_host_copy(target).ok()?;
-    cpu::copy_view(from, &mut bytes, part);
+    cpu::copy_view(from, &mut bytes, &target.layout);
     target.storage.set_host(bytes);
     Some(())
 }

@@ -8,7 +8,7 @@ use super::{Context, Device, View, bounds, execute};
 use crate::cpu::Bytes;
 use crate::dtype::DType;
 use crate::error::{Error, Result};
-use crate::kernel::{Kernel, Lambda, Node};
+use crate::kernel::{Expr, Kernel, Lambda};
 use futures_channel::oneshot;
 use std::rc::Rc;
 
@@ -56,7 +56,7 @@ pub fn update(mut kernel: Kernel, mut inputs: Vec<View>, target: &View) -> Resul
             view.shares_storage(target)
                 && (&view.layout, view.dtype) == (&target.layout, target.dtype)
         };
-        replace_reads(lambda, &mut inputs, &|view| is_target(view).then_some(Node::Target));
+        replace_reads(lambda, &mut inputs, &|view| is_target(view).then_some(Expr::Target));
     }
     for input in inputs.iter_mut().filter(|input| input.shares_storage(target)) {
         *input = copy(input)?;
@@ -84,11 +84,11 @@ pub fn copy(view: &View) -> Result<View> {
 fn replace_reads(
     lambda: &mut Lambda,
     inputs: &mut Vec<View>,
-    substitute: &dyn Fn(&View) -> Option<Node>,
+    substitute: &dyn Fn(&View) -> Option<Expr>,
 ) {
     let mut used = vec![false; inputs.len()];
     for node in lambda.nodes_mut() {
-        if let Node::Load { input, at } = node {
+        if let Expr::Load { input, at } = node {
             match at.is_empty().then(|| substitute(&inputs[*input])).flatten() {
                 Some(substitute) => *node = substitute,
                 None => used[*input] = true,
@@ -96,7 +96,7 @@ fn replace_reads(
         }
     }
     for node in lambda.nodes_mut() {
-        if let Node::Load { input, .. } = node {
+        if let Expr::Load { input, .. } = node {
             *input = used[..*input].iter().filter(|&&used| used).count();
         }
     }
@@ -117,7 +117,7 @@ impl Step {
     ) -> Self {
         // Scalars travel as parameters, which spares a buffer and a binding for each.
         if let Kernel::Map(lambda) = &mut kernel {
-            replace_reads(lambda, &mut inputs, &|view| view.constant().map(Node::Constant));
+            replace_reads(lambda, &mut inputs, &|view| view.constant().map(Expr::Constant));
         }
         let device = match outputs.iter().all(|output| output.layout.size() == 0) {
             true => Device::Cpu,

@@ -49,7 +49,8 @@ impl Compiled {
         }
         let mut arguments = Vec::new();
         for node in self.program.inputs() {
-            let (name, dtype) = (name(node).unwrap_or_default(), node.outputs[0].dtype);
+            let name = name(node).expect("`new` has checked that each input has a name");
+            let dtype = node.outputs[0].dtype;
             let value = bindings.iter().find(|binding| binding.0 == name).map(|binding| &binding.1);
             let value = value
                 .ok_or_else(|| error!(Type, "no value is given for the placeholder '{name}'"))?;

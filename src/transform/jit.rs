@@ -52,7 +52,7 @@ pub struct Argument {
     pub is_typed: bool,
 }
 
-pub enum Outcome {
+pub enum JitOutcome {
     /// The results, and the arguments that were written.
     Done(Vec<Array>, Vec<Array>),
     /// Values that the trace relied on have changed, so the function must be traced again.
@@ -124,7 +124,7 @@ impl Jitted {
     }
 
     /// `arguments` has the function's own, and then the states of its generators.
-    pub fn call(&self, arguments: Vec<Argument>, is_first: bool) -> Result<Outcome> {
+    pub fn call(&self, arguments: Vec<Argument>, is_first: bool) -> Result<JitOutcome> {
         let (mut arguments, mut arrays, mut views) =
             (arguments.into_iter(), Vec::new(), Vec::new());
         let mut host_only = false;
@@ -143,10 +143,10 @@ impl Jitted {
             arrays.push(array);
         }
         if !is_first && self.is_stale(&views) {
-            return Ok(Outcome::Stale);
+            return Ok(JitOutcome::Stale);
         }
         if self.is_unforeseen(&views) {
-            return Ok(Outcome::Unforeseen);
+            return Ok(JitOutcome::Unforeseen);
         }
         Context { host_only, ..Context::current() }.enter(|| self.run(&arrays, &views))
     }
@@ -172,14 +172,14 @@ impl Jitted {
                 && writes_overlap(&used().collect::<Vec<_>>())
     }
 
-    fn run(&self, arrays: &[Array], views: &[View]) -> Result<Outcome> {
+    fn run(&self, arrays: &[Array], views: &[View]) -> Result<JitOutcome> {
         let run = self.program.run(&|node| Some(views[self.position(node)?].clone()), &[])?;
         // These are snapshots, so one write cannot change what the next one assigns.
         let outputs: Vec<_> =
             run.gated()?.into_iter().map(Array::from_view).collect::<Result<_>>()?;
         for &at in &self.presumed {
             if !outputs[at].presumed_true()? {
-                return Ok(Outcome::Unforeseen);
+                return Ok(JitOutcome::Unforeseen);
             }
         }
         let mut written = Vec::new();
@@ -200,7 +200,7 @@ impl Jitted {
             })?;
             Ok(if *writable { view } else { view.read_only() })
         };
-        Ok(Outcome::Done(self.results.iter().map(result).collect::<Result<_>>()?, written))
+        Ok(JitOutcome::Done(self.results.iter().map(result).collect::<Result<_>>()?, written))
     }
 }
 

@@ -12,5 +12,5 @@ mod tape;
 pub use branches::cond;
 pub use compiled::{Compiled, settle};
 pub use index_lambda::{coordinates, index_lambda};
-pub use jit::{Argument, Jitted, Outcome};
+pub use jit::{Argument, JitOutcome, Jitted};
 pub use tape::Tape;

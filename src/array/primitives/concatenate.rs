@@ -5,7 +5,7 @@ use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Lowering, MAX_BUFFERS, Primitive,
     Pullback, Site, Spec, apply_one,
 };
-use crate::kernel::{IndexMode, Kernel, NodeId};
+use crate::kernel::{ExprId, IndexMode, Kernel};
 use crate::layout::Dim;
 use crate::runtime::View;
 use crate::scalar::Op;
@@ -53,7 +53,7 @@ impl Primitive for Concatenate {
 }
 
 impl Fusable for Concatenate {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         let (axis, position) = (self.axis, site.position);
         let (mut start, mut source, mut joined) = (Dim::ZERO, position.to_vec(), None);
         for input in 0..site.input_count() {

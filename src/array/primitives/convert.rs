@@ -6,7 +6,7 @@ use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Site, Spec,
     apply_one,
 };
-use crate::kernel::{Kernel, Lambda, NodeId};
+use crate::kernel::{ExprId, Kernel, Lambda};
 use crate::layout::{Dim, broadcasts_to};
 use crate::runtime::View;
 
@@ -43,7 +43,7 @@ impl Primitive for Convert {
 }
 
 impl Fusable for Convert {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         site.read_here(0)
     }
 

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Site, Spec,
 };
-use crate::kernel::{Kernel, Lambda, NodeId};
+use crate::kernel::{ExprId, Kernel, Lambda};
 use crate::layout::broadcast_shapes;
 use crate::runtime::View;
 use crate::scalar::Signature;
@@ -67,7 +67,7 @@ impl Primitive for Elementwise {
 }
 
 impl Fusable for Elementwise {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         let arguments: Vec<_> =
             (0..site.input_count()).map(|input| site.read_here(input)).collect();
         site.lambda().apply(self.0, &arguments)

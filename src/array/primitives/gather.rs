@@ -6,7 +6,7 @@ use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Lowering, Primitive, Pullback, Site,
     Spec, apply_one,
 };
-use crate::kernel::{IndexMode, Kernel, NodeId};
+use crate::kernel::{ExprId, IndexMode, Kernel};
 use crate::layout::{Dim, broadcast_shapes};
 use crate::runtime::View;
 
@@ -54,7 +54,7 @@ impl Primitive for Gather {
 }
 
 impl Fusable for Gather {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         let (indexed, rest) = site.shape(0).split_at(site.input_count() - 1);
         let mut source = Vec::new();
         for (axis, &length) in indexed.iter().enumerate() {

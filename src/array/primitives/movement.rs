@@ -9,7 +9,7 @@ use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Lowering, Primitive, Pullback,
     Rearrangement, Site, Spec,
 };
-use crate::kernel::{IndexMode, NodeId};
+use crate::kernel::{ExprId, IndexMode};
 use crate::layout::{Dim, Layout, Sizes, broadcasts_to};
 use crate::runtime::{View, copy};
 use crate::scalar::Op;
@@ -143,7 +143,7 @@ impl Primitive for Movement {
 }
 
 impl Fusable for Movement {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         let (position, mut old) = (site.position, site.position.to_vec());
         match *self {
             Self::Slice { axis, start, step, .. } => {

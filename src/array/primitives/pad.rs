@@ -7,7 +7,7 @@ use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Lowering, Primitive, Pullback, Site,
     Spec, apply_one,
 };
-use crate::kernel::{self, Kernel, NodeId, PadMode};
+use crate::kernel::{self, ExprId, Kernel, PadMode};
 use crate::layout::Dim;
 use crate::runtime::View;
 use crate::scalar::Op;
@@ -54,7 +54,7 @@ impl Primitive for Pad {
 }
 
 impl Fusable for Pad {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         let (shape, position, mut shifted) = (site.shape(0), site.position, Vec::new());
         let mut source = position.to_vec();
         for (axis, &[before, after]) in self.widths.iter().enumerate() {

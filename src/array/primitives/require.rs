@@ -4,7 +4,7 @@ use crate::array::{Operand, select};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{
-    Array, Batch, Bound, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, RangeCheck, Spec,
+    Array, Batch, Cost, Cotangents, Eager, Limit, Lowering, Primitive, Pullback, RangeCheck, Spec,
     apply_one,
 };
 use crate::kernel::IndexMode;
@@ -45,7 +45,7 @@ impl Primitive for Require {
 
     fn collect_sizes(&self, sizes: &mut Vec<Dim>) {
         for bound in self.0.bounds {
-            if let Bound::Size(size) = bound {
+            if let Limit::Size(size) = bound {
                 size.collect_sizes(sizes);
             }
         }
@@ -56,11 +56,11 @@ impl Primitive for Require {
 pub fn check_where(check: &RangeCheck, condition: &Array, values: &Array) -> Result<Array> {
     // Elsewhere the upper bound takes the place of the values, in a dtype that holds both.
     let (highest, dtype) = match check.bounds[1] {
-        Bound::Size(size) => (size.into(), DType::Int64),
-        Bound::Integer(high) if values.dtype() == DType::Uint64 && high >= 0 => {
+        Limit::Size(size) => (size.into(), DType::Int64),
+        Limit::Integer(high) if values.dtype() == DType::Uint64 && high >= 0 => {
             (Scalar::Int(high.min(u64::MAX.into())).into(), DType::Uint64)
         }
-        Bound::Integer(high) => {
+        Limit::Integer(high) => {
             (Operand::from(high.clamp(i64::MIN.into(), i64::MAX.into()) as i64), DType::Int64)
         }
     };
@@ -75,8 +75,8 @@ impl Array {
     /// that is out of range, and `high`.
     pub fn require(
         &self,
-        low: impl Into<Bound>,
-        high: impl Into<Bound>,
+        low: impl Into<Limit>,
+        high: impl Into<Limit>,
         error: impl Fn(i128, i128) -> Error + 'static,
     ) -> Result<Self> {
         self.checked(RangeCheck { bounds: [low.into(), high.into()], error: Rc::new(error) })

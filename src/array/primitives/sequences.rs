@@ -8,7 +8,7 @@ use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Site, Spec,
     apply_one,
 };
-use crate::kernel::{Kernel, Lambda, Node, NodeId};
+use crate::kernel::{Expr, ExprId, Kernel, Lambda};
 use crate::layout::Dim;
 use crate::runtime::View;
 
@@ -49,7 +49,7 @@ impl Primitive for Iota {
 }
 
 impl Fusable for Iota {
-    fn element(&self, site: &mut Site) -> NodeId {
+    fn element(&self, site: &mut Site) -> ExprId {
         let position = site.position;
         position[0].node(site.lambda())
     }
@@ -99,8 +99,8 @@ impl Primitive for Length {
 }
 
 impl Fusable for Length {
-    fn element(&self, site: &mut Site) -> NodeId {
-        site.lambda().push(Node::Size(self.size), DType::Int64)
+    fn element(&self, site: &mut Site) -> ExprId {
+        site.lambda().push(Expr::Size(self.size), DType::Int64)
     }
 
     fn is_pointwise_in(&self, _: usize) -> bool {

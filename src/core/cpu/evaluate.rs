@@ -6,7 +6,7 @@ use super::gather::pick;
 use super::tile::Tile;
 use super::{Bytes, Input};
 use crate::error::Result;
-use crate::kernel::{Lambda, Node, NodeId};
+use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::Space;
 use crate::scalar::Loop;
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -57,8 +57,8 @@ impl<'a> Evaluator<'a> {
             let room = end..end + (capacity * dtype.width()).next_multiple_of(16);
             end = room.end;
             let run = match node {
-                Node::Cast(from) => Some(Loop::cast(lambda.dtype(*from), *dtype)),
-                Node::Apply { signature, .. } => Some(Loop::new(*signature)),
+                Expr::Cast(from) => Some(Loop::cast(lambda.dtype(*from), *dtype)),
+                Expr::Apply { signature, .. } => Some(Loop::new(*signature)),
                 _ => None,
             };
             slots.push(Slot {
@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
         }
         let mut scratch = Bytes::new(end, 1)?;
         for ((node, _), slot) in lambda.nodes().iter().zip(&slots) {
-            if let Node::Constant(element) = node {
+            if let Expr::Constant(element) = node {
                 fill(&mut scratch[slot.room.clone()], capacity, element);
             }
         }
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
         Ok(Self { lambda, inputs, space, slots, scratch, addresses, chains, ports })
     }
 
-    /// The lambda's values over a tile. `target` is the output's memory, for `Node::Target`.
+    /// The lambda's values over a tile. `target` is the output's memory, for `Expr::Target`.
     pub fn evaluate(&mut self, tile: &Tile, target: &[u8]) -> &[u8] {
         for node in 0..self.slots.len() {
             self.step(node, tile, target);
@@ -113,7 +113,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a chain takes care of the node. It runs at its last link, which goes to `out`, if given.
     #[inline]
-    fn follow_chain(&mut self, id: NodeId, count: usize, mut out: Option<&mut [u8]>) -> bool {
+    fn follow_chain(&mut self, id: ExprId, count: usize, mut out: Option<&mut [u8]>) -> bool {
         let chain = self.slots[id].chain.map(|number| &self.chains[number]);
         let Some(chain) = chain.filter(|chain| chain.can_run(count)) else { return false };
         if chain.links.last() == Some(&id) {
@@ -134,7 +134,7 @@ impl<'a> Evaluator<'a> {
         true
     }
 
-    fn step(&mut self, id: NodeId, tile: &Tile, target: &[u8]) {
+    fn step(&mut self, id: ExprId, tile: &Tile, target: &[u8]) {
         let (node, dtype) = &self.lambda.nodes()[id];
         let (walk, width, size) = (&self.space.walks[id], dtype.width(), tile.size());
         let start = self.slots[id].room.start;
@@ -145,13 +145,13 @@ impl<'a> Evaluator<'a> {
         let (earlier, own) = self.scratch.split_at_mut(start);
         let own = &mut own[..size * width];
         match node {
-            Node::Constant(_) | Node::Size(_) => {}
-            Node::Coordinate(_) => tile.addresses(walk, cast_slice_mut(own)),
-            Node::Target => {
+            Expr::Constant(_) | Expr::Size(_) => {}
+            Expr::Coordinate(_) => tile.addresses(walk, cast_slice_mut(own)),
+            Expr::Target => {
                 let walk = &self.space.walks[self.slots.len()];
                 copy_box(width, &tile.extents, tile.packed(own), tile.locate(target, walk));
             }
-            Node::Load { input, at } if at.is_empty() => {
+            Expr::Load { input, at } if at.is_empty() => {
                 let (memory, slot) = (self.inputs[*input].memory, &mut self.slots[id]);
                 if let Some(range) = tile.byte_range(walk, width) {
                     slot.values = Values::Borrowed(&memory[range]);
@@ -163,7 +163,7 @@ impl<'a> Evaluator<'a> {
                 }
                 slot.loaded = load;
             }
-            Node::Load { input, at } => {
+            Expr::Load { input, at } => {
                 let input = &self.inputs[*input];
                 self.addresses.resize(size, 0);
                 tile.addresses(walk, &mut self.addresses);
@@ -180,7 +180,7 @@ impl<'a> Evaluator<'a> {
                     .for_each(|address| *address = last.min(*address as u32) as i32);
                 pick(width, input.memory, &self.addresses, own);
             }
-            Node::Cast(_) | Node::Apply { .. } => {
+            Expr::Cast(_) | Expr::Apply { .. } => {
                 if let Some(run) = self.slots[id].run {
                     run_loop(run, node, &self.slots, earlier, own);
                 }
@@ -198,7 +198,7 @@ impl<'a> Values<'a> {
     }
 }
 
-fn run_loop(run: Loop, node: &Node, slots: &[Slot], scratch: &[u8], out: &mut [u8]) {
+fn run_loop(run: Loop, node: &Expr, slots: &[Slot], scratch: &[u8], out: &mut [u8]) {
     let arguments = node.arguments();
     let mut values: [&[u8]; 3] = Default::default();
     for (values, &argument) in values.iter_mut().zip(arguments) {

@@ -8,7 +8,7 @@ use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Bytes, Input, Output, run_bounds};
 use crate::dtype::Element;
 use crate::error::Result;
-use crate::kernel::{Lambda, Node, NodeId};
+use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::{Layout, Space};
 use crate::scalar::{Interval, Loop, Signature};
 
@@ -22,11 +22,11 @@ pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()>
             map(lambda, inputs, &mut Output { memory: output.memory, layout, ..*output })
         });
     }
-    if let [(Node::Load { input, .. }, _)] = lambda.nodes() {
+    if let [(Expr::Load { input, .. }, _)] = lambda.nodes() {
         copy_view(&inputs[*input], output.memory, output.layout);
         return Ok(());
     }
-    if let [(Node::Constant(element), dtype)] = lambda.nodes() {
+    if let [(Expr::Constant(element), dtype)] = lambda.nodes() {
         let layout = &Layout::contiguous(Vec::new());
         let constant = Input { memory: element.bytes(), layout, dtype: *dtype };
         copy_view(&constant, output.memory, output.layout);
@@ -111,10 +111,10 @@ fn dense_read<'a>(
     lambda: &Lambda,
     inputs: &[Input<'a>],
     space: &Space,
-    id: NodeId,
+    id: ExprId,
 ) -> Option<&'a [u8]> {
     match &lambda.nodes()[id].0 {
-        Node::Load { input, at } if at.is_empty() && is_dense(space, id) => {
+        Expr::Load { input, at } if at.is_empty() && is_dense(space, id) => {
             Some(inputs[*input].memory)
         }
         _ => None,
@@ -139,8 +139,8 @@ fn single_loop(
     }
     let run = match last {
         _ if !is_dense(space, out) => return None,
-        Node::Apply { signature, .. } => Loop::new(*signature),
-        Node::Cast(from) => Loop::cast(lambda.dtype(*from), *dtype),
+        Expr::Apply { signature, .. } => Loop::new(*signature),
+        Expr::Cast(from) => Loop::cast(lambda.dtype(*from), *dtype),
         _ => return None,
     };
     let (length, width) = (space.shape[space.rank() - 1], dtype.width());
@@ -170,7 +170,7 @@ fn single_chain(
     for (port, constant) in chain.ports.iter().zip(&mut constants) {
         let (id, width) = (port.node, lambda.dtype(port.node).width());
         memories.push(match &lambda.nodes()[id].0 {
-            Node::Constant(element) => {
+            Expr::Constant(element) => {
                 *constant = pattern(element.bytes(), width);
                 (constant, 0)
             }

@@ -8,7 +8,7 @@ use super::tile::{LARGE_TILE, TILE, Tile};
 use super::{Bytes, Input, Output, mask, regions};
 use crate::dtype::{DType, Element};
 use crate::error::Result;
-use crate::kernel::{Lambda, Node, Reduction};
+use crate::kernel::{Expr, Lambda, Reduction};
 use crate::layout::{Layout, Space};
 use crate::scalar::{Loop, Op, Signature};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
@@ -75,7 +75,7 @@ fn by_regions(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
         reduce(&own, inputs, &mut Output { memory: &mut partial, layout, dtype })?;
         let mut merge = Lambda::conversion(dtype, dtype);
         if axes.iter().any(|&axis| start[axis] > 0) {
-            let earlier = merge.push(Node::Target, dtype);
+            let earlier = merge.push(Expr::Target, dtype);
             merge.apply(reduction.combine(), &[earlier, 0]);
         }
         let target = Layout { shape: layout.shape.clone(), ..part.clone() };
@@ -87,7 +87,7 @@ fn by_regions(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
 /// Every function that takes a mask counts it first, so that skips the cast to int64.
 fn counts_one_mask(reduction: &Reduction, inputs: &[Input], output: &Output) -> bool {
     let nodes = reduction.lambda.nodes();
-    matches!(nodes, [(Node::Load { input: 0, .. }, DType::Bool), (Node::Cast(_), DType::Int64)])
+    matches!(nodes, [(Expr::Load { input: 0, .. }, DType::Bool), (Expr::Cast(_), DType::Int64)])
         && reduction.op == Op::Add
         && reduction.initial.is_none_or(|initial| initial == Element::zero(DType::Int64))
         && output.layout.size() == 1

@@ -7,7 +7,7 @@
 use super::Input;
 use crate::dtype::{DType, Element, Scalar};
 use crate::error::Result;
-use crate::kernel::{Lambda, Node, NodeId};
+use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::Layout;
 use crate::scalar::Op;
 
@@ -82,13 +82,13 @@ impl<'a> Specialised<'a> {
             let arguments = node.arguments();
             let form = |argument: usize| forms[*arguments.get(argument)?].as_ref();
             let outcome = match node {
-                Node::Coordinate(axis) => region.coordinate(*axis, start[*axis]),
-                Node::Constant(element) => {
+                Expr::Coordinate(axis) => region.coordinate(*axis, start[*axis]),
+                Expr::Constant(element) => {
                     let value = Scalar::read(dtype, element.bytes()).integer();
                     value.and_then(|value| region.constant(value.try_into().ok()?))
                 }
-                Node::Cast(_) if dtype != DType::Bool => form(0).cloned().map(Outcome::Affine),
-                Node::Apply { signature, .. } => region.apply(signature.op, form(0), form(1)),
+                Expr::Cast(_) if dtype != DType::Bool => form(0).cloned().map(Outcome::Affine),
+                Expr::Apply { signature, .. } => region.apply(signature.op, form(0), form(1)),
                 _ => None,
             };
             let is_tracked = matches!(dtype, DType::Bool | DType::Int32 | DType::Int64);
@@ -100,14 +100,14 @@ impl<'a> Specialised<'a> {
                     let id = lambda.constant(Element::from_bytes(dtype, &value.to_le_bytes()));
                     (id, region.affine(value, form.steps))
                 }
-                (Outcome::Affine(form), Node::Coordinate(axis)) => {
+                (Outcome::Affine(form), Expr::Coordinate(axis)) => {
                     let local = lambda.coordinate(*axis);
                     (lambda.with_size(Op::Add, local, start[*axis].into()), Some(form))
                 }
                 (Outcome::Affine(form), _) if is_tracked => {
                     (lambda.push(node.renumbered(&ids), dtype), Some(form))
                 }
-                (_, Node::Load { input, .. })
+                (_, Expr::Load { input, .. })
                     if let Some(layout) =
                         form(0).and_then(|at| region.read(&inputs[*input], at)) =>
                 {
@@ -125,7 +125,7 @@ impl<'a> Specialised<'a> {
             ids.push(id);
             forms.push(form);
         }
-        let result: NodeId = ids[general.result()];
+        let result: ExprId = ids[general.result()];
         let needed = lambda.needed_by(result);
         let cut = cuts.into_iter().find(|&(id, _)| needed[id]).map(|(_, cut)| cut);
         Self { lambda: lambda.reduced_to(result), cut, originals: inputs, reads }

@@ -1,6 +1,6 @@
 //! Bounds on the integers that a kernel gives, from those of its inputs.
 
-use super::{Kernel, Lambda, Node, NodeId, Routine};
+use super::{Expr, ExprId, Kernel, Lambda, Routine};
 use crate::layout::Sizes;
 use crate::scalar::{Interval, Op};
 
@@ -23,7 +23,7 @@ impl Lambda {
     /// The scheduler keeps lambdas small, which limits the depth of this recursion.
     fn bounds_of(
         &self,
-        id: NodeId,
+        id: ExprId,
         domain: &Domain,
         found: &mut [Option<Interval>],
     ) -> Option<Interval> {
@@ -33,13 +33,13 @@ impl Lambda {
         let (node, dtype) = &self.nodes()[id];
         let whole = Interval::of(*dtype)?;
         let unwrapped = match node {
-            Node::Coordinate(axis) => Some(Interval::new(0, domain.shape[*axis] as i128 - 1)),
-            Node::Constant(element) => element.to_scalar().integer().map(Interval::point),
-            Node::Size(size) => size.value(domain.sizes).ok().map(|n| Interval::point(n.into())),
-            Node::Load { input, .. } => (domain.input)(*input),
-            Node::Target => domain.target,
-            Node::Cast(from) => self.bounds_of(*from, domain, found),
-            Node::Apply { signature, arguments } => {
+            Expr::Coordinate(axis) => Some(Interval::new(0, domain.shape[*axis] as i128 - 1)),
+            Expr::Constant(element) => element.to_scalar().integer().map(Interval::point),
+            Expr::Size(size) => size.value(domain.sizes).ok().map(|n| Interval::point(n.into())),
+            Expr::Load { input, .. } => (domain.input)(*input),
+            Expr::Target => domain.target,
+            Expr::Cast(from) => self.bounds_of(*from, domain, found),
+            Expr::Apply { signature, arguments } => {
                 let mut operands = [whole; 3];
                 let are_integers =
                     operands.iter_mut().zip(arguments).all(|(operand, &argument)| {

@@ -1,6 +1,6 @@
 //! Gathering and padding, and their form as index lambdas.
 
-use super::{Lambda, MemoryView, Node, NodeId};
+use super::{Expr, ExprId, Lambda, MemoryView};
 use crate::dtype::DType;
 use crate::layout::{Dim, Layout};
 use crate::scalar::Op;
@@ -21,7 +21,7 @@ impl IndexMode {
     }
 
     /// Adds the nodes that turn `index` into an int32 position below `length`.
-    pub fn position(self, lambda: &mut Lambda, index: NodeId, length: Dim) -> NodeId {
+    pub fn position(self, lambda: &mut Lambda, index: ExprId, length: Dim) -> ExprId {
         let wide = lambda.cast(index, Self::working_dtype(lambda.dtype(index)));
         let position = match self {
             // Clipped too: a kernel may run before the check of its indices has been read.
@@ -47,7 +47,7 @@ impl IndexMode {
         lambda: &mut Lambda,
         array: &Layout,
         inputs: &[MemoryView<M>],
-    ) -> Vec<NodeId> {
+    ) -> Vec<ExprId> {
         let position = |input: usize| {
             let index = lambda.read(input, inputs[input].dtype);
             self.position(lambda, index, array.shape[input - 1].into())
@@ -60,7 +60,7 @@ impl IndexMode {
 pub fn gather_lambda<M>(mode: IndexMode, inputs: &[MemoryView<M>]) -> Lambda {
     let mut lambda = Lambda::default();
     let at = mode.positions(&mut lambda, inputs[0].layout, inputs);
-    lambda.push(Node::Load { input: 0, at }, inputs[0].dtype);
+    lambda.push(Expr::Load { input: 0, at }, inputs[0].dtype);
     lambda
 }
 
@@ -75,7 +75,7 @@ pub enum PadMode {
 
 impl PadMode {
     /// The position in an array from which `index`, which may lie outside it, is copied.
-    pub fn source(self, lambda: &mut Lambda, index: NodeId, length: Dim) -> NodeId {
+    pub fn source(self, lambda: &mut Lambda, index: ExprId, length: Dim) -> ExprId {
         // A single element reflects with period 0, and a remainder by 0 is 0.
         let (period, turn) = match self {
             Self::Constant | Self::Edge => return IndexMode::Clip.position(lambda, index, length),
@@ -93,11 +93,11 @@ impl Lambda {
     /// `value` where `index` lies in `0..length`, and otherwise the constant of that side.
     pub fn surround(
         &mut self,
-        value: NodeId,
-        index: NodeId,
+        value: ExprId,
+        index: ExprId,
         length: Dim,
-        [before, after]: [NodeId; 2],
-    ) -> NodeId {
+        [before, after]: [ExprId; 2],
+    ) -> ExprId {
         let is_before = self.with_size(Op::Less, index, Dim::ZERO);
         let value = self.select(is_before, before, value);
         let is_within = self.with_size(Op::Less, index, length);
@@ -124,13 +124,13 @@ impl Pad {
             shifted.push(lambda.with_size(Op::Subtract, coordinate, before.into()));
             at.push(self.mode.source(&mut lambda, shifted[axis], shape[axis].into()));
         }
-        let mut value = lambda.push(Node::Load { input: 0, at }, dtype);
+        let mut value = lambda.push(Expr::Load { input: 0, at }, dtype);
         // Later axes are tested last, so their constants fill the corners.
         for (axis, &index) in shifted.iter().enumerate().filter(|_| self.mode == PadMode::Constant)
         {
             let constants = [0, 1].map(|side| {
                 let at = vec![lambda.int32(axis as i32), lambda.int32(side)];
-                lambda.push(Node::Load { input: 1, at }, dtype)
+                lambda.push(Expr::Load { input: 1, at }, dtype)
             });
             value = lambda.surround(value, index, shape[axis].into(), constants);
         }

@@ -6,10 +6,10 @@ use crate::layout::{Dim, Layout, Space, Walk, other_axes};
 use crate::scalar::{Op, Signature};
 
 /// The position of a node in its lambda.
-pub type NodeId = usize;
+pub type ExprId = usize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum Expr {
     /// The position along an axis, as an int32.
     Coordinate(usize),
     Constant(Element),
@@ -19,20 +19,20 @@ pub enum Node {
     /// leading axes. Its other axes broadcast against the position.
     Load {
         input: usize,
-        at: Vec<NodeId>,
+        at: Vec<ExprId>,
     },
     /// What the output holds at this position before it is written.
     Target,
-    Cast(NodeId),
+    Cast(ExprId),
     Apply {
         signature: Signature,
-        arguments: Vec<NodeId>,
+        arguments: Vec<ExprId>,
     },
 }
 
-impl Node {
+impl Expr {
     /// The nodes whose values this one uses.
-    pub fn arguments(&self) -> &[NodeId] {
+    pub fn arguments(&self) -> &[ExprId] {
         match self {
             Self::Load { at: arguments, .. } | Self::Apply { arguments, .. } => arguments,
             Self::Cast(argument) => std::slice::from_ref(argument),
@@ -44,7 +44,7 @@ impl Node {
 /// Nodes with their dtypes. Each refers only to earlier ones, and the last is the result.
 #[derive(Clone, Debug, Default)]
 pub struct Lambda {
-    nodes: Vec<(Node, DType)>,
+    nodes: Vec<(Expr, DType)>,
     /// Made by fusion: the inputs are flat and indexed by arithmetic on the coordinates, which may
     /// stray outside them in a branch that is not selected. The lambda has one form for all sizes.
     pub is_general: bool,
@@ -59,78 +59,78 @@ impl Lambda {
         lambda
     }
 
-    pub fn nodes(&self) -> &[(Node, DType)] {
+    pub fn nodes(&self) -> &[(Expr, DType)] {
         &self.nodes
     }
 
-    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         self.nodes.iter_mut().map(|(node, _)| node)
     }
 
-    pub fn result(&self) -> NodeId {
+    pub fn result(&self) -> ExprId {
         self.nodes.len() - 1
     }
 
-    pub fn dtype(&self, node: NodeId) -> DType {
+    pub fn dtype(&self, node: ExprId) -> DType {
         self.nodes[node].1
     }
 
-    pub fn push(&mut self, node: Node, dtype: DType) -> NodeId {
+    pub fn push(&mut self, node: Expr, dtype: DType) -> ExprId {
         self.nodes.push((node, dtype));
         self.result()
     }
 
-    pub fn coordinate(&mut self, axis: usize) -> NodeId {
-        self.push(Node::Coordinate(axis), DType::Int32)
+    pub fn coordinate(&mut self, axis: usize) -> ExprId {
+        self.push(Expr::Coordinate(axis), DType::Int32)
     }
 
-    pub fn constant(&mut self, element: Element) -> NodeId {
-        self.push(Node::Constant(element), element.dtype)
+    pub fn constant(&mut self, element: Element) -> ExprId {
+        self.push(Expr::Constant(element), element.dtype)
     }
 
-    pub fn int32(&mut self, value: i32) -> NodeId {
+    pub fn int32(&mut self, value: i32) -> ExprId {
         self.constant(Element::int32(value))
     }
 
     /// A length as an int32.
-    pub fn size(&mut self, size: Dim) -> NodeId {
-        match size.is_symbolic() {
-            true => self.push(Node::Size(size), DType::Int32),
-            false => self.int32(size.known().unwrap_or_default() as i32),
+    pub fn size(&mut self, size: Dim) -> ExprId {
+        if size.is_symbolic() {
+            return self.push(Expr::Size(size), DType::Int32);
         }
+        self.int32(size.known().expect("it is not symbolic") as i32)
     }
 
     /// The element of an input that broadcasts to the position.
-    pub fn read(&mut self, input: usize, dtype: DType) -> NodeId {
-        self.push(Node::Load { input, at: Vec::new() }, dtype)
+    pub fn read(&mut self, input: usize, dtype: DType) -> ExprId {
+        self.push(Expr::Load { input, at: Vec::new() }, dtype)
     }
 
-    pub fn cast(&mut self, value: NodeId, dtype: DType) -> NodeId {
-        if self.dtype(value) == dtype { value } else { self.push(Node::Cast(value), dtype) }
+    pub fn cast(&mut self, value: ExprId, dtype: DType) -> ExprId {
+        if self.dtype(value) == dtype { value } else { self.push(Expr::Cast(value), dtype) }
     }
 
     /// Casts the arguments as the signature needs.
-    pub fn apply(&mut self, signature: Signature, arguments: &[NodeId]) -> NodeId {
+    pub fn apply(&mut self, signature: Signature, arguments: &[ExprId]) -> ExprId {
         let typed = arguments.iter().zip(signature.inputs);
         let arguments = typed.map(|(&argument, dtype)| self.cast(argument, dtype)).collect();
-        self.push(Node::Apply { signature, arguments }, signature.output)
+        self.push(Expr::Apply { signature, arguments }, signature.output)
     }
 
     /// Applies an operation in the dtype of `left`.
-    pub fn binary(&mut self, op: Op, left: NodeId, right: NodeId) -> NodeId {
+    pub fn binary(&mut self, op: Op, left: ExprId, right: ExprId) -> ExprId {
         self.apply(Signature::exact(op, self.dtype(left)), &[left, right])
     }
 
-    pub fn with_size(&mut self, op: Op, left: NodeId, right: Dim) -> NodeId {
+    pub fn with_size(&mut self, op: Op, left: ExprId, right: Dim) -> ExprId {
         let right = self.size(right);
         self.binary(op, left, right)
     }
 
-    pub fn unary(&mut self, op: Op, value: NodeId) -> NodeId {
+    pub fn unary(&mut self, op: Op, value: ExprId) -> ExprId {
         self.apply(Signature::exact(op, self.dtype(value)), &[value])
     }
 
-    pub fn select(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {
+    pub fn select(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId) -> ExprId {
         self.apply(Signature::exact(Op::Select, self.dtype(then)), &[condition, then, otherwise])
     }
 
@@ -138,9 +138,9 @@ impl Lambda {
     /// Then `output`, as the last walk.
     fn walks<M>(&self, shape: &[usize], inputs: &[MemoryView<M>], output: Walk) -> Vec<Walk> {
         let rank = shape.len();
-        let walk = |(node, _): &(Node, DType)| match node {
-            Node::Load { input, at } => Walk::over(inputs[*input].layout, at.len(), rank),
-            Node::Coordinate(axis) => {
+        let walk = |(node, _): &(Expr, DType)| match node {
+            Expr::Load { input, at } => Walk::over(inputs[*input].layout, at.len(), rank),
+            Expr::Coordinate(axis) => {
                 Walk { offset: 0, strides: (0..rank).map(|k| (k == *axis).into()).collect() }
             }
             _ => Walk { offset: 0, strides: vec![0; rank] },

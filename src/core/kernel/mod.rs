@@ -15,7 +15,7 @@ mod simplify;
 pub use bounds::Domain;
 pub use factorisation::Factorisation;
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
-pub use lambda::{Lambda, Node, NodeId, Reduction};
+pub use lambda::{Expr, ExprId, Lambda, Reduction};
 pub use product::{Products, convolution_start};
 pub use routine::{HostFunction, Routine};
 

@@ -1,15 +1,15 @@
 //! Tidying lambdas, and giving symbolic sizes their values.
 
-use super::{Lambda, Node, NodeId};
+use super::{Expr, ExprId, Lambda};
 use crate::dtype::{DType, Element};
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::Sizes;
 use std::collections::HashMap;
 
-impl Node {
+impl Expr {
     /// The node with each argument replaced by its entry in `ids`.
-    pub fn renumbered(&self, ids: &[NodeId]) -> Self {
+    pub fn renumbered(&self, ids: &[ExprId]) -> Self {
         let mut node = self.clone();
         match &mut node {
             Self::Load { at: arguments, .. } | Self::Apply { arguments, .. } => {
@@ -24,7 +24,7 @@ impl Node {
 
 impl Lambda {
     /// For each node, whether `result` depends on it.
-    pub fn needed_by(&self, result: NodeId) -> Vec<bool> {
+    pub fn needed_by(&self, result: ExprId) -> Vec<bool> {
         let mut needed = vec![false; self.nodes().len()];
         needed[result] = true;
         for (id, (node, _)) in self.nodes().iter().enumerate().rev() {
@@ -36,12 +36,12 @@ impl Lambda {
     }
 
     /// The lambda for `result`, without unused nodes.
-    pub fn reduced_to(&self, result: NodeId) -> Self {
+    pub fn reduced_to(&self, result: ExprId) -> Self {
         self.renumbered(result, &mut |_, _, next| next)
     }
 
     /// As `reduced_to`, and with each common subexpression once.
-    pub fn deduplicated(&self, result: NodeId) -> Self {
+    pub fn deduplicated(&self, result: ExprId) -> Self {
         let mut seen = HashMap::new();
         self.renumbered(result, &mut |node, dtype, next| {
             *seen.entry((node.clone(), dtype)).or_insert(next)
@@ -51,8 +51,8 @@ impl Lambda {
     /// `place` gives the id of an earlier node that can serve for a new one, or else the next id.
     fn renumbered(
         &self,
-        result: NodeId,
-        place: &mut dyn FnMut(&Node, DType, NodeId) -> NodeId,
+        result: ExprId,
+        place: &mut dyn FnMut(&Expr, DType, ExprId) -> ExprId,
     ) -> Self {
         let mut reduced = Self::default();
         reduced.is_general = self.is_general;
@@ -73,11 +73,11 @@ impl Lambda {
     pub fn with_sizes(&self, sizes: &Sizes) -> Result<Self> {
         let mut lambda = self.clone();
         for (node, (_, dtype)) in lambda.nodes_mut().zip(self.nodes()) {
-            if let Node::Size(size) = node {
+            if let Expr::Size(size) = node {
                 // Arithmetic on sizes saturates, so a value near the limit may be wrong.
                 let value = size.value(sizes)?;
                 ensure!(value.unsigned_abs() < 1 << 62, Value, "the size {size} exceeds 2^62");
-                *node = Node::Constant(Element::from_bytes(*dtype, &value.to_le_bytes()));
+                *node = Expr::Constant(Element::from_bytes(*dtype, &value.to_le_bytes()));
             }
         }
         Ok(lambda)

@@ -70,5 +70,9 @@ impl FromValue for Keys {
 /// `a[keys] = value`, with a list of the keys that `filter` takes. Of repeated indices, the last
 /// wins.
 pub fn set(Target(a): Target, Keys(keys): Keys, value: Data) -> Result<()> {
-    Selection::new(&a, &keys)?.write(&value.to_array(a.dtype())?, None)
+    let selection = Selection::new(&a, &keys)?;
+    match (selection.as_view(), value.0.scalar()) {
+        (Some(view), Some(value)) => view.fill(value),
+        _ => selection.write(&value.to_array(a.dtype())?, None),
+    }
 }

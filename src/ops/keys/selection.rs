@@ -138,6 +138,11 @@ impl Selection {
         view.gather(&indices, IndexMode::Checked)
     }
 
+    /// The selected elements, if the keys are all basic.
+    pub fn as_view(&self) -> Option<&Array> {
+        self.picks.is_empty().then_some(&self.view)
+    }
+
     /// Replaces the selected elements by `values`, or combines the two.
     pub fn write(&self, values: &Array, combine: Option<Signature>) -> Result<()> {
         if self.picks.is_empty() && combine.is_none() {

@@ -82,14 +82,14 @@ pub fn checked_shape(shape: &[Dim]) -> Result<[Dim; 2]> {
 
 fn words(values: &HostArray) -> &[u32] {
     // The bytes of an empty array need not be aligned.
-    bytemuck::try_cast_slice(values.bytes()).unwrap_or_default()
+    if values.bytes().is_empty() { &[] } else { bytemuck::cast_slice(values.bytes()) }
 }
 
 /// An int32 vector on the host.
 fn positions(length: Dim, fill: &mut dyn FnMut(&mut [u32]) -> Result<()>) -> Result<Array> {
     Context::on_host(|| {
         Array::filled(&[length], DType::Int32, &mut |bytes| {
-            fill(bytemuck::try_cast_slice_mut(bytes).unwrap_or_default())
+            fill(if bytes.is_empty() { &mut [] } else { bytemuck::cast_slice_mut(bytes) })
         })
     })
 }

@@ -7,7 +7,7 @@ use super::assembler::{Assembled, COMPILER, CompiledFunction};
 use super::bounds;
 use super::vector::VECTOR_BYTES;
 use crate::dtype::DType;
-use crate::kernel::{Lambda, Node, NodeId};
+use crate::kernel::{Expr, ExprId, Lambda};
 use crate::scalar::simd::{Instruction, instructions};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -26,11 +26,11 @@ thread_local! {
 }
 
 /// A node, and the code that computes it from its arguments.
-type Link = (NodeId, Vec<Instruction>);
+type Link = (ExprId, Vec<Instruction>);
 
 /// A node whose values a chain reads from memory or writes to it.
 pub struct ChainPort {
-    pub node: NodeId,
+    pub node: ExprId,
     /// It is one vector, which is read once.
     is_constant: bool,
     /// It has a byte for each element, where other ports have a lane.
@@ -38,7 +38,7 @@ pub struct ChainPort {
 }
 
 pub struct Chain {
-    pub links: Vec<NodeId>,
+    pub links: Vec<ExprId>,
     /// The nodes outside the chain that it reads, and then the links that it writes.
     pub ports: Vec<ChainPort>,
     /// Of a lane, in bytes.
@@ -49,14 +49,14 @@ pub struct Chain {
 impl Chain {
     /// The chains of a lambda over so many elements, in order. Only leaves lie between the links of one.
     pub fn all_of(lambda: &Lambda, elements: usize) -> Vec<Self> {
-        let applied = lambda.nodes().iter().filter(|(node, _)| matches!(node, Node::Apply { .. }));
+        let applied = lambda.nodes().iter().filter(|(node, _)| matches!(node, Expr::Apply { .. }));
         if elements < FEWEST_ELEMENTS || applied.count() < 2 {
             return Vec::new();
         }
         let (mut chains, mut links, mut width) = (Vec::new(), Vec::new(), None);
         for (id, (node, _)) in lambda.nodes().iter().enumerate() {
             let code = match node {
-                Node::Apply { signature, .. } => instructions(*signature),
+                Expr::Apply { signature, .. } => instructions(*signature),
                 _ if node.arguments().is_empty() => continue,
                 _ => None,
             };
@@ -83,12 +83,12 @@ impl Chain {
             }
         }
         let (inputs, later) = (ports.len(), &lambda.nodes()[last + 1..]);
-        let is_used = |id: &NodeId| later.iter().any(|(node, _)| node.arguments().contains(id));
+        let is_used = |id: &ExprId| later.iter().any(|(node, _)| node.arguments().contains(id));
         ports.extend(ids.iter().filter(|&id| *id == last || is_used(id)));
 
         let port = |node| ChainPort {
             node,
-            is_constant: matches!(lambda.nodes()[node].0, Node::Constant(_)),
+            is_constant: matches!(lambda.nodes()[node].0, Expr::Constant(_)),
             is_mask: lambda.dtype(node) == DType::Bool,
         };
         let ports: Vec<_> = ports.into_iter().map(port).collect();

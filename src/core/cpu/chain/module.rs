@@ -4,7 +4,7 @@
 use super::{ChainPort, Link};
 use crate::cpu::assembler::{Assembled, Locals, at};
 use crate::cpu::vector::VECTOR_BYTES;
-use crate::kernel::{Lambda, NodeId};
+use crate::kernel::{ExprId, Lambda};
 use crate::scalar::simd::Instruction;
 use wasm_encoder::{BlockType, InstructionSink};
 
@@ -26,7 +26,7 @@ pub fn assemble(
     let (read, written) = ports.split_at(inputs);
     let nodes = read.iter().map(|(port, _)| port.node).chain(links.iter().map(|link| link.0));
     let values: Vec<_> = nodes.map(|node| (node, locals.vector())).collect();
-    let value = |node: NodeId| {
+    let value = |node: ExprId| {
         values.iter().find(|value| value.0 == node).expect("a node is a link or an input").1
     };
 

@@ -10,7 +10,7 @@
 //!   - uint64 is exact from 2^63 up to 2^64, is 0 from there on, and otherwise has the bits of the
 //!     cast to int64.
 
-use super::routine::{Routine, copy, unary};
+use super::routine::{LoopFn, copy, unary};
 use crate::dtype::{DType, Kind, round_to_odd};
 use crate::scalar::math::half;
 use DType::*;
@@ -19,7 +19,7 @@ const TWO_TO_31: f64 = (1u64 << 31) as f64;
 const TWO_TO_63: f64 = (1u64 << 63) as f64;
 
 /// The routine of a cast that takes one step.
-pub fn routine(from: DType, to: DType) -> Option<Routine> {
+pub fn routine(from: DType, to: DType) -> Option<LoopFn> {
     if from == to {
         return Some(copy);
     }
@@ -69,7 +69,7 @@ pub fn routine(from: DType, to: DType) -> Option<Routine> {
     })
 }
 
-fn between_integers(from: DType, width: usize) -> Option<Routine> {
+fn between_integers(from: DType, width: usize) -> Option<LoopFn> {
     Some(match (from, width) {
         _ if from.width() == width => copy,
         (Int8, 4) => unary!(|x: i8| i32::from(x)),

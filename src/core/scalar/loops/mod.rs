@@ -8,7 +8,7 @@ pub(super) mod selector;
 use super::Signature;
 use super::row::{Reuse, same};
 use crate::dtype::DType;
-use routine::{Inputs, Routine};
+use routine::{Inputs, LoopFn};
 use selector::Code;
 
 /// Bytes in each stack buffer that holds operands converted for a borrowed routine.
@@ -17,7 +17,7 @@ const STAGE_BYTES: usize = 2048;
 /// Computes one operation, or one cast, over contiguous elements.
 #[derive(Clone, Copy)]
 pub struct Loop {
-    routine: Routine,
+    routine: LoopFn,
     /// The routine takes the two operands in the other order.
     swapped: bool,
     /// The routine gives the opposite truth value.
@@ -58,7 +58,7 @@ impl Loop {
         borrowed.expect("every signature has a routine at its own or a wider dtype")
     }
 
-    fn plain(routine: Routine) -> Self {
+    fn plain(routine: LoopFn) -> Self {
         Self { routine, swapped: false, negated: false, staging: None }
     }
 
@@ -89,7 +89,7 @@ impl Loop {
 
 impl Staging {
     #[inline(never)]
-    fn run(self, routine: Routine, out: &mut [u8], inputs: &Inputs) {
+    fn run(self, routine: LoopFn, out: &mut [u8], inputs: &Inputs) {
         let Self { outer, inner } = self;
         let widen = Loop::cast(outer.0, inner.0);
         let narrow = (inner.1 != outer.1).then(|| Loop::cast(inner.1, outer.1));

@@ -5,7 +5,7 @@ use bytemuck::{NoUninit, Pod, bytes_of, pod_read_unaligned as read};
 
 /// The operands' bytes; entries past the arity are empty.
 pub type Inputs<'a> = [&'a [u8]; 3];
-pub type Routine = fn(&mut [u8], &Inputs);
+pub type LoopFn = fn(&mut [u8], &Inputs);
 
 pub fn copy(out: &mut [u8], inputs: &Inputs) {
     out.copy_from_slice(inputs[0]);

@@ -1,11 +1,11 @@
 //! How a row says which of its loops serves which dtypes.
 
-use super::routine::Routine;
+use super::routine::LoopFn;
 use crate::dtype::DType;
 use crate::scalar::row::Reuse;
 
 pub enum Code {
-    Own(Routine),
+    Own(LoopFn),
     Reused(Reuse),
 }
 
