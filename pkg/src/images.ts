@@ -22,7 +22,7 @@ export const from_image_data = dispatched(
   "from_image_data",
   (image: Pixmap, ...options: [channels?: Channels | { channels?: Channels }]): NDArray => {
     const { data, width, height } = image ?? {};
-    if (!ArrayBuffer.isView(data) || !(width >= 0 && height >= 0)) {
+    if (!ArrayBuffer.isView(data) || ![width, height].every((length) => typeof length === "number" && length >= 0)) {
       throw new TypeError("from_image_data: expected an ImageData, or { data, width, height }");
     }
     return crate.from_image_data({ data, shape: [height, width, 4] }, ...(options as []));

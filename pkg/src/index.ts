@@ -37,8 +37,12 @@ export { type Program, compile, cond, index_lambda } from "./transforms.js";
 export type * from "./types.js";
 
 // The classes have all their methods by now.
-guardProperties("an NDArray", NDArray.prototype, subscripts, sizes.isText);
-guardProperties("a csr_array", CsrArray.prototype);
+guardProperties("an NDArray", NDArray.prototype, subscripts);
+guardProperties("a csr_array", CsrArray.prototype, {
+  length() {
+    throw new errors.TypeError("the length of a csr_array is ambiguous; use shape[0] or nnz");
+  },
+});
 guardProperties("a Generator", Generator.prototype);
 guardProperties("a Size", Size.prototype);
 

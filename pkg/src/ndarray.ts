@@ -70,10 +70,7 @@ export class NDArray extends NDArrayMethods {
   }
 
   /** The length of the first axis, as Python's `len` gives it. A 0-d array has none. */
-  get length(): number {
-    if (this.ndim === 0) throw new TypeError("a 0-d array has no length and cannot be iterated; use item()");
-    return this.shape[0];
-  }
+  declare readonly length: number;
 
   /** The number of elements. */
   get size(): number {
@@ -128,7 +125,7 @@ export class NDArray extends NDArrayMethods {
 }
 
 function* iterate(this: NDArray): Generator<NDArray, void> {
-  for (let position = 0; position < this.length; position++) yield this.__getitem__(position);
+  for (let position = 0, { length } = this; position < length; position++) yield this.__getitem__(position);
 }
 
 // Safari has no such symbol; transpilers' `using` looks for the registered one there.

@@ -5,6 +5,10 @@ import { TypeError } from "./errors.js";
 export interface Subscripts<Instance> {
   get(instance: Instance, key: string): unknown;
   set(instance: Instance, key: string, value: unknown): void;
+  /** Whether a key that looks like a name is a subscript all the same. */
+  isKey?(key: string): boolean;
+  /** It may throw, so it is no getter of the class: Jest calls all of those to print a difference. */
+  length?(instance: Instance): number;
 }
 
 /**
@@ -37,7 +41,7 @@ export function refuseWritesToMembers(className: string, owner: object): void {
   }
 }
 
-function noSubscripts(className: string): Subscripts<unknown> {
+function noSubscripts(className: string): Pick<Subscripts<unknown>, "get" | "set"> {
   const refuse = (_: unknown, key: string): never => {
     throw new TypeError(`${className} cannot be indexed, as with [${key.slice(0, 60)}]`);
   };
@@ -45,23 +49,26 @@ function noSubscripts(className: string): Subscripts<unknown> {
 }
 
 /**
- * Refuses every write to an instance, and sends subscripts to `subscripts`. The proxy that does so
+ * Refuses every write to an instance, and sends subscripts to `own`. The proxy that does so
  * ends the chain of prototypes, so only an access that finds no member pays for it. `className` is
  * for messages, as in "an NDArray".
  */
 export function guardProperties<Instance>(
   className: string,
   prototype: object,
-  subscripts: Subscripts<Instance> = noSubscripts(className),
-  isSubscript: (key: string) => boolean = () => false,
+  own: Partial<Subscripts<Instance>> = {},
 ): void {
+  const subscripts = { ...noSubscripts(className), ...own };
   let last = prototype;
   for (let next = prototype; next !== Object.prototype; next = Object.getPrototypeOf(next)) {
     refuseWritesToMembers(className, (last = next));
   }
-  const isKey = (key: string | symbol): key is string => typeof key === "string" && (SUBSCRIPT.test(key) || isSubscript(key));
+  const isKey = (key: string | symbol): key is string => typeof key === "string" && (SUBSCRIPT.test(key) || own.isKey?.(key) === true);
   const fallback = new Proxy({}, {
-    get: (target, key, receiver) => (isKey(key) ? subscripts.get(receiver, key) : Reflect.get(target, key, receiver)),
+    get(target, key, receiver) {
+      if (key === "length") return own.length?.(receiver);
+      return isKey(key) ? subscripts.get(receiver, key) : Reflect.get(target, key, receiver);
+    },
     set(_, key, value, receiver) {
       if (isKey(key)) subscripts.set(receiver, key, value);
       else refuseWrite(className, receiver, key, value);
@@ -69,6 +76,7 @@ export function guardProperties<Instance>(
     },
     // This trap is not told the instance. Answering false would make `map` and its kin skip all entries.
     has(target, key) {
+      if (key === "length") return own.length !== undefined;
       if (!isKey(key)) return key in target;
       throw new TypeError(`\`in\` and the methods of Array do not work on ${className}`);
     },

@@ -80,11 +80,6 @@ export class CsrArray {
     return this.data.size;
   }
 
-  /** Refuses, as SciPy does: it might mean `shape[0]` or `nnz`. */
-  get length(): never {
-    throw new TypeError("the length of a csr_array is ambiguous; use shape[0] or nnz");
-  }
-
   /** As `transpose`. */
   get T(): CsrArray {
     return this.transpose();
@@ -134,6 +129,10 @@ export class CsrArray {
   /** The shape, the dtype and the number of values. */
   toString(): string {
     return `csr_array(shape=(${this.shape.join(", ")}), dtype=${this.dtype}, nnz=${this.nnz})`;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
   }
 
   /** Refuses, so that `a + 1` cannot pass unnoticed. */

@@ -1,7 +1,8 @@
-// `a[key]` and `a[key] = value`. JavaScript has made a string of the key by the time it arrives.
-import { IndexError } from "./errors.js";
+// `a[key]`, `a[key] = value` and `a.length`. JavaScript has made a string of the key by the time it arrives.
+import { IndexError, TypeError } from "./errors.js";
 import type { NDArray } from "./ndarray.js";
 import type { Subscripts } from "./properties.js";
+import { sizes } from "./size.js";
 import type { Operand } from "./types.js";
 
 const INTEGER = /^-?\d+$/;
@@ -19,4 +20,9 @@ function keyOf(text: string): number | string {
 export const subscripts: Subscripts<NDArray> = {
   get: (array, key) => array.__getitem__(keyOf(key)),
   set: (array, key, value) => array.set(keyOf(key), value as Operand),
+  isKey: sizes.isText,
+  length({ shape }) {
+    if (shape.length === 0) throw new TypeError("a 0-d array has no length and cannot be iterated; use item()");
+    return shape[0];
+  },
 };

@@ -12,7 +12,7 @@ function climb(call, outcomes) {
     } catch {
       // This is the deepest frame.
     }
-    if (successes === 50 || outcomes.fault) return;
+    if (successes === 5 || outcomes.fault) return;
     try {
       outcomes.last = call();
       successes++;
@@ -35,6 +35,8 @@ export default async function overflow(device) {
     getter: () => nd.sum(a, { get axis() { return a.add(1).ndim - 2; } }).get(0),
     composite: () => nd.einsum("ij,jk->", a, nd.pad(a, [[0, 0], [1, 1]], "reflect")),
     gradient: () => nd.grad((x) => x.square().sum())(a).sum(),
+    fused: () => nd.jit((x) => Array(200).fill().reduce((y) => y.flip().add(1), x))(a).sum(),
+    text: () => nd.array(nd.array(deep).toString().length > 0),
     promise: () => nd.flatnonzero(a),
   };
   const results = {};
