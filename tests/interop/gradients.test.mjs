@@ -103,6 +103,19 @@ test("jax-js: functions run under its jit, with abstract indices and conditions"
   assert.throws(() => jax.jit((x) => nd.cumsum(x))(own()[0]), /^TypeError: cumsum: jax .*traced/);
 });
 
+test("jax-js: an abstract cond takes and gives class instances", async () => {
+  await LIBRARIES[3].select();
+  class Layer {
+    constructor(weights) {
+      this.weights = weights;
+    }
+  }
+  // The root's gradient is NaN for the negative weights, and must not reach them.
+  const [root, square] = [nd.sqrt, (x) => nd.multiply(x, x)].map((fn) => (layer) => new Layer(fn(layer.weights)));
+  const loss = (x) => weighted(nd.cond(nd.all(nd.greater(x, 0)), root, square, [new Layer(x)]).weights);
+  assertClose(jax.jit(jax.grad(loss))(jax.numpy.array(VALUES)), nd.grad(loss)(matrix()), "the gradient");
+});
+
 test("a call leaves nothing behind but its result", async () => {
   await Promise.all([LIBRARIES[0].select(), LIBRARIES[3].select()]);
   const [tensor, array] = [tf.tensor(VALUES), jax.numpy.array(VALUES)];

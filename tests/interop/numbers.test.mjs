@@ -1,4 +1,4 @@
-// Whole numbers and 64-bit results beside a library's integers.
+// Whole numbers, dtypes and 64-bit results beside a library's arrays.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as nd from "ndweb";
@@ -31,6 +31,20 @@ for (const library of LIBRARIES) {
     if (library.dtypes.includes("uint32")) assert.throws(() => nd.subtract(from([200, 100], "uint32"), 128), wraps);
     assert.deepEqual(read(nd.add(x, 1n)), ["int32", [-MAX - 1, 1 - MAX]]);
     assert.deepEqual(read(nd.add(x, x)), ["int32", [-2, 2]]);
+  });
+
+  test(`${library.name}: the exported dtypes work as their names do`, async () => {
+    await library.select();
+    const x = from([MAX, 1]);
+    assert.deepEqual(read(nd.astype(x, nd.float32)), ["float32", [2 ** 31, 1]]);
+    assert.deepEqual(read(nd.asarray(x, { dtype: nd.bool })), ["bool", [true, true]]);
+    assert.deepEqual(read(nd.sum(x, 0, nd.int32)), ["int32", -MAX - 1]);
+    assert.deepEqual(read(nd.float32(x)), ["float32", [2 ** 31, 1]]);
+    assert.deepEqual(read(nd.add(x, nd.int32(1))), ["int32", [-MAX - 1, 2]]);
+    assert.equal(nd.result_type(x, nd.float32), "float64");
+    assert.throws(() => nd.astype(x, nd.int8), { name: "TypeError", message: /has no dtype int8/ });
+    const gradient = library.grad((y) => nd.sum(nd.multiply(nd.float32(y), nd.float32(2))))(from([1, 2], "float32"));
+    assert.deepEqual(read(gradient), ["float32", [2, 2]]);
   });
 
   test(`${library.name}: a result that NumPy holds in 64 bits never wraps`, async () => {

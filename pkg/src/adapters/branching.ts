@@ -1,5 +1,5 @@
 // `cond` for a library's arrays.
-import { asarray, checkFunction, flattenTree, ownerOf, replace, TypeError, ValueError } from "./core.js";
+import { asarray, checkFunction, flattenTree, ownerOf, TypeError, ValueError } from "./core.js";
 import type { Operand } from "../types.js";
 import { type Library, type Tensor, isFloat } from "./library.js";
 import { Real } from "./real.js";
@@ -12,6 +12,7 @@ const describe = ({ dtype, shape }: Tensor): string => `${dtype}[${shape}]`;
 
 /** Runs both branches, and selects among their results. */
 function select(library: Library, pred: Tensor, branches: Branch[], args: unknown[]): unknown {
+  const given = flattenTree(args, isTensor);
   const [first, second] = branches.map((branch, isSecond) => {
     // A NaN in the gradient of the branch not taken must not reach the arguments.
     const guard = (tensor: Tensor): Tensor =>
@@ -19,7 +20,7 @@ function select(library: Library, pred: Tensor, branches: Branch[], args: unknow
         const [x, holds] = [new Real(library, tensor), new Real(library, pred).cast("bool")];
         return [(isFloat(x.dtype) ? x.unless(isSecond ? holds : holds.not(), x.detach()) : x.reshape(x.shape)).tensor];
       })[0];
-    return flattenTree(branch(...(replace(args, isTensor, guard) as unknown[])), isTensor);
+    return flattenTree(branch(...(given.build((given.leaves as Tensor[]).map(guard)) as unknown[])), isTensor);
   });
   const [left, right] = [first, second].map(({ structure, leaves }) => `${structure} ${(leaves as Tensor[]).map(describe)}`);
   if (left !== right) throw new TypeError(`cond: the branches give ${left} and ${right}`);
