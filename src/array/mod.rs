@@ -4,6 +4,7 @@
 
 pub mod backward;
 mod elementwise;
+mod elimination;
 mod host;
 mod making;
 mod movement;

@@ -103,7 +103,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::ArgExtremum(_) => true,
         Routine::Matmul | Routine::MatmulUpTo(_) | Routine::Convolve => true,
         Routine::Fft { .. } => inputs[0].dtype == crate::dtype::DType::Complex64,
-        Routine::Factor(_) | Routine::Host(_) => false,
+        Routine::Factor(_) | Routine::Lu | Routine::TriangularSolve(_) | Routine::Host(_) => false,
     }
 }
 

@@ -9,6 +9,7 @@ mod factor;
 mod fft;
 mod gather;
 mod host;
+mod lu;
 mod marks;
 mod mask;
 mod movement;
@@ -19,13 +20,14 @@ mod require;
 mod scan;
 mod scatter;
 mod sequences;
-mod solve;
 mod sort;
 #[cfg(test)]
 mod tests;
+mod triangular_solve;
 
 pub use concatenate::concatenate;
 pub use cond::{Cond, cond};
+pub(super) use derivatives::nonzero;
 pub use elementwise::Elementwise;
 pub use factor::{Decomposition, QrFactors};
 pub use host::run_on_host;

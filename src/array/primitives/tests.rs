@@ -10,7 +10,7 @@ use crate::dtype::{DType, Scalar};
 use crate::error::{ErrorKind, Result};
 use crate::graph::rewrite::{replay, traced};
 use crate::graph::{Array, Node, Subgraph};
-use crate::kernel::{IndexMode, PadMode};
+use crate::kernel::{IndexMode, PadMode, Triangle};
 use crate::layout::Dim;
 use crate::scalar::{Op, Signature};
 use std::collections::BTreeSet;
@@ -110,7 +110,16 @@ fn cases() -> Vec<Case> {
         case!(no gradient, BOTH, |x: [3, 3]| gram(x)?.decompose(Decomposition::Cholesky)),
         case!(no gradient, BOTH, |x: [4, 3]| x.decompose(Decomposition::Qr(QrFactors::Complete))),
         case!(no gradient, BOTH, |x: [4, 3]| x.decompose(Decomposition::QrRaw)),
+        case!(BOTH, |x: [2, 4, 4]| x.lu().map(Vec::from)),
+        case!(BOTH, |x: [2, 3, 5]| x.lu().map(Vec::from)),
+        case!(BOTH, |x: [5, 3]| x.lu().map(Vec::from)),
+        case!(BOTH, |x: [2, 3, 3], y: [2, 3, 2]| x.triangular_solve(Triangle::L, y)),
+        case!(BOTH, |x: [3, 3], y: [3, 1]| x.triangular_solve(Triangle::L.transposed(), y)),
+        case!(BOTH, |x: [3, 3], y: [3, 2]| x.add(2)?.triangular_solve(Triangle::U, y)),
+        case!(BOTH, |x: [3, 3], y: [3, 4]| x.add(2)?.triangular_solve(Triangle::U.transposed(), y)),
+        case!(BOTH, |x: [2, 4, 4], y: [2, 4, 2]| x.add(2)?.lu_solve(&x.lu()?[1], y)),
         case!(BOTH, |x: [2, 3, 3], y: [2, 3, 2]| gram(x)?.solve(y)),
+        case!(BOTH, |x: [3, 3], y: [2, 3, 1]| gram(x)?.reversed(0)?.solve(y)),
         case!(BOTH, |x: [2, 3, 3]| x.det()),
         case!(BOTH, |x: [3, 3]| x.slogdet()),
         case!(no gradient, BOTH, |x: [3]| copied_on_host(x)),

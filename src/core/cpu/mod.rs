@@ -32,6 +32,7 @@ mod vector;
 
 pub use bytes::Bytes;
 pub use copy::{copy_view, fill};
+pub use factor::{determinants, log_determinants};
 pub use map::map_with_constant;
 pub use range::{bounds, first_outside, run_bounds};
 
@@ -116,6 +117,10 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::Convolve => product::convolve(inputs, &mut outputs[0])?,
         Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
         Routine::Factor(kind) => factor::factor(*kind, inputs, outputs)?,
+        Routine::Lu => factor::lu(&inputs[0], outputs),
+        Routine::TriangularSolve(triangle) => {
+            factor::triangular_solve(*triangle, inputs, &mut outputs[0])?;
+        }
         Routine::Host(function) => function(inputs, outputs)?,
     }
     Ok(())

@@ -8,12 +8,6 @@ pub enum Factorisation {
     Eigvalsh,
     /// Those eigenvalues, then the eigenvectors as the columns of `[..., n, n]`.
     Eigh,
-    /// `x` with `a x = b`, from square `a` and from `b`, which has the shape `[..., n, r]` of `x`.
-    Solve,
-    /// The determinants `[...]`.
-    Det,
-    /// Their signs, then the real logarithms of their magnitudes.
-    Slogdet,
     /// The lower triangular factor. Only the input's lower triangle counts.
     Cholesky,
     /// The first `c` columns of `q`, then the first rows of `r`, as the outputs' shapes ask.
@@ -24,4 +18,22 @@ pub enum Factorisation {
     Svdvals,
     /// Those values, then `u` and `vh`, which are square or have `k` vectors each.
     Svd,
+}
+
+/// The part of a square matrix that a triangular solve reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Triangle {
+    pub is_lower: bool,
+    /// Whether the diagonal counts as ones, whatever it holds.
+    pub has_unit_diagonal: bool,
+}
+
+impl Triangle {
+    /// The two factors that an LU factorisation packs into one matrix.
+    pub const L: Self = Self { is_lower: true, has_unit_diagonal: true };
+    pub const U: Self = Self { is_lower: false, has_unit_diagonal: false };
+
+    pub fn transposed(self) -> Self {
+        Self { is_lower: !self.is_lower, ..self }
+    }
 }

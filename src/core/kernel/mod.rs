@@ -13,7 +13,7 @@ mod routine;
 mod simplify;
 
 pub use bounds::Domain;
-pub use factorisation::Factorisation;
+pub use factorisation::{Factorisation, Triangle};
 pub use indexing::{IndexMode, Pad, PadMode, gather_lambda};
 pub use lambda::{Expr, ExprId, Lambda, Reduction};
 pub use product::{Products, convolution_start};

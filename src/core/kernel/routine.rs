@@ -1,6 +1,6 @@
 //! Kernels that are algorithms in their own right, and cannot be written as a lambda.
 
-use super::{Factorisation, MemoryView};
+use super::{Factorisation, MemoryView, Triangle};
 use crate::error::Result;
 use crate::layout::Layout;
 use crate::scalar::Op;
@@ -45,6 +45,14 @@ pub enum Routine {
     Fft { inverse: bool },
     /// Has no shader, so its cost is never weighed.
     Factor(Factorisation),
+    /// LU with partial pivoting of float64 or complex128 `[..., m, n]`, which may be singular. The
+    /// first output has that shape, with `u` on and above the diagonal and `l`, whose diagonal is
+    /// ones, below it. The second is the int32 permutation `[..., m]`: `a[permutation] = l u`.
+    Lu,
+    /// `x` with `t x = b`, where `t` is a triangle of the first input, `[..., n, n]`, and `b` is the
+    /// second, `[..., n, r]`. A third, a permutation as `Lu` gives it, makes that `b[permutation]`.
+    /// All have the same leading axes, with dtypes as for `Lu`. A zero on the diagonal is an error.
+    TriangularSolve(Triangle),
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),
 }

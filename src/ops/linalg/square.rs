@@ -21,11 +21,10 @@ pub fn solve(a: &Array, b: &Array) -> Result<Array> {
     };
     let (batch, shape) =
         (broadcast_shapes(&[left.batch, right.batch])?, [left.rows, right.columns]);
-    let coefficients = a.broadcast_to(&[&batch[..], &[left.rows; 2]].concat())?;
     let constants = matrices.broadcast_to(&[&batch[..], &shape].concat())?;
     let double = dtype.promote(DType::Float64);
-    let x = coefficients.cast(double)?.solve(&constants.cast(double)?)?.cast(dtype)?;
-    if b.rank() == 1 { x.pick(x.rank() - 1, 0) } else { Ok(x) }
+    let x = a.cast(double)?.solve(&constants.cast(double)?)?.cast(dtype)?;
+    if b.rank() == 1 { x.reshape(&x.shape()[..x.rank() - 1]) } else { Ok(x) }
 }
 
 /// `linalg.inv(a)`

@@ -3,6 +3,11 @@
 use crate::cpu::vector::Pair;
 use num_complex::Complex64 as Z;
 
+#[inline(always)]
+pub fn element(line: &[f64], at: usize, parts: usize) -> Z {
+    Z::new(line[at * parts], if parts == 2 { line[at * parts + 1] } else { 0.0 })
+}
+
 /// The sum of `conj(x) * y`.
 #[inline(never)]
 pub fn dot(x: &[f64], y: &[f64], parts: usize) -> Z {

@@ -5,12 +5,19 @@
 //! allocate, is compiled once for each element type, and has an SVD that errs by up to 13% of the
 //! norm on matrices of ones and by 0.1% on graded ones.
 
-mod elimination;
+mod cholesky;
 mod householder;
 mod iteration;
 mod lines;
+mod lu;
 mod matrix;
 mod spectral;
+#[cfg(test)]
+mod tests;
+mod triangular;
+
+pub use lu::{determinants, log_determinants, lu};
+pub use triangular::triangular_solve;
 
 use super::{Input, Output};
 use crate::error::Result;
@@ -45,9 +52,14 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The number of matrices in a stack.
+fn stack_count(matrices: &Input) -> usize {
+    let shape = &matrices.layout.shape;
+    shape[..shape.len() - 2].iter().product()
+}
+
 pub fn factor(kind: Factorisation, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
-    let shape = &inputs[0].layout.shape;
-    let count: usize = shape[..shape.len() - 2].iter().product();
+    let count = stack_count(&inputs[0]);
     for index in 0..count {
         let mut targets: [&mut [f64]; 3] = Default::default();
         for (target, output) in targets.iter_mut().zip(&mut *outputs) {
@@ -58,13 +70,7 @@ pub fn factor(kind: Factorisation, inputs: &[Input], outputs: &mut [Output]) -> 
         let (a, [first, second, third]) = (Source::new(&inputs[0], index), targets);
         match kind {
             Factorisation::Eigvalsh | Factorisation::Eigh => spectral::eigh(a, first, second)?,
-            Factorisation::Solve => elimination::solve(a, Source::new(&inputs[1], index), first)?,
-            Factorisation::Det => {
-                let magnitude = libm::exp(elimination::slogdet(a, first)?);
-                first.iter_mut().for_each(|part| *part *= magnitude);
-            }
-            Factorisation::Slogdet => second[0] = elimination::slogdet(a, first)?,
-            Factorisation::Cholesky => elimination::cholesky(a, first)?,
+            Factorisation::Cholesky => cholesky::cholesky(a, first)?,
             Factorisation::Qr => householder::qr(a, first, second)?,
             Factorisation::QrRaw => householder::raw_qr(a, first, second)?,
             Factorisation::Svdvals | Factorisation::Svd => spectral::svd(a, first, second, third)?,

@@ -1,0 +1,87 @@
+//! Solutions of triangular systems.
+
+use crate::array::select;
+use crate::dtype::DType;
+use crate::error::Result;
+use crate::graph::{
+    Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Spec, apply_one,
+};
+use crate::kernel::{IndexMode, Routine, Triangle};
+use crate::runtime::View;
+use crate::scalar::Op;
+
+/// The inputs and the output are those of `Routine::TriangularSolve`. It takes the permutation
+/// itself because a gather would cost a small solve a step, and could send it to the GPU and back.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct TriangularSolve(Triangle);
+
+impl Primitive for TriangularSolve {
+    fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
+        let (a, b) = (inputs[0], inputs[1]);
+        let rows = &b.shape[..b.shape.len() - 1];
+        debug_assert!(a.dtype == b.dtype && a.dtype.real() == DType::Float64);
+        debug_assert!(a.shape == [rows, &rows[rows.len() - 1..]].concat());
+        debug_assert!(inputs[2..].iter().all(|p| p.shape == rows && p.dtype == DType::Int32));
+        Ok(vec![b.clone()])
+    }
+
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        call.run_routine(Routine::TriangularSolve(self.0))
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::Opaque { may_fail: !self.0.has_unit_diagonal }
+    }
+
+    fn cost(&self, _: usize) -> Cost {
+        Cost::UNFUSED
+    }
+
+    /// From `t dx = db - dt x`.
+    fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
+        let (a, x) = (&call.inputs[0], &call.outputs[0]);
+        let y = a.transposed()?.triangular_solve(self.0.transposed(), &call.cotangent(0)?)?;
+        call.each(&|input, _| match (input, call.inputs.get(2)) {
+            (0, _) => y.matmul(&x.transposed()?)?.unary(Op::Negative)?.masked(self.0),
+            (_, Some(permutation)) => y.unpermuted_rows(permutation),
+            (_, None) => Ok(y.clone()),
+        })
+    }
+
+    fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
+        call.apply(self, Batch::filled)
+    }
+
+    fn is_differentiable_in(&self, input: usize) -> bool {
+        input < 2
+    }
+}
+
+impl Array {
+    /// `x` with `t x = b`, where `t` is a triangle of each of these square matrices. Both stacks
+    /// have the same leading axes, and are float64 or complex128.
+    pub fn triangular_solve(&self, triangle: Triangle, b: &Self) -> Result<Self> {
+        apply_one(&TriangularSolve(triangle), &[self, b])
+    }
+
+    /// `x` with `a x = b`, where these are the packed factors that [`Self::lu`] gave for `a`.
+    pub fn lu_solve(&self, permutation: &Self, b: &Self) -> Result<Self> {
+        let halfway = apply_one(&TriangularSolve(Triangle::L), &[self, b, permutation])?;
+        self.triangular_solve(Triangle::U, &halfway)
+    }
+
+    /// Square matrices with zeros in place of the elements that a solve does not read.
+    pub(super) fn masked(&self, triangle: Triangle) -> Result<Self> {
+        let columns = Self::iota(self.dim(self.rank() - 1), DType::Int32)?;
+        let rows = columns.insert_axes(1, 1)?;
+        let (larger, smaller) = if triangle.is_lower { (rows, columns) } else { (columns, rows) };
+        let op = if triangle.has_unit_diagonal { Op::Greater } else { Op::GreaterEqual };
+        select(&larger.binary(op, smaller)?, self, 0)
+    }
+
+    /// The matrices `a` for which `a[permutation]` gives these.
+    pub(super) fn unpermuted_rows(&self, permutation: &Self) -> Result<Self> {
+        let inverse = permutation.sorting_order()?.insert_axes(permutation.rank(), 1)?;
+        self.along(self.rank() - 2)?.gather(&[inverse], IndexMode::Clip)
+    }
+}

@@ -1,0 +1,104 @@
+//! Gaussian elimination with partial pivoting, by rows, and the determinants that it gives.
+
+use super::lines::{add_multiple, divide, element};
+use super::{Source, stack_count};
+use crate::cpu::{Input, Output};
+use num_complex::Complex64 as Z;
+
+/// Fills the packed factors and the permutation of each matrix.
+pub fn lu(matrices: &Input, outputs: &mut [Output]) {
+    let [packed, permutations] = outputs else { panic!("LU has two outputs") };
+    let (packed, permutations) = (packed.elements_mut(), permutations.elements_mut());
+    packed.copy_from_slice(matrices.elements());
+    for index in 0..stack_count(matrices) {
+        let Source { values, rows, columns, parts } = Source::new(matrices, index);
+        let matrix = &mut packed[index * values.len()..][..values.len()];
+        eliminate(matrix, &mut permutations[index * rows..][..rows], columns, parts);
+    }
+}
+
+fn eliminate(matrix: &mut [f64], permutation: &mut [i32], columns: usize, parts: usize) {
+    let (rows, width) = (permutation.len(), columns * parts);
+    permutation.iter_mut().zip(0..).for_each(|(entry, row)| *entry = row);
+    for k in 0..rows.min(columns) {
+        // A column of zeros needs no elimination, and leaves a zero on the diagonal.
+        let Some(best) = pivot_row(matrix, width, k, parts) else { continue };
+        let (current, below) = matrix[k * width..].split_at_mut(width);
+        if best != k {
+            current.swap_with_slice(&mut below[(best - k - 1) * width..][..width]);
+            permutation.swap(k, best);
+        }
+        let (pivot, after) = (element(current, k, parts), (k + 1) * parts);
+        for row in below.chunks_exact_mut(width) {
+            divide(&mut row[k * parts..after], pivot, parts);
+            let multiplier = element(row, k, parts);
+            add_multiple(&mut row[after..], -multiplier, &current[after..], parts);
+        }
+    }
+}
+
+/// The row from `k` on with the largest element in column `k`, unless all are 0. As in LAPACK, the
+/// size of a complex number is the sum of those of its parts. NaN wins, so that it spreads.
+fn pivot_row(matrix: &[f64], width: usize, k: usize, parts: usize) -> Option<usize> {
+    let (mut best, mut largest) = (None, 0.0);
+    for (at, row) in matrix.chunks_exact(width).enumerate().skip(k) {
+        let size = element(row, k, parts).l1_norm();
+        if size > largest || size.is_nan() {
+            (best, largest) = (Some(at), size);
+        }
+    }
+    best
+}
+
+/// From the two outputs of [`lu`] for square matrices, fills their determinants' signs and the
+/// logarithms of their magnitudes.
+pub fn log_determinants(factors: &[Input], outputs: &mut [Output]) {
+    for index in 0..stack_count(&factors[0]) {
+        let (sign, logarithm) = log_determinant(factors, index);
+        store(&mut outputs[0], index, sign);
+        outputs[1].elements_mut()[index] = logarithm;
+    }
+}
+
+/// As [`log_determinants`], for the determinants themselves. As in NumPy, they go by way of their
+/// logarithms, so that no partial product overflows.
+pub fn determinants(factors: &[Input], outputs: &mut [Output]) {
+    for index in 0..stack_count(&factors[0]) {
+        let (sign, logarithm) = log_determinant(factors, index);
+        store(&mut outputs[0], index, sign * libm::exp(logarithm));
+    }
+}
+
+fn store(output: &mut Output, index: usize, value: Z) {
+    match output.dtype.is_complex() {
+        true => output.elements_mut()[index] = value,
+        false => output.elements_mut()[index] = value.re,
+    }
+}
+
+fn log_determinant(factors: &[Input], index: usize) -> (Z, f64) {
+    let Source { values, rows, parts, .. } = Source::new(&factors[0], index);
+    let permutation = &factors[1].elements()[index * rows..][..rows];
+    let (mut sign, mut logarithm) = (Z::from(if is_odd(permutation) { -1.0 } else { 1.0 }), 0.0);
+    for k in 0..rows {
+        let pivot = element(values, k * rows + k, parts);
+        // Even beside a NaN or an infinity, a zero makes the determinant 0.
+        if pivot == Z::ZERO {
+            return (Z::ZERO, f64::NEG_INFINITY);
+        }
+        let size = libm::hypot(pivot.re, pivot.im);
+        logarithm += libm::log(size);
+        if parts == 2 {
+            sign *= pivot / size;
+        } else if pivot.re < 0.0 {
+            sign = -sign;
+        }
+    }
+    (sign, logarithm)
+}
+
+/// Counts inversions, which costs little beside the elimination and needs no memory.
+fn is_odd(permutation: &[i32]) -> bool {
+    let inversions = |(at, row)| permutation[..at].iter().filter(|&earlier| earlier > row).count();
+    permutation.iter().enumerate().map(inversions).sum::<usize>() % 2 == 1
+}

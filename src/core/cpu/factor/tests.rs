@@ -1,0 +1,162 @@
+//! LU and the triangular solve against their definitions, on shapes and options that no public
+//! function reaches.
+
+use super::{lu, triangular_solve};
+use crate::cpu::random::{SeedSequence, fill_uniform};
+use crate::dtype::DType;
+use crate::error::{ErrorKind, Result};
+use crate::kernel::{MemoryView, Triangle};
+use crate::layout::Layout;
+use bytemuck::{cast_slice, cast_slice_mut};
+use num_complex::Complex64 as Z;
+
+const DTYPES: [DType; 2] = [DType::Float64, DType::Complex128];
+const BATCH: usize = 3;
+
+/// `BATCH` matrices.
+#[derive(Clone)]
+struct Stack {
+    floats: Vec<f64>,
+    layout: Layout,
+    dtype: DType,
+}
+
+impl Stack {
+    fn random(rows: usize, columns: usize, dtype: DType) -> Self {
+        let mut seed = SeedSequence::default();
+        seed.absorb((100 * rows + columns) as u128);
+        let mut floats = vec![0.0; BATCH * rows * columns * dtype.width() / 8];
+        fill_uniform(&mut seed.stream(), cast_slice_mut(&mut floats), false);
+        floats.iter_mut().for_each(|x| *x -= 0.5);
+        Self { floats, layout: Layout::contiguous(vec![BATCH, rows, columns]), dtype }
+    }
+
+    fn position(&self, [index, row, column]: [usize; 3]) -> usize {
+        (index * self.layout.shape[1] + row) * self.layout.shape[2] + column
+    }
+
+    fn get(&self, at: [usize; 3]) -> Z {
+        match self.dtype.is_complex() {
+            true => cast_slice(&self.floats)[self.position(at)],
+            false => self.floats[self.position(at)].into(),
+        }
+    }
+
+    fn set(&mut self, at: [usize; 3], value: f64) {
+        let position = self.position(at);
+        match self.dtype.is_complex() {
+            true => cast_slice_mut(&mut self.floats)[position] = Z::from(value),
+            false => self.floats[position] = value,
+        }
+    }
+
+    /// An element of a triangle.
+    fn within(&self, triangle: Triangle, at @ [_, row, column]: [usize; 3]) -> Z {
+        match row == column {
+            true if triangle.has_unit_diagonal => Z::ONE,
+            false if triangle.is_lower != (row > column) => Z::ZERO,
+            _ => self.get(at),
+        }
+    }
+
+    fn positions(&self) -> impl Iterator<Item = [usize; 3]> + use<> {
+        let (rows, columns) = (self.layout.shape[1], self.layout.shape[2]);
+        (0..self.layout.size()).map(move |k| [k / columns / rows, k / columns % rows, k % columns])
+    }
+
+    fn input(&self) -> MemoryView<'_, &[u8]> {
+        MemoryView { memory: cast_slice(&self.floats), layout: &self.layout, dtype: self.dtype }
+    }
+
+    fn output(&mut self) -> MemoryView<'_, &mut [u8]> {
+        let Self { floats, layout, dtype } = self;
+        MemoryView { memory: cast_slice_mut(floats), layout, dtype: *dtype }
+    }
+}
+
+fn check_lu(a: &Stack) {
+    let (rows, columns) = (a.layout.shape[1], a.layout.shape[2]);
+    let (mut packed, mut order) = (a.clone(), vec![-1i32; BATCH * rows]);
+    let layout = &Layout::contiguous(vec![BATCH, rows]);
+    let permutation =
+        MemoryView { memory: cast_slice_mut(&mut order), layout, dtype: DType::Int32 };
+    lu(&a.input(), &mut [packed.output(), permutation]);
+    for index in 0..BATCH {
+        assert!((0..rows as i32).all(|row| order[index * rows..][..rows].contains(&row)));
+    }
+    // Pivots are chosen by the sum of the parts' sizes, which is within √2 of the modulus.
+    let largest_multiplier = if a.dtype.is_complex() { 2f64.sqrt() } else { 1.0 };
+    for at @ [index, row, column] in a.positions() {
+        let term = |k| {
+            packed.within(Triangle::L, [index, row, k])
+                * packed.within(Triangle::U, [index, k, column])
+        };
+        let product: Z = (0..rows.min(columns)).map(term).sum();
+        let expected = a.get([index, order[index * rows + row] as usize, column]);
+        assert!((product - expected).norm() < 1e-14, "{at:?} of {rows} x {columns}");
+        assert!(packed.within(Triangle::L, at).norm() <= largest_multiplier);
+    }
+}
+
+#[test]
+fn the_factors_multiply_to_the_permuted_matrix() {
+    for dtype in DTYPES {
+        for [rows, columns] in [[0, 0], [0, 2], [2, 0], [1, 1], [9, 9], [3, 8], [8, 3], [5, 1]] {
+            check_lu(&Stack::random(rows, columns, dtype));
+        }
+    }
+}
+
+#[test]
+fn elimination_goes_on_past_a_column_of_zeros() {
+    for dtype in DTYPES {
+        let mut a = Stack::random(5, 5, dtype);
+        a.positions().filter(|[index, _, column]| index == column).for_each(|at| a.set(at, 0.0));
+        check_lu(&a);
+    }
+}
+
+fn solve(triangle: Triangle, a: &Stack, b: &Stack, order: Option<&[i32]>) -> Result<Stack> {
+    let layout = &Layout::contiguous(b.layout.shape[..2].to_vec());
+    let (mut inputs, mut x) = (vec![a.input(), b.input()], b.clone());
+    let dtype = DType::Int32;
+    inputs.extend(order.map(|order| MemoryView { memory: cast_slice(order), layout, dtype }));
+    triangular_solve(triangle, &inputs, &mut x.output())?;
+    Ok(x)
+}
+
+#[test]
+fn a_solution_fits_its_system_and_depends_on_one_triangle_alone() {
+    let triangles = [Triangle::L, Triangle::U, Triangle::L.transposed(), Triangle::U.transposed()];
+    let orders = [None, Some(&[2, 0, 3, 1, 0, 1, 2, 3, 1, 2, 3, 0][..])];
+    for (dtype, triangle) in DTYPES.into_iter().flat_map(|dtype| triangles.map(|t| (dtype, t))) {
+        let mut a = Stack::random(4, 4, dtype);
+        for at in a.positions() {
+            if a.within(triangle, at) != a.get(at) {
+                a.set(at, f64::NAN);
+            }
+        }
+        for (columns, order) in [1, 2, 7].into_iter().flat_map(|c| orders.map(|order| (c, order))) {
+            let b = Stack::random(4, columns, dtype);
+            let x = solve(triangle, &a, &b, order).unwrap();
+            for [index, row, column] in b.positions() {
+                let term = |k| a.within(triangle, [index, row, k]) * x.get([index, k, column]);
+                let from = order.map_or(row, |order| order[4 * index + row] as usize);
+                let residual = (0..4).map(term).sum::<Z>() - b.get([index, from, column]);
+                let scale: f64 = (0..4).map(|k| term(k).norm()).sum();
+                assert!(residual.norm() < 1e-15 * scale, "{triangle:?} of {dtype}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_zero_on_the_diagonal_is_an_error_unless_the_diagonal_counts_as_ones() {
+    for dtype in DTYPES {
+        let (mut a, b) = (Stack::random(4, 4, dtype), Stack::random(4, 1, dtype));
+        a.set([2, 1, 1], 0.0);
+        let error = solve(Triangle::U, &a, &b, None).err();
+        assert_eq!(error.map(|error| error.kind()), Some(ErrorKind::LinAlg));
+        assert!(solve(Triangle::L, &a, &b, None).is_ok());
+    }
+}

@@ -1,0 +1,60 @@
+//! Forward and back substitution, by rows.
+
+use super::lines::{add_multiple, divide, element};
+use super::{Source, stack_count};
+use crate::cpu::{Input, Output};
+use crate::ensure;
+use crate::error::Result;
+use crate::kernel::Triangle;
+use num_complex::Complex64 as Z;
+
+pub fn triangular_solve(triangle: Triangle, inputs: &[Input], output: &mut Output) -> Result<()> {
+    for index in 0..stack_count(&inputs[0]) {
+        let (a, b) = (Source::new(&inputs[0], index), Source::new(&inputs[1], index));
+        let x = &mut output.elements_mut()[index * b.values.len()..][..b.values.len()];
+        match inputs.get(2) {
+            Some(order) => take_rows(b, &order.elements()[index * b.rows..][..b.rows], x),
+            None => x.copy_from_slice(b.values),
+        }
+        substitute(triangle, a, x, b.columns * b.parts)?;
+    }
+    Ok(())
+}
+
+fn take_rows(source: Source, permutation: &[i32], target: &mut [f64]) {
+    let width = source.columns * source.parts;
+    for (to, &from) in permutation.iter().enumerate() {
+        let row = &source.values[from as usize * width..][..width];
+        target[to * width..][..width].copy_from_slice(row);
+    }
+}
+
+/// Replaces the constants in `x`, whose rows have `width` floats, by the solutions.
+fn substitute(triangle: Triangle, a: Source, x: &mut [f64], width: usize) -> Result<()> {
+    let Source { values, rows: n, parts, .. } = a;
+    for step in 0..n {
+        let row = if triangle.is_lower { step } else { n - 1 - step };
+        let coefficients = &values[row * n * parts..][..n * parts];
+        let (before, rest) = x.split_at_mut(row * width);
+        let (unknown, after) = rest.split_at_mut(width);
+        let (factors, solved) = match triangle.is_lower {
+            true => (&coefficients[..row * parts], &*before),
+            false => (&coefficients[(row + 1) * parts..], &*after),
+        };
+        if let [unknown] = unknown {
+            // One real column is the usual case, and too narrow for the loops over lines.
+            factors.iter().zip(solved).for_each(|(factor, solved)| *unknown -= factor * solved);
+        } else {
+            for at in 0..step {
+                let solved = &solved[at * width..][..width];
+                add_multiple(unknown, -element(factors, at, parts), solved, parts);
+            }
+        }
+        if !triangle.has_unit_diagonal {
+            let diagonal = element(coefficients, row, parts);
+            ensure!(diagonal != Z::ZERO, LinAlg, "singular matrix of shape ({n}, {n})");
+            divide(unknown, diagonal, parts);
+        }
+    }
+    Ok(())
+}
