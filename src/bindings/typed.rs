@@ -55,14 +55,21 @@ pub fn dtype_of(class: &str) -> Option<DType> {
 pub fn bytes_of(object: &JsValue) -> Result<Bytes> {
     // A subclass may have getters of its own for these.
     let property = |name: &str| Reflect::get(object, &name.into()).map_err(caught);
-    let bytes = if ArrayBuffer::is_view(object) {
-        Bytes::over(&property("buffer")?, &property("byteOffset")?, &property("byteLength")?)
-    } else {
-        Bytes::over(object, &JsValue::UNDEFINED, &JsValue::UNDEFINED)
+    let view = |buffer: &JsValue, offset: &JsValue, length: &JsValue| {
+        Bytes::over(buffer, offset, length)
+            .map_err(|_| error!(Type, "the typed array's buffer is detached"))
     };
-    let bytes = bytes.map_err(|_| error!(Type, "the typed array's buffer is detached"))?;
+    let whole = |buffer: &JsValue| view(buffer, &JsValue::UNDEFINED, &JsValue::UNDEFINED);
+    if ArrayBuffer::is_view(object) {
+        let buffer = property("buffer")?;
+        // A `DataView` throws for its offset once its buffer is detached.
+        let offset =
+            property("byteOffset").map_err(|error| whole(&buffer).err().unwrap_or(error))?;
+        return view(&buffer, &offset, &property("byteLength")?);
+    }
+    let bytes = whole(object)?;
     // The constructor copies the entries of anything but a buffer, which would pass for its bytes.
-    let is_real = ArrayBuffer::is_view(object) || JsValue::from(bytes.buffer()) == *object;
+    let is_real = JsValue::from(bytes.buffer()) == *object;
     ensure!(is_real, Type, "a proxy or an imitation of a typed array is not an argument");
     Ok(bytes)
 }

@@ -55,7 +55,7 @@ test("a strict TypeScript app sees exact types, and its editor the doc comments"
     export const pulled: nd.NDArray = nd.vjp((x) => x.square(), [1, 2])[1]([1, 1])[0];
     export const scaled: nd.NDArray = nd.jit((x: nd.NDArray, k: number) => x.multiply(k))(Float32Array.of(1), 2);
     export const entries: nd.NDArray[] = [grid[grid.length - 1][0], grid["1:"], ...grid, nd.float32(2)];
-    grid[0] = nd.zeros(1, nd.double).astype({ dtype: nd.int8 }).get(nd.newaxis).multiply(nd.pi);
+    grid[0] = nd.zeros(1, { dtype: nd.double }).astype(nd.int8).get(nd.newaxis).multiply(nd.pi);
     export const record = await grid.to_record();
     export const [moved, named]: [ArrayBuffer, nd.DType] = [record.data.buffer, nd.array(record).dtype];
     await nd.testing.assert_allclose(grid, record, { rtol: 1e-3 });
