@@ -14,7 +14,7 @@ const filesIn = (folder, ending) =>
   readdirSync(path.join(root, folder), { recursive: true })
     .filter((name) => name.endsWith(ending))
     .map((name) => path.join(folder, name));
-const PAGES = ["README.md", ...filesIn("docs", ".md")];
+const PAGES = ["README.md", "CHANGELOG.md", ...filesIn("docs", ".md")];
 
 function runInNode(code) {
   return execFileSync(process.execPath, ["--input-type=module", "--eval", code], { cwd: root, encoding: "utf8" });

@@ -100,8 +100,9 @@ pub fn matrix_rank(
 /// `linalg.lstsq(a, b, rcond=null)`
 ///
 /// `[x, residuals, rank, s]`, where `x` is the shortest vector that minimises the norm of
-/// `b - a x`. The residuals are empty unless `a` is tall and has full rank. Where `a` or `b` is not
-/// on the host the rank is not known in time, so a tall `a` that lacks rank gives residuals of NaN.
+/// `b - a x`. The residuals are empty unless `a` is tall and has full rank. On the GPU, and under
+/// `grad` or `compile`, the rank is not known in time, so a tall `a` that lacks rank gives residuals
+/// of NaN.
 pub fn lstsq(a: &Array, b: &Array, rcond: Option<f64>) -> Result<[Array; 4]> {
     let (left, right) = (Tuple(a.shape()), Tuple(b.shape()));
     let fits = a.rank() == 2 && matches!(b.rank(), 1 | 2) && a.dim(0) == b.dim(0);
