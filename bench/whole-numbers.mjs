@@ -1,6 +1,7 @@
 // node bench/whole-numbers.mjs [BASELINE]
 // What the check for overflow costs int64 index arithmetic. It compares whole numbers, which are
 // checked, with the same arithmetic in the package whose index.js is BASELINE, or else with bigints.
+// A bigint takes some microseconds longer to pass, which shows in the eager rows for small arrays.
 import process from "node:process";
 import { pathToFileURL } from "node:url";
 import * as nd from "ndweb";
