@@ -129,13 +129,13 @@ impl Arguments {
     }
 
     /// Starts the call now, on the values as they are now.
-    pub fn start(mut self) -> Pending {
+    /// An error that is known at once is returned, and not left to the future.
+    pub fn start(mut self) -> Result<Pending> {
         let Body::Reading(body) = self.function.body else {
-            return ready(self.call()).boxed_local();
+            return Ok(ready(Ok(self.call()?)).boxed_local());
         };
-        if let Err(error) = self.replace_arrays(&Array::admitted) {
-            return ready(Err(error.in_function(self.function.short_name()))).boxed_local();
-        }
+        let name = self.function.short_name();
+        self.replace_arrays(&Array::admitted).map_err(|error| error.in_function(name))?;
         let context = self.context(false);
         let mut work = async move {
             let out = self.take_out()?;
@@ -146,10 +146,11 @@ impl Arguments {
         let mut work = poll_fn(move |task| context.enter(|| work.poll_unpin(task)))
             .map(move |result| result.map_err(|error| error.in_function(context.function)))
             .boxed_local();
-        match poll_once(work.as_mut()) {
-            Some(result) => ready(result).boxed_local(),
+        // Only once: a second poll would start a download before others could join it.
+        Ok(match poll_once(work.as_mut()) {
+            Some(result) => ready(Ok(result?)).boxed_local(),
             None => work,
-        }
+        })
     }
 }
 

@@ -20,7 +20,7 @@ mod wrapper;
 
 use crate::api::{self, Function, Pending};
 use crate::error::{Error, Result};
-use crate::runtime::{Context, poll_once};
+use crate::runtime::Context;
 use crate::value::{Form, Value};
 use decode::Decoder;
 use encode::encode;
@@ -80,13 +80,10 @@ impl Invocation {
         Ok(result)
     }
 
-    fn later(&mut self, values: &JsValue) -> Pending {
-        let mut started = || {
-            let pending = self.bind(values)?.start();
-            self.decoder.write_back().map_err(|error| self.named(error))?;
-            Ok(pending)
-        };
-        started().unwrap_or_else(|error| ready(Err(error)).boxed_local())
+    fn later(&mut self, values: &JsValue) -> Result<Pending> {
+        let pending = self.bind(values)?.start()?;
+        self.decoder.write_back().map_err(|error| self.named(error))?;
+        Ok(pending)
     }
 
     fn result(self, value: Value) -> Result<JsValue> {
@@ -107,13 +104,11 @@ pub fn call(id: usize, values: &JsValue, sync: bool) -> Result<JsValue, Thrown> 
     if sync || !call.function.is_reading() {
         return call.now(values).and_then(|value| call.result(value)).map_err(Thrown);
     }
-    let mut pending = call.later(values);
-    match poll_once(pending.as_mut()) {
+    let pending = match call.later(values) {
+        Ok(pending) => pending,
         // An error that is made now has the caller's line in its stack, even if nothing awaits it.
-        Some(Err(error)) => return Ok(Promise::reject(&JsValue::from(Thrown(error))).into()),
-        Some(result) => pending = ready(result).boxed_local(),
-        None => {}
-    }
+        Err(error) => return Ok(Promise::reject(&JsValue::from(Thrown(error))).into()),
+    };
     Ok(promise(pending.map(move |value| call.result(value?)).boxed_local()).into())
 }
 
@@ -140,7 +135,7 @@ fn read_arrays(value: Value) -> Pending {
 /// Calls a function for `ndweb/wasm`: typed arrays in, a promise of records out.
 #[wasm_bindgen(js_name = callTyped)]
 pub fn call_typed(id: usize, values: JsValue) -> Promise {
-    let pending = Invocation::new(id, &values).map(|mut call| call.later(&values));
+    let pending = Invocation::new(id, &values).and_then(|mut call| call.later(&values));
     promise(Box::pin(async move { encode(read_arrays(pending?.await?).await?) }))
 }
 
