@@ -1,7 +1,7 @@
 //! Solutions and determinants of stacks of square float64 or complex128 matrices, from their LU
 //! factors. Each has a vjp of its own: that of the factors costs more, and fails at a zero pivot.
 
-use super::primitives::nonzero;
+use super::primitives::{coefficients_cotangent, nonzero};
 use super::{Array, Spec, run_on_host, select, with_vjp};
 use crate::cpu::{self, Input, Output};
 use crate::dtype::{DType, Scalar};
@@ -11,12 +11,13 @@ use crate::scalar::Op;
 use std::slice::from_ref;
 
 impl Array {
-    /// `x` with `self x = b`. Both have one dtype, and these leading axes broadcast to `b`'s.
+    /// `x` with `self x = b`. Both have one dtype and as many leading axes, and these broadcast to
+    /// those of `b`, which is a stack of matrices or of vectors.
     pub fn solve(&self, b: &Self) -> Result<Self> {
         let [mut packed, mut permutation] = self.lu()?;
-        let rows = &b.shape()[..b.rank() - 1];
+        let rows = &b.shape()[..permutation.rank()];
         if permutation.shape() != rows {
-            packed = packed.broadcast_to(&b.shape_with(b.rank() - 1, b.dim(b.rank() - 2)))?;
+            packed = packed.broadcast_to(&[rows, &[self.dim(rows.len())]].concat())?;
             permutation = permutation.broadcast_to(rows)?;
         }
         let x = packed.lu_solve(&permutation, b)?;
@@ -54,7 +55,7 @@ impl Array {
 fn solve_vjp(call: &Pullback) -> Result<Cotangents> {
     let y = call.inputs[0].transposed()?.solve(&call.cotangent(0)?)?;
     call.each(&|input, _| match input {
-        0 => y.matmul(&call.outputs[0].transposed()?)?.unary(Op::Negative),
+        0 => coefficients_cotangent(&call.inputs[0], &call.outputs[0], &y),
         _ => Ok(y.clone()),
     })
 }
@@ -82,7 +83,8 @@ fn as_matrices(numbers: &Array) -> Result<Array> {
 /// The transposed inverse of each matrix, times its factor. It eliminates in the order of `det`,
 /// so that the rounding error of a tiny pivot cancels.
 fn scaled_inverse(matrices: &Array, factors: &Array) -> Result<Array> {
-    matrices.solve(&matrices.identity_like()?.mul(as_matrices(factors)?)?)?.transposed()
+    let scaled = matrices.identity_like()?.mul(as_matrices(factors)?)?;
+    matrices.solve(&scaled)?.transposed()
 }
 
 /// Cofactors are linear along a change of rank one. So those of a singular matrix are the mean of

@@ -35,6 +35,7 @@ pub use marks::{After, with_vjp};
 pub use movement::Movement;
 pub use require::check_where;
 pub use scatter::Scatter;
+pub(super) use triangular_solve::coefficients_cotangent;
 
 use crate::error::Result;
 use crate::fail;

@@ -18,9 +18,10 @@ struct TriangularSolve(Triangle);
 impl Primitive for TriangularSolve {
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
         let (a, b) = (inputs[0], inputs[1]);
-        let rows = &b.shape[..b.shape.len() - 1];
+        let rows = &a.shape[..a.shape.len() - 1];
         debug_assert!(a.dtype == b.dtype && a.dtype.real() == DType::Float64);
-        debug_assert!(a.shape == [rows, &rows[rows.len() - 1..]].concat());
+        debug_assert!(a.shape.last() == rows.last());
+        debug_assert!(b.shape.starts_with(rows) && b.shape.len() <= a.shape.len());
         debug_assert!(inputs[2..].iter().all(|p| p.shape == rows && p.dtype == DType::Int32));
         Ok(vec![b.clone()])
     }
@@ -37,12 +38,11 @@ impl Primitive for TriangularSolve {
         Cost::UNFUSED
     }
 
-    /// From `t dx = db - dt x`.
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         let (a, x) = (&call.inputs[0], &call.outputs[0]);
         let y = a.transposed()?.triangular_solve(self.0.transposed(), &call.cotangent(0)?)?;
         call.each(&|input, _| match (input, call.inputs.get(2)) {
-            (0, _) => y.matmul(&x.transposed()?)?.unary(Op::Negative)?.masked(self.0),
+            (0, _) => coefficients_cotangent(a, x, &y)?.masked(self.0),
             (_, Some(permutation)) => y.unpermuted_rows(permutation),
             (_, None) => Ok(y.clone()),
         })
@@ -57,9 +57,15 @@ impl Primitive for TriangularSolve {
     }
 }
 
+/// The cotangent of `a` in `a x = b`, where `y` is that of `b`. It follows from `a dx = db - da x`.
+pub fn coefficients_cotangent(a: &Array, x: &Array, y: &Array) -> Result<Array> {
+    let as_columns = |x: &Array| x.insert_axes(x.rank(), a.rank() - x.rank());
+    as_columns(y)?.matmul(&as_columns(x)?.transposed()?)?.unary(Op::Negative)
+}
+
 impl Array {
-    /// `x` with `t x = b`, where `t` is a triangle of each of these square matrices. Both stacks
-    /// have the same leading axes, and are float64 or complex128.
+    /// `x` with `t x = b`, where `t` is a triangle of each of these square matrices. `b` is a stack
+    /// of matrices or vectors with the same leading axes. Both are float64 or complex128.
     pub fn triangular_solve(&self, triangle: Triangle, b: &Self) -> Result<Self> {
         apply_one(&TriangularSolve(triangle), &[self, b])
     }
@@ -79,9 +85,10 @@ impl Array {
         select(&larger.binary(op, smaller)?, self, 0)
     }
 
-    /// The matrices `a` for which `a[permutation]` gives these.
+    /// The matrices or vectors `a` for which `a[permutation]` gives these.
     pub(super) fn unpermuted_rows(&self, permutation: &Self) -> Result<Self> {
-        let inverse = permutation.sorting_order()?.insert_axes(permutation.rank(), 1)?;
-        self.along(self.rank() - 2)?.gather(&[inverse], IndexMode::Clip)
+        let rank = permutation.rank();
+        let inverse = permutation.sorting_order()?.insert_axes(rank, self.rank() - rank)?;
+        self.along(rank - 1)?.gather(&[inverse], IndexMode::Clip)
     }
 }

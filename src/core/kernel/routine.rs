@@ -50,8 +50,9 @@ pub enum Routine {
     /// ones, below it. The second is the int32 permutation `[..., m]`: `a[permutation] = l u`.
     Lu,
     /// `x` with `t x = b`, where `t` is a triangle of the first input, `[..., n, n]`, and `b` is the
-    /// second, `[..., n, r]`. A third, a permutation as `Lu` gives it, makes that `b[permutation]`.
-    /// All have the same leading axes, with dtypes as for `Lu`. A zero on the diagonal is an error.
+    /// second, `[..., n, r]` or `[..., n]`. A third, a permutation as `Lu` gives it, makes that
+    /// `b[permutation]`. All have the same leading axes, with dtypes as for `Lu`. A zero on the
+    /// diagonal is an error.
     TriangularSolve(Triangle),
     /// Runs on the CPU whatever the device.
     Host(Rc<HostFunction>),

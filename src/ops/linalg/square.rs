@@ -3,8 +3,8 @@
 use super::{Stack, result_dtype};
 use crate::array::Array;
 use crate::dtype::DType;
+use crate::ensure;
 use crate::error::Result;
-use crate::fail;
 use crate::layout::{Tuple, broadcast_shapes};
 use crate::ops::creation::eye;
 use crate::ops::product::matmul;
@@ -14,17 +14,14 @@ use crate::ops::product::matmul;
 /// `x` with `a x = b`, where `b` is one vector or a stack of matrices.
 pub fn solve(a: &Array, b: &Array) -> Result<Array> {
     let (left, dtype) = (Stack::square(a)?, result_dtype(a)?.promote(result_dtype(b)?));
-    let matrices = b.insert_axes(b.rank(), usize::from(b.rank() == 1))?;
-    let right = Stack::of(&matrices).ok().filter(|right| right.rows == left.rows);
-    let Some(right) = right else {
-        fail!(Value, "shapes {} and {} do not fit", Tuple(a.shape()), Tuple(b.shape()));
-    };
-    let (batch, shape) =
-        (broadcast_shapes(&[left.batch, right.batch])?, [left.rows, right.columns]);
-    let constants = matrices.broadcast_to(&[&batch[..], &shape].concat())?;
-    let double = dtype.promote(DType::Float64);
-    let x = a.cast(double)?.solve(&constants.cast(double)?)?.cast(dtype)?;
-    if b.rank() == 1 { x.reshape(&x.shape()[..x.rank() - 1]) } else { Ok(x) }
+    let (b_batch, b_own) = b.shape().split_at(b.rank().saturating_sub(2));
+    let (a_shape, b_shape) = (Tuple(a.shape()), Tuple(b.shape()));
+    ensure!(b_own.first() == Some(&left.rows), Value, "shapes {a_shape} and {b_shape} do not fit");
+    let (batch, double) =
+        (broadcast_shapes(&[left.batch, b_batch])?, dtype.promote(DType::Float64));
+    let constants = b.cast(double)?.broadcast_to(&[&batch, b_own].concat())?;
+    let coefficients = a.cast(double)?.with_rank(batch.len() + 2)?;
+    coefficients.solve(&constants)?.cast(dtype)
 }
 
 /// `linalg.inv(a)`

@@ -9,22 +9,25 @@ use crate::kernel::Triangle;
 use num_complex::Complex64 as Z;
 
 pub fn triangular_solve(triangle: Triangle, inputs: &[Input], output: &mut Output) -> Result<()> {
-    for index in 0..stack_count(&inputs[0]) {
-        let (a, b) = (Source::new(&inputs[0], index), Source::new(&inputs[1], index));
-        let x = &mut output.elements_mut()[index * b.values.len()..][..b.values.len()];
+    let count = stack_count(&inputs[0]);
+    for index in 0..count {
+        let (a, all) = (Source::new(&inputs[0], index), inputs[1].elements::<f64>());
+        let size = all.len() / count;
+        let b = &all[index * size..][..size];
+        let x = &mut output.elements_mut()[index * size..][..size];
+        let width = size.checked_div(a.rows).unwrap_or(0);
         match inputs.get(2) {
-            Some(order) => take_rows(b, &order.elements()[index * b.rows..][..b.rows], x),
-            None => x.copy_from_slice(b.values),
+            Some(order) => take_rows(b, &order.elements()[index * a.rows..][..a.rows], x, width),
+            None => x.copy_from_slice(b),
         }
-        substitute(triangle, a, x, b.columns * b.parts)?;
+        substitute(triangle, a, x, width)?;
     }
     Ok(())
 }
 
-fn take_rows(source: Source, permutation: &[i32], target: &mut [f64]) {
-    let width = source.columns * source.parts;
+fn take_rows(source: &[f64], permutation: &[i32], target: &mut [f64], width: usize) {
     for (to, &from) in permutation.iter().enumerate() {
-        let row = &source.values[from as usize * width..][..width];
+        let row = &source[from as usize * width..][..width];
         target[to * width..][..width].copy_from_slice(row);
     }
 }
