@@ -19,11 +19,12 @@ export interface Subscripts<Instance> {
 const SUBSCRIPT = /^$|^[-\d\s.:[]|[,(]|^(null|undefined|true|false|NaN|Infinity)$|^lazy /;
 
 function refuseWrite(className: string, receiver: object, key: PropertyKey, value: unknown): void {
-  // An app may still add to a class, or replace one of its methods.
-  if (!Object.hasOwn(receiver, "constructor")) {
+  // Each instance is frozen once it is made. An app may still add to a class, and a transpiled
+  // constructor assigns its fields.
+  if (!Object.isExtensible(receiver)) {
     throw new TypeError(`the property '${String(key)}' of ${className} cannot be assigned`);
   }
-  Object.defineProperty(receiver, key, { value, writable: true, configurable: true });
+  Object.defineProperty(receiver, key, { value, writable: true, enumerable: true, configurable: true });
 }
 
 /** Gives each member a setter that throws. A member that is merely read-only would ignore a write in sloppy mode. */
@@ -49,7 +50,7 @@ function noSubscripts(className: string): Pick<Subscripts<unknown>, "get" | "set
 }
 
 /**
- * Refuses every write to an instance, and sends subscripts to `own`. The proxy that does so
+ * Refuses every write to a frozen instance, and sends subscripts to `own`. The proxy that does so
  * ends the chain of prototypes, so only an access that finds no member pays for it. `className` is
  * for messages, as in "an NDArray".
  */
