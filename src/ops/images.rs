@@ -72,5 +72,5 @@ pub async fn to_image_data(object: &Array) -> Result<Pixels> {
         rgba.slice(2, 0, image.dim(2).max(3))?.assign(&levels(image)?).map(|()| rgba.read())
     };
     // Values on the host would go to the GPU only to come back.
-    beside(&[&image], rgba)?.await.map(Pixels)
+    beside(&[image], rgba)?.await.map(Pixels)
 }

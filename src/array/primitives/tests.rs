@@ -20,6 +20,10 @@ const SEEDS: u64 = 4;
 
 type Function = fn(&[Array]) -> Result<Vec<Array>>;
 
+type ApplyCond = dyn Fn(&Cond, &[Array]) -> Result<Vec<Array>>;
+/// Takes a case, its operands, the generator's state and a name for the draw.
+type Check<'a> = dyn FnMut(&Case, &[Array], &mut u64, &str) -> Result<()> + 'a;
+
 struct Case {
     text: &'static str,
     shapes: &'static [&'static [usize]],
@@ -158,11 +162,7 @@ fn copied_on_host(x: &Array) -> Result<Vec<Array>> {
 }
 
 /// A `cond` on the sign of `y`, as `apply` makes it of its inputs.
-fn choice(
-    x: &Array,
-    y: &Array,
-    apply: &dyn Fn(&Cond, &[Array]) -> Result<Vec<Array>>,
-) -> Result<Vec<Array>> {
+fn choice(x: &Array, y: &Array, apply: &ApplyCond) -> Result<Vec<Array>> {
     let specs = [x.spec(), y.spec()];
     let then = Subgraph::trace(&specs, &mut |own| Ok(vec![own[0].mul(&own[1])?, own[1].clone()]))?;
     let otherwise =
@@ -185,7 +185,7 @@ fn random(state: &mut u64, shape: &[Dim], dtype: DType) -> Array {
     Array::from_slice(&Vec::from_iter((0..count).map(|_| next())), shape, dtype).unwrap()
 }
 
-fn for_each_draw(check: &mut dyn FnMut(&Case, &[Array], &mut u64, &str) -> Result<()>) {
+fn for_each_draw(check: &mut Check) {
     for case in cases() {
         for (&dtype, seed) in
             case.dtypes.iter().flat_map(|dtype| (0..SEEDS).map(move |seed| (dtype, seed)))
