@@ -31,10 +31,16 @@ function hasPrivateMembers(prototype: object | null): boolean {
   return privacy.get(prototype) as boolean;
 }
 
-/** A bound function, or an arrow function that uses `this`, would still act on the original. */
-function isTiedToInstance(member: unknown): boolean {
+const isArrow = (fn: unknown): boolean => /^(?:\(|[\w$]+\s*=>)/.test(sourceOf(fn));
+const mentionsThis = (fn: unknown): boolean => /\bthis\b/.test(sourceOf(fn));
+
+/** Whether a function uses the object that it is called on. */
+export const isMethod = (fn: unknown): boolean => mentionsThis(fn) && !isArrow(fn);
+
+/** A bound function, or an arrow function that uses `this`, acts on one object however it is called. */
+export function isTiedToInstance(member: unknown): boolean {
   if (typeof member !== "function" || Object.hasOwn(member, "prototype")) return false;
-  return member.name.startsWith("bound ") || /^(?:\(|[\w$]+\s*=>)[^]*\bthis\b/.test(sourceOf(member));
+  return member.name.startsWith("bound ") || (isArrow(member) && mentionsThis(member));
 }
 
 /** Why no copy of an instance can stand for it, if that is so. */
@@ -59,7 +65,7 @@ export function isContainer(value: unknown): boolean {
   throw new TypeError(`an instance of ${name} cannot be rebuilt around other arrays, as ${obstacle}`);
 }
 
-const isMap = (container: Container): container is Map<unknown, unknown> => tagOf(container) === "Map";
+export const isMap = (container: Container): container is Map<unknown, unknown> => tagOf(container) === "Map";
 
 /** The key of a property of a `Map`, which must not be taken for the key of an entry. */
 const propertyKeys = new Map<PropertyKey, { property: PropertyKey }>();

@@ -1,4 +1,4 @@
-import { isContainer } from "./containers.js";
+import { entriesOf, isContainer, setEntry } from "./containers.js";
 import { compute, to_ndarray } from "./dispatch.js";
 import { TypeError, ValueError } from "./errors.js";
 import type { NDArray } from "./ndarray.js";
@@ -61,6 +61,26 @@ function watchedTree(transform: string, args: unknown[]): Tree {
   return { ...tree, leaves: tree.leaves.map((leaf) => (ownerOf(leaf) ? to_ndarray(leaf) : leaf)) };
 }
 
+/**
+ * Runs `body` while the arrays of the original tree are out of reach. A function among its members
+ * may have captured the original, and the gradient of what it reads there would be lost.
+ */
+function hidingOriginals<Result>(transform: string, { containers, holdsFunction }: Tree, body: () => Result): Result {
+  if (!holdsFunction) return body();
+  const refuse = (): never => {
+    throw new TypeError(`${transform}: an array was read from the original object, which has no gradient; use a method, or the argument`);
+  };
+  const hidden = new Proxy({}, { get: refuse, getPrototypeOf: refuse });
+  const open = [...new Set(containers)].filter((container) => !Object.isFrozen(container));
+  const places = open.flatMap((container) => entriesOf(container).flatMap(([key, array]) => (isArray(array) ? [{ container, key, array }] : [])));
+  try {
+    for (const { container, key } of places) setEntry(container, key, hidden);
+    return body();
+  } finally {
+    for (const { container, key, array } of places) setEntry(container, key, array);
+  }
+}
+
 /** Traces `fn` with the arguments at `positions` watched. */
 function record(
   transform: string,
@@ -71,7 +91,8 @@ function record(
   const inputs = watchedTree(transform, positions.map((position) => args[position]));
   const tape = new Tape(inputs.leaves);
   try {
-    const { result } = trace(transform, fn, () => {
+    const guarded = (...own: never[]): unknown => hidingOriginals(transform, inputs, () => fn(...own));
+    const { result } = trace(transform, guarded, () => {
       const all = detached(args.map((value, position) => (positions.includes(position) ? null : value)));
       const own = inputs.build(tape.inputs()) as unknown[];
       positions.forEach((position, at) => (all[position] = own[at]));

@@ -1,14 +1,15 @@
 // Traces a function once for each kind of call, and makes its programs do all that it does.
-import { type Container, isContainer } from "./containers.js";
+import { type Container, type Entry, entriesOf, isContainer, isMap, isMethod, isPlainContainer, isTiedToInstance } from "./containers.js";
 import { compute, infer_backend } from "./dispatch.js";
 import { asarray, broadcast_to } from "./generated/functions.js";
 import { checkLoaded } from "./module.js";
 import { type Mutation, replay, watch } from "./mutations.js";
-import { NDArray } from "./ndarray.js";
+import { NDArray, handles } from "./ndarray.js";
 import { Generator, lendingStates } from "./random.js";
 import { type Implementation, ownerOf, ownersIn } from "./registry.js";
 import { sweeping, track } from "./scope.js";
 import { Size } from "./size.js";
+import { markTyped } from "./subscripts.js";
 import { type AnyFunction, callTraced, checkFunction, isTracing, keepOnly, tracing } from "./tracing.js";
 import { type Tree, flatten, isArray } from "./tree.js";
 import type { ArrayRecord, Target, TypedArray } from "./types.js";
@@ -16,6 +17,8 @@ import * as wasm from "./wasm/ndweb.js";
 
 /** How many programs each function under `jit` keeps. */
 const CACHE_SIZE = 32;
+/** After this many traces in a row that no program can stand for, a function is traced no more. */
+const FUTILE_TRACES = 3;
 
 /** A typed array or a record serves for an array. */
 type Jitted<Args extends unknown[], Result> = (...args: { [At in keyof Args]: Args[At] extends NDArray ? Target : Args[At] }) => Result;
@@ -26,6 +29,12 @@ interface Traced {
   states: TypedArray[];
   /** What the function assigns to the containers among its arguments. */
   mutations: Mutation[];
+  /** For each mutation, the position of the leaf that it sets, or -1 for any other value. */
+  moves: number[];
+  /** The fields of the function's own object whose arrays it captured. */
+  fields: Entry[];
+  /** Whether it reached, past the copies that it was given, something that changes between calls. */
+  isFutile: boolean;
   /** Builds its result, followed by the values that it assigns. */
   build: Tree["build"];
   /** For each leaf of those, its position among the containers, or -1 for the next array. */
@@ -39,18 +48,43 @@ function opens(value: unknown): boolean {
   return !(value instanceof Generator || value instanceof Size || ownerOf(value)) && isContainer(value);
 }
 
-function traceFunction(fn: AnyFunction, inputs: Tree): Traced {
+function flattenArguments(args: unknown[]): Tree {
+  return flatten(args, isArray, opens, () => true);
+}
+
+/** A result that holds no array, and may be a constant that the caller knows by its identity. */
+function isConstant(value: unknown): boolean {
+  return Object.isFrozen(value) || !(isPlainContainer(value) || isMap(value as Container));
+}
+
+const isLiveArray = (value: unknown): boolean => value instanceof NDArray && handles.handleOf(value) >= 0;
+
+/** `owner` is the object that `fn` is tied to, if that is known. */
+function traceFunction(fn: AnyFunction, inputs: Tree, owner: object | undefined): Traced {
   let traced: Traced | undefined;
   const record = (): void => {
     const containers: Container[] = [];
-    const args = inputs.build(wasm.enterJit(inputs.leaves), containers);
-    const changes = watch(containers);
-    const [result, states] = lendingStates(() => callTraced("jit", fn, args));
-    const { mutations, values } = changes();
-    const positions = new Map<unknown, number>(containers.map((container, position) => [container, position]));
-    const { leaves, build } = flatten([result, ...values], (value) => positions.has(value) || isArray(value), opens);
-    const program = new wasm.Jitted(leaves.filter((leaf) => !positions.has(leaf)));
-    traced = { program, states, mutations, build, sources: leaves.map((leaf) => positions.get(leaf) ?? -1), survivors: [] };
+    const standIns: NDArray[] = wasm.enterJit(inputs.leaves);
+    markTyped(standIns, inputs.leaves);
+    const args = inputs.build(standIns, containers);
+    const [given, own] = [watch(containers), watch(owner ? [owner] : [])];
+    try {
+      const [result, states] = lendingStates(() => callTraced("jit", fn, args));
+      const { mutations, values } = given.changes();
+      const places = new Map<unknown, number>(standIns.map((standIn, position) => [standIn, position]));
+      const moves = values.map((value) => places.get(value) ?? -1);
+      const positions = new Map<unknown, number>(containers.map((container, position) => [container, position]));
+      const outputs = [result, ...values.map((value, at) => (moves[at] < 0 ? value : undefined))];
+      const { leaves, build } = flatten(outputs, (value) => positions.has(value) || isArray(value), opens, isConstant);
+      const program = new wasm.Jitted(leaves.filter((leaf) => !positions.has(leaf)));
+      const sources = leaves.map((leaf) => positions.get(leaf) ?? -1);
+      const isFutile = own.changes().mutations.length > 0;
+      traced = { program, states, mutations, moves, fields: [], isFutile, build, sources, survivors: [] };
+    } finally {
+      // Some of these are the caller's own, and must not keep traced arrays.
+      given.undo();
+      own.undo();
+    }
   };
   sweeping(
     () => tracing(record),
@@ -59,7 +93,21 @@ function traceFunction(fn: AnyFunction, inputs: Tree): Traced {
       if (traced) traced.survivors = survivors;
     },
   );
-  return traced as Traced;
+  return withCaptures(traced as Traced, inputs, owner);
+}
+
+/** Notes where a captured array may have come through an object, whose field can be assigned anew. */
+function withCaptures(traced: Traced, inputs: Tree, owner: object | undefined): Traced {
+  const captures = (arrays: unknown[]): boolean[] => traced.program.captures(arrays);
+  const fields = owner ? entriesOf(owner).filter(([, value]) => isLiveArray(value)) : [];
+  const isCaptured = captures(fields.map(([, array]) => array));
+  const mayBypassCopies = traced.mutations.length > 0 || inputs.holdsFunction;
+  const members = mayBypassCopies ? inputs.containers.slice(0, -1).flatMap(entriesOf).map(([, member]) => member) : [];
+  return {
+    ...traced,
+    fields: fields.filter((_, at) => isCaptured[at]),
+    isFutile: traced.isFutile || captures(members.filter(isLiveArray)).includes(true),
+  };
 }
 
 function retire({ program, survivors }: Traced): void {
@@ -68,22 +116,19 @@ function retire({ program, survivors }: Traced): void {
 }
 
 /** Calls `fn` with no program. It expects `NDArray`s, and a write to a copy would be lost. */
-function callDirectly(fn: AnyFunction, args: unknown[], inputs = flatten(args, isArray, opens)): unknown {
+function callDirectly(fn: AnyFunction, args: unknown[], inputs = flattenArguments(args)): unknown {
   if (inputs.leaves.every((leaf) => leaf instanceof NDArray)) return callTraced("jit", fn, args);
   const readOnly = (array: NDArray): NDArray => broadcast_to(array, array.shape);
   const arrays = inputs.leaves.map((leaf) => (leaf instanceof NDArray ? leaf : readOnly(asarray(leaf as Target))));
+  markTyped(arrays, inputs.leaves);
   const containers: Container[] = [];
   const own = inputs.build(arrays, containers);
-  const changes = watch(containers);
+  const given = watch(containers);
   const result = callTraced("jit", fn, own);
-  const { mutations, values } = changes();
-  replay(inputs.containers, mutations, values);
+  const { mutations, values } = given.changes();
+  const originals = new Map<unknown, unknown>(arrays.map((array, at) => [array, inputs.leaves[at]]));
+  replay(inputs.containers, { mutations, values: values.map((value) => originals.get(value) ?? value) });
   return result;
-}
-
-/** Whether a container that is assigned to occurs twice, where the trace saw two containers. */
-function mutatesShared({ mutations }: Traced, { containers }: Tree): boolean {
-  return mutations.length > 0 && new Set(containers).size < containers.length;
 }
 
 /** Whether two typed arrays among the leaves share memory, which the crate's copies of them do not. */
@@ -98,32 +143,51 @@ function sharesMemory(leaves: unknown[]): boolean {
  * A function that does what `fn` does, in fused kernels: it gives the same results, makes the same
  * writes, reads captured arrays at each call and draws fresh random numbers. `fn` is traced once for
  * each combination of the arrays' shapes and dtypes and of the other arguments' values. Arguments
- * and results may be nested lists, objects, maps and instances of classes.
+ * and results may be nested lists, objects, maps and instances of classes. A method's `this` is one
+ * more argument.
  */
 export function jit<Args extends NDArray[], Result>(fn: (...args: Args) => Result): Jitted<Args, Result>;
 export function jit<Args extends unknown[], Result>(fn: (...args: Args) => Result): Jitted<Args, Result>;
 export function jit(fn: AnyFunction): AnyFunction {
   checkFunction("jit", fn);
+  if (!isMethod(fn)) return jitFunction(fn);
+  const jitted = jitFunction((self: unknown, ...args: unknown[]): unknown => Reflect.apply(fn, self, args));
+  return function (this: unknown, ...args: unknown[]): unknown {
+    return jitted(this, ...args);
+  };
+}
+
+function jitFunction(fn: AnyFunction): (...args: unknown[]) => unknown {
+  const isTied = isTiedToInstance(fn);
   /** In the order of their last use. */
   const cache = new Map<string, Traced>();
+  let futileTraces = 0;
 
-  function run(key: string, args: unknown[], inputs: Tree): unknown {
+  function run(key: string, args: unknown[], inputs: Tree, owner: object | undefined): unknown {
+    if (cache.get(key)?.fields.some(([name, array]) => owner && Reflect.get(owner, name as PropertyKey) !== array)) forget(key);
     const known = cache.get(key);
-    const traced = known ?? traceFunction(fn, inputs);
+    if (!known && futileTraces >= FUTILE_TRACES) return callDirectly(fn, args, inputs);
+    const traced = known ?? traceFunction(fn, inputs, owner);
+    if (!known) futileTraces = traced.isFutile ? futileTraces + 1 : 0;
+    if (traced.isFutile) {
+      retire(traced);
+      return callDirectly(fn, args, inputs);
+    }
     cache.delete(key);
     cache.set(key, traced);
     if (cache.size > CACHE_SIZE) forget(cache.keys().next().value as string);
-    if (mutatesShared(traced, inputs) || (sharesMemory(inputs.leaves) && traced.program.writes())) return callDirectly(fn, args, inputs);
+    if (sharesMemory(inputs.leaves) && traced.program.writes()) return callDirectly(fn, args, inputs);
     const outcome: NDArray[] | "stale" | "unforeseen" = traced.program.call([...inputs.leaves, ...traced.states], !known);
     if (outcome === "unforeseen") return callDirectly(fn, args, inputs);
     if (outcome === "stale") {
       forget(key);
-      return run(key, args, inputs);
+      return run(key, args, inputs, owner);
     }
     let next = 0;
     const leaves = traced.sources.map((position) => (position < 0 ? outcome[next++] : inputs.containers[position]));
     const [result, ...values] = traced.build(leaves) as unknown[];
-    replay(inputs.containers, traced.mutations, values);
+    const { mutations, moves } = traced;
+    replay(inputs.containers, { mutations, values: moves.map((move, at) => (move < 0 ? values[at] : inputs.leaves[move])) });
     return result;
   }
 
@@ -133,16 +197,18 @@ export function jit(fn: AnyFunction): AnyFunction {
     retire(traced);
   }
 
-  return function jitted(...args: unknown[]): unknown {
+  return function jitted(this: unknown, ...args: unknown[]): unknown {
     checkLoaded();
     if (ownersIn(args)) {
       // Another backend's work is not ndweb's to fuse.
       return infer_backend(args) === "ndweb" ? compute("jit", jitted as Implementation, args) : fn(...(args as never[]));
     }
     if (isTracing()) return callDirectly(fn, args);
-    const inputs = flatten(args, isArray, opens);
+    const inputs = flattenArguments(args);
     const specs = wasm.signature(inputs.leaves);
-    if (specs !== undefined) return run(specs + inputs.structure + inputs.order, args, inputs);
+    // A class's field is called on the instance that its arrow function is tied to.
+    const owner = isTied && typeof this === "object" && this !== null && !isMap(this) ? this : undefined;
+    if (specs !== undefined) return run(specs + inputs.structure + inputs.order, args, inputs, owner);
     return tracing(() => {
       wasm.enterTrace(false);
       return callDirectly(fn, args, inputs);

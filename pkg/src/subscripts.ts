@@ -17,8 +17,26 @@ function keyOf(text: string): number | string {
   );
 }
 
+/** Arrays that stand, in a traced function, for typed arrays of integers. */
+const typedIntegers = new WeakSet<NDArray>();
+
+/** The elements of such a typed array are often flags, and in an `if` a 0-d array is always true. */
+export function markTyped(standIns: NDArray[], originals: unknown[]): void {
+  standIns.forEach((standIn, at) => {
+    if (ArrayBuffer.isView(originals[at]) && standIn.dtype.includes("int")) typedIntegers.add(standIn);
+  });
+}
+
+function read(array: NDArray, text: string): NDArray {
+  const key = keyOf(text);
+  if (typeof key === "number" && typedIntegers.has(array)) {
+    throw new TypeError(`in a traced function, [${key}] of a typed array is no number; use get(${key}), or pass a list`);
+  }
+  return array.__getitem__(key);
+}
+
 export const subscripts: Subscripts<NDArray> = {
-  get: (array, key) => array.__getitem__(keyOf(key)),
+  get: read,
   set: (array, key, value) => array.set(keyOf(key), value as Operand),
   isKey: sizes.isText,
   length({ shape }) {

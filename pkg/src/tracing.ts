@@ -4,6 +4,7 @@ import { TypeError } from "./errors.js";
 import { checkLoaded } from "./module.js";
 import { type NDArray, handles } from "./ndarray.js";
 import { sweeping, track } from "./scope.js";
+import { markTyped } from "./subscripts.js";
 import { flatten, isArray } from "./tree.js";
 import { detach, enterTrace, keepConstants, leaveTraces } from "./wasm/ndweb.js";
 
@@ -70,5 +71,7 @@ export function traceScope<Result>(body: () => Result): Result {
 /** The arguments with lazy arrays of their own, so that writes do not reach the caller's. */
 export function detached(args: readonly unknown[]): unknown[] {
   const { leaves, build } = flatten(args, isArray, isPlainContainer);
-  return build(detach(leaves)) as unknown[];
+  const standIns: NDArray[] = detach(leaves);
+  markTyped(standIns, leaves);
+  return build(standIns) as unknown[];
 }

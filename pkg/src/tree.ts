@@ -1,5 +1,5 @@
 // Takes nested containers apart into their arrays, and puts them together again.
-import { type Container, entriesOf, isContainer, isPlainContainer, isPlainObject, makerOf } from "./containers.js";
+import { type Container, entriesOf, isContainer, isMap, isPlainContainer, isPlainObject, makerOf } from "./containers.js";
 import { MemoryError, ValueError } from "./errors.js";
 import { NDArray } from "./ndarray.js";
 
@@ -13,6 +13,8 @@ export interface Tree {
   leaves: unknown[];
   /** Each container, after those inside it. */
   containers: Container[];
+  /** Whether a function is among the members. It may reach the original containers from a copy. */
+  holdsFunction: boolean;
   /** Equal for trees that differ only in their leaves and in the order of their keys. */
   structure: string;
   /** Equal for trees of one structure whose keys are in the same order. */
@@ -21,7 +23,7 @@ export interface Tree {
   build(leaves: readonly unknown[], made?: Container[]): unknown;
 }
 
-type Builder = Tree["build"];
+type Builder = (leaves: readonly unknown[], made: Container[]) => unknown;
 type Test = (value: unknown) => boolean;
 
 const identities = new WeakMap<object, number>();
@@ -77,8 +79,16 @@ function leafBuilder(position: number): Builder {
   return (leaves) => leaves[position];
 }
 
-function constantBuilder(value: unknown): Builder {
+function constantBuilder<Value>(value: Value): () => Value {
   return () => value;
+}
+
+function repeatBuilder(position: number): Builder {
+  return (_, made) => made[position];
+}
+
+function rootBuilder(build: Builder): Tree["build"] {
+  return (leaves, made = []) => build(leaves, made);
 }
 
 /** `members` are in the order of the leaves, and each knows its place among the keys. */
@@ -87,27 +97,47 @@ function containerBuilder(make: ReturnType<typeof makerOf>, members: [place: num
     const values: unknown[] = Array(members.length);
     for (const [place, build] of members) values[place] = build(leaves, made);
     const container = make(values);
-    made?.push(container);
+    made.push(container);
     return container;
   };
 }
 
-/** What is neither a leaf nor a container that `opens` is part of the structure. */
-export function flatten(root: unknown, isLeaf: Test = isArray, opens: Test = isContainer): Tree {
+/**
+ * What is neither a leaf nor a container that `opens` is part of the structure. With `isKept`, `===`
+ * holds in a rebuilt tree as far as it can: a container that occurs twice is built once, and one
+ * without leaves that `isKept` is not copied.
+ */
+export function flatten(root: unknown, isLeaf: Test = isArray, opens: Test = isContainer, isKept?: Test): Tree {
   const leaves: unknown[] = [];
   const containers: Container[] = [];
   const isBranch = (value: unknown): boolean => !isLeaf(value) && opens(value);
-  let [count, order] = [0, ""];
+  /** For each container, its position, and how many entries and leaves it stands for. */
+  const seen = isKept && new Map<unknown, [position: number, entries: number, leaves: number]>();
+  let [count, leafCount, order, holdsFunction] = [0, 0, "", false];
+
+  function addEntries(more: number): void {
+    if (count <= UNMEASURED_ENTRIES && count + more > UNMEASURED_ENTRIES) checkSize(root, isBranch);
+    count += more;
+  }
 
   function visit(value: unknown, depth: number): [string, Builder] {
-    if (isLeaf(value)) return ["*", leafBuilder(leaves.push(value) - 1)];
+    if (isLeaf(value)) {
+      leafCount++;
+      return ["*", leafBuilder(leaves.push(value) - 1)];
+    }
+    holdsFunction ||= typeof value === "function" && depth > 1;
     if (!opens(value)) return [describe(value), constantBuilder(value)];
     if (depth > MAX_DEPTH) tooDeep();
+    const earlier = seen?.get(value);
+    if (earlier) {
+      addEntries(earlier[1]);
+      leafCount += earlier[2];
+      return [`&${earlier[0]}`, repeatBuilder(earlier[0])];
+    }
     const container = value as Container;
     const isList = Array.isArray(container);
-    const before = count;
-    count += 1 + (isList ? container.length : 0);
-    if (before <= UNMEASURED_ENTRIES && count > UNMEASURED_ENTRIES) checkSize(root, isBranch);
+    const [entriesBefore, leavesBefore] = [count, leafCount];
+    addEntries(1 + (isList ? container.length : 0));
 
     const entries = entriesOf(container);
     const members = entries.map(([key, member], place) => ({ label: isList ? "" : `${describe(key)}:`, member, place }));
@@ -117,13 +147,18 @@ export function flatten(root: unknown, isLeaf: Test = isArray, opens: Test = isC
       order += `${members.map(({ place }) => place)};`;
     }
     const parts = members.map(({ member }) => visit(member, depth + 1));
+    seen?.set(container, [containers.length, count - entriesBefore, leafCount - leavesBefore]);
     containers.push(container);
     const text = members.map(({ label }, at) => label + parts[at][0]);
-    const kind = isPlainContainer(container) ? "" : container.constructor?.name + describe(Object.getPrototypeOf(container));
-    const build = containerBuilder(makerOf(container, entries), members.map(({ place }, at) => [place, parts[at][1]]));
+    const keeps = leafCount === leavesBefore && depth > 0 && isKept?.(container);
+    // Two instances may differ in nothing but their identity, as the members of an enum do.
+    const identity = (): unknown => (keeps && !isMap(container) ? container : Object.getPrototypeOf(container));
+    const kind = isPlainContainer(container) ? "" : container.constructor?.name + describe(identity());
+    const make = keeps ? constantBuilder(container) : makerOf(container, entries);
+    const build = containerBuilder(make, members.map(({ place }, at) => [place, parts[at][1]]));
     return [isList ? `${kind}[${text}]` : `${kind}{${text}}`, build];
   }
 
   const [structure, build] = visit(root, 0);
-  return { leaves, containers, structure, order, build };
+  return { leaves, containers, holdsFunction, structure, order, build: rootBuilder(build) };
 }

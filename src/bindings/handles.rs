@@ -43,7 +43,7 @@ pub fn get(handle: usize) -> Result<Array> {
         *last_use = table.time;
         Some(array.clone())
     });
-    array.ok_or_else(|| error!(Value, "the array has been disposed"))
+    array.ok_or_else(|| error!(Value, "the array has been disposed: by dispose(), by a scope, or by the end of a trace that did not return it"))
 }
 
 /// Frees a handle, whose number the next array may get.

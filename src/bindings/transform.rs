@@ -151,6 +151,12 @@ impl JittedHandle {
         Ok(encode(kept.collect::<Vec<_>>().into())?)
     }
 
+    /// For each array, whether the function reached it other than as an argument.
+    pub fn captures(&self, list: &JsValue) -> Result<JsValue, Thrown> {
+        let captured = arrays(list)?.into_iter().map(|array| self.jitted.captures(&array));
+        Ok(encode(captured.collect::<Vec<_>>().into())?)
+    }
+
     /// Whether the function writes to an argument.
     pub fn writes(&self) -> bool {
         self.jitted.writes_to_argument()

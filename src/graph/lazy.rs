@@ -29,8 +29,17 @@ struct Base {
     stored: OnceCell<View>,
     /// Those of the program whose trace the array has outlived.
     guards: OnceCell<Guards>,
-    /// Whether a view was chosen over a copy on the assumption that the base is contiguous.
-    is_assumed_contiguous: Cell<bool>,
+    reliance: Cell<Reliance>,
+}
+
+/// What was decided on the assumption that a base is contiguous.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reliance {
+    Nothing,
+    /// A reshape is a view, which matters if the base is written or returned.
+    View,
+    /// A reshape may be a copy, whose own fate is not followed.
+    Copy,
 }
 
 /// The movements that lead from a base to a view of it, apart from any graph.
@@ -110,8 +119,8 @@ impl Lazy {
         self.base.value.borrow().node.availability.max(self.memo.borrow().1.node.availability)
     }
 
-    pub fn is_assumed_contiguous(&self) -> bool {
-        self.base.is_assumed_contiguous.get()
+    pub fn reliance(&self) -> Reliance {
+        self.base.reliance.get()
     }
 
     pub(super) fn outlive_trace(&self, guards: &Guards) {
@@ -151,9 +160,11 @@ impl Lazy {
     }
 
     pub fn is_contiguous(&self) -> bool {
-        self.base.is_assumed_contiguous.set(true);
-        self.moves().iter().all(|node| view_rules(node).is_reshape())
-            || self.layout().is_some_and(|layout| layout.is_contiguous())
+        let is_contiguous = self.moves().iter().all(|node| view_rules(node).is_reshape())
+            || self.layout().is_some_and(|layout| layout.is_contiguous());
+        let reliance = if is_contiguous { Reliance::View } else { Reliance::Copy };
+        self.base.reliance.set(self.reliance().max(reliance));
+        is_contiguous
     }
 
     pub fn reshapes_in_place(&self, old: &[Dim], new: &[Dim]) -> bool {
@@ -200,7 +211,7 @@ impl Array {
             born,
             stored: OnceCell::new(),
             guards: OnceCell::new(),
-            is_assumed_contiguous: Cell::new(false),
+            reliance: Cell::new(Reliance::Nothing),
         });
         let (spec, memo) = (value.spec().clone(), (value.clone(), value).into());
         Self::new(spec, Backing::Lazy(Lazy { base, depth: 0, memo }.into()), true)

@@ -21,7 +21,7 @@ pub mod trace;
 
 pub use array::{Array, Backing, apply, apply_one, is_tracing, stored};
 pub use index::Index;
-pub use lazy::{Lazy, Path};
+pub use lazy::{Lazy, Path, Reliance};
 pub use lower::Site;
 pub use node::{Availability, Capture, Node, Source, Traced, ancestors};
 pub use primitive::{

@@ -185,5 +185,7 @@ pub fn flip(m: &Array, axis: Axes) -> Result<Array> {
 /// A view of each position along an axis.
 pub fn unstack(x: &Array, axis: i64) -> Result<Vec<Array>> {
     ensure!(x.rank() > 0, Value, "a 0-d array has no axis to unstack");
+    // The list's length shows a length of the array.
+    x.observed_shape()?;
     Vec::from_value(x.axes_first(&[x.axis(axis)?])?.into())
 }

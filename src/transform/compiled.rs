@@ -84,7 +84,8 @@ pub fn settle(results: Vec<Array>) -> Result<Vec<Array>> {
     if trace::start().is_some()
         || values.iter().any(|value| value.node.availability == Availability::Unknown)
     {
-        return Ok(results);
+        // Like computed results, these are views of nothing else.
+        return Ok(values.into_iter().map(Array::from).collect());
     }
     as_results(|| Program::evaluate(&values))
 }

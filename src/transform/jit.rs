@@ -7,7 +7,7 @@
 use super::compiled::name;
 use crate::error::Result;
 use crate::graph::capture::{External, Guards};
-use crate::graph::{Array, Node, Path, Program, Source, Traced};
+use crate::graph::{Array, Node, Path, Program, Reliance, Source, Traced};
 use crate::runtime::{Context, View, writes_overlap};
 use crate::{ensure, fail};
 use std::collections::HashMap;
@@ -83,7 +83,11 @@ impl Jitted {
             let (last, identity) = (lazy.base_value(), lazy.base_identity());
             let written = (!last.is(&input)).then(|| output(last));
             let is_exposed = written.is_some() || views_of.contains_key(&identity);
-            let must_be_contiguous = is_exposed && lazy.is_assumed_contiguous();
+            let must_be_contiguous = match lazy.reliance() {
+                Reliance::Nothing => false,
+                Reliance::View => is_exposed,
+                Reliance::Copy => true,
+            };
             bases.insert(identity, Base::Input(inputs.len()));
             inputs.push(Input { node: input.node, captured, written, must_be_contiguous });
         }
@@ -121,6 +125,12 @@ impl Jitted {
     pub fn writes_to_argument(&self) -> bool {
         let is_argument = |input: &&Input| matches!(input.node.source, Source::Input(_));
         self.inputs.iter().filter(is_argument).any(|input| input.written.is_some())
+    }
+
+    /// Whether the function reached this array, or a view of it, other than as an argument.
+    pub fn captures(&self, array: &Array) -> bool {
+        let mut captured = self.inputs.iter().filter_map(|input| input.captured.as_ref()?.stored());
+        array.stored().is_some_and(|view| captured.any(|own| own.shares_storage(view)))
     }
 
     /// `arguments` has the function's own, and then the states of its generators.

@@ -18,6 +18,8 @@ testOnBoth("each program leaves the same values under jit, call after call", asy
     "captured view of a captured array": ({ u }) => ((tail) => [() => (tail.set([0], u.sum()), u.copy())])(u.get("1:")),
     "ravel that is a view": ({ m }) => [(x) => x.ravel().set([1], x.sum()), m],
     "ravel that is a copy": ({ m }) => [(x) => x.ravel().set([1], x.sum()), m.T],
+    "ravel that only the layout makes a view": ({ m }) => [(x) => x.T.ravel().set([1], x.sum()), m.T],
+    "ravel of the result of vjp": ({ m }) => [(x) => ((y) => (y.reshape(-1).set([1], 9), y))(nd.vjp((z) => z.T, x)[0]), m],
     "captured counts": ({ u, counts }) => [(x) => nd.repeat(x, counts).sum(), u],
     "captured mask": ({ m, counts }) => [(x) => x.set([counts.get(":2").greater(1), 0], 7), m],
     "captured value that is read": ({ u, counts }) => [(x) => x.multiply(counts.get(0).itemSync()), u],
