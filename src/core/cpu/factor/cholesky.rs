@@ -1,12 +1,12 @@
 //! Cholesky's factorisation, by rows.
 
-use super::Source;
+use super::InputMatrix;
 use super::lines::dot;
 use crate::ensure;
 use crate::error::Result;
 
 /// NaN passes through, as it does in NumPy.
-pub fn cholesky(a: Source, lower: &mut [f64]) -> Result<()> {
+pub fn cholesky(a: InputMatrix, lower: &mut [f64]) -> Result<()> {
     let (n, parts) = (a.rows, a.parts);
     let width = n * parts;
     lower.copy_from_slice(a.values);

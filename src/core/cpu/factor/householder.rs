@@ -2,7 +2,7 @@
 //! Lines are columns.
 
 use super::lines::{add_multiple, divide, dot, largest, scale};
-use super::{Matrix, Source};
+use super::{InputMatrix, Matrix};
 use crate::error::Result;
 use num_complex::Complex64 as Z;
 
@@ -73,7 +73,7 @@ pub fn product(
 
 /// The columns of `r` above the vectors of the reflections, their `tau`, and the first `columns`
 /// of `q`.
-fn packed(source: Source, columns: usize) -> Result<[Matrix; 3]> {
+fn packed(source: InputMatrix, columns: usize) -> Result<[Matrix; 3]> {
     let (mut a, steps) = (source.load(true)?, source.rows.min(source.columns));
     let mut taus = Matrix::zeros(1, steps, a.parts)?;
     let mut diagonal = Matrix::zeros(1, steps, 1)?;
@@ -89,15 +89,15 @@ fn packed(source: Source, columns: usize) -> Result<[Matrix; 3]> {
     Ok([a, taus, q])
 }
 
-pub fn raw_qr(source: Source, factors: &mut [f64], tau: &mut [f64]) -> Result<()> {
+pub fn raw_qr(source: InputMatrix, factors: &mut [f64], tau: &mut [f64]) -> Result<()> {
     let [a, taus, _] = &mut packed(source, 0)?;
     a.store(factors, false);
     taus.store(tau, false);
     Ok(())
 }
 
-pub fn qr(source: Source, q: &mut [f64], r: &mut [f64]) -> Result<()> {
-    let Source { rows, columns, parts, .. } = source;
+pub fn qr(source: InputMatrix, q: &mut [f64], r: &mut [f64]) -> Result<()> {
+    let InputMatrix { rows, columns, parts, .. } = source;
     let [a, _, vectors] = &mut packed(source, q.len() / (rows * parts).max(1))?;
     vectors.store(q, true);
     r.fill(0.0);

@@ -1,7 +1,7 @@
 //! Gaussian elimination with partial pivoting, by rows, and the determinants that it gives.
 
 use super::lines::{add_multiple, divide, element};
-use super::{Source, stack_count};
+use super::{InputMatrix, stack_count};
 use crate::cpu::{Input, Output};
 use num_complex::Complex64 as Z;
 
@@ -11,7 +11,7 @@ pub fn lu(matrices: &Input, outputs: &mut [Output]) {
     let (packed, permutations) = (packed.elements_mut(), permutations.elements_mut());
     packed.copy_from_slice(matrices.elements());
     for index in 0..stack_count(matrices) {
-        let Source { values, rows, columns, parts } = Source::new(matrices, index);
+        let InputMatrix { values, rows, columns, parts } = InputMatrix::new(matrices, index);
         let matrix = &mut packed[index * values.len()..][..values.len()];
         eliminate(matrix, &mut permutations[index * rows..][..rows], columns, parts);
     }
@@ -77,7 +77,7 @@ fn store(output: &mut Output, index: usize, value: Z) {
 }
 
 fn log_determinant(factors: &[Input], index: usize) -> (Z, f64) {
-    let Source { values, rows, parts, .. } = Source::new(&factors[0], index);
+    let InputMatrix { values, rows, parts, .. } = InputMatrix::new(&factors[0], index);
     let permutation = &factors[1].elements()[index * rows..][..rows];
     let (mut sign, mut logarithm) = (Z::from(if is_odd(permutation) { -1.0 } else { 1.0 }), 0.0);
     for k in 0..rows {

@@ -26,7 +26,7 @@ use matrix::Matrix;
 
 /// One matrix of a stack, by rows.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct InputMatrix<'a> {
     values: &'a [f64],
     rows: usize,
     columns: usize,
@@ -34,7 +34,7 @@ struct Source<'a> {
     parts: usize,
 }
 
-impl<'a> Source<'a> {
+impl<'a> InputMatrix<'a> {
     fn new(input: &Input<'a>, index: usize) -> Self {
         let (shape, parts) = (&input.layout.shape, input.dtype.width() / size_of::<f64>());
         let (rows, columns) = (shape[shape.len() - 2], shape[shape.len() - 1]);
@@ -67,7 +67,7 @@ pub fn factor(kind: Factorisation, inputs: &[Input], outputs: &mut [Output]) -> 
             let size = all.len() / count;
             *target = &mut all[index * size..][..size];
         }
-        let (a, [first, second, third]) = (Source::new(&inputs[0], index), targets);
+        let (a, [first, second, third]) = (InputMatrix::new(&inputs[0], index), targets);
         match kind {
             Factorisation::Eigvalsh | Factorisation::Eigh => spectral::eigh(a, first, second)?,
             Factorisation::Cholesky => cholesky::cholesky(a, first)?,

@@ -4,7 +4,7 @@
 use super::householder::{clear_column, product, reflector};
 use super::iteration::Band;
 use super::lines::{add_multiple, dot, largest, scale};
-use super::{Matrix, Source};
+use super::{InputMatrix, Matrix};
 use crate::dtype::Scalar;
 use crate::ensure;
 use crate::error::Result;
@@ -22,7 +22,7 @@ fn normalise(a: &mut Matrix, size: f64) -> f64 {
 
 /// `vectors` is empty where they are not wanted. Non-finite input is treated as NumPy mostly
 /// does: the closed forms up to 2 by 2 give NaN, and the iteration fails.
-pub fn eigh(source: Source, values: &mut [f64], vectors: &mut [f64]) -> Result<()> {
+pub fn eigh(source: InputMatrix, values: &mut [f64], vectors: &mut [f64]) -> Result<()> {
     let (n, parts, size) = (source.rows, source.parts, largest(source.values));
     if !size.is_finite() {
         ensure!(
@@ -92,7 +92,7 @@ fn reflect_both_sides(a: &mut Matrix, k: usize, tau: Z, w: &mut [f64]) {
 
 /// The sizes of `u` and `vh` say how many vectors are wanted. As in NumPy, NaN is an error and an
 /// infinity gives NaN.
-pub fn svd(source: Source, values: &mut [f64], u: &mut [f64], vh: &mut [f64]) -> Result<()> {
+pub fn svd(source: InputMatrix, values: &mut [f64], u: &mut [f64], vh: &mut [f64]) -> Result<()> {
     let size = largest(source.values);
     ensure!(!size.is_nan(), LinAlg, "the SVD of a matrix with NaN in it does not converge");
     if size.is_infinite() {

@@ -1,7 +1,7 @@
 //! Forward and back substitution, by rows.
 
 use super::lines::{add_multiple, divide, element};
-use super::{Source, stack_count};
+use super::{InputMatrix, stack_count};
 use crate::cpu::{Input, Output};
 use crate::ensure;
 use crate::error::Result;
@@ -11,7 +11,7 @@ use num_complex::Complex64 as Z;
 pub fn triangular_solve(triangle: Triangle, inputs: &[Input], output: &mut Output) -> Result<()> {
     let count = stack_count(&inputs[0]);
     for index in 0..count {
-        let (a, all) = (Source::new(&inputs[0], index), inputs[1].elements::<f64>());
+        let (a, all) = (InputMatrix::new(&inputs[0], index), inputs[1].elements::<f64>());
         let size = all.len() / count;
         let b = &all[index * size..][..size];
         let x = &mut output.elements_mut()[index * size..][..size];
@@ -33,8 +33,8 @@ fn take_rows(source: &[f64], permutation: &[i32], target: &mut [f64], width: usi
 }
 
 /// Replaces the constants in `x`, whose rows have `width` floats, by the solutions.
-fn substitute(triangle: Triangle, a: Source, x: &mut [f64], width: usize) -> Result<()> {
-    let Source { values, rows: n, parts, .. } = a;
+fn substitute(triangle: Triangle, a: InputMatrix, x: &mut [f64], width: usize) -> Result<()> {
+    let InputMatrix { values, rows: n, parts, .. } = a;
     for step in 0..n {
         let row = if triangle.is_lower { step } else { n - 1 - step };
         let coefficients = &values[row * n * parts..][..n * parts];
