@@ -21,7 +21,7 @@ pub use context::Context;
 pub use devices::{Device, Mode, Stats, init, required_gpu, stats};
 pub use placement::{common_pin, placements};
 pub use read::{HostArray, export, read, snapshot, snapshot_after, to_device};
-pub use shortcut::{Second, assign_at_once, fill_at_once, map_at_once};
+pub use shortcut::{Second, assign_at_once, copy_at_once, fill_at_once, map_at_once};
 pub use step::{compute, copy, update, update_nothing};
 #[cfg(not(target_arch = "wasm32"))]
 pub use task::block_on;

@@ -77,6 +77,22 @@ fn result_bounds(signature: Signature, first: Interval, second: &Second) -> Opti
     signature.bounds(first, second)
 }
 
+/// A contiguous copy, unless anything calls for the usual way.
+pub fn copy_at_once(view: &View) -> Option<View> {
+    let (count, dtype) = (view.layout.size(), view.dtype);
+    (count > 0 && is_plain(view)).then_some(())?;
+    let (contents, layout) =
+        (view.storage.contents(), Layout::contiguous(view.layout.shape.clone()));
+    let mut bytes = Bytes::new(count, dtype.width()).ok()?;
+    cpu::copy_view(&view.operand(&**contents.host.get()?), &mut bytes, &layout);
+    let storage = Storage::on_host(count * dtype.width(), bytes);
+    let copy = View { storage, layout: Rc::new(layout), dtype };
+    if let Some(bounds) = view.recorded_interval() {
+        copy.record_bounds(bounds, false);
+    }
+    Some(copy)
+}
+
 /// Overwrites `target` with `values`, which broadcast to it, unless anything calls for the usual way.
 pub fn assign_at_once(target: &View, values: &View) -> Option<()> {
     let is_simple = target.dtype == values.dtype && !target.shares_storage(values);

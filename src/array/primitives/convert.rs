@@ -8,7 +8,7 @@ use crate::graph::{
 };
 use crate::kernel::{ExprId, Kernel, Lambda};
 use crate::layout::{Dim, broadcasts_to};
-use crate::runtime::View;
+use crate::runtime::{View, copy_at_once};
 
 /// A contiguous copy with this spec.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,7 +21,12 @@ impl Primitive for Convert {
     }
 
     fn eager(&self, call: Eager) -> Result<Vec<View>> {
-        let lambda = Lambda::conversion(call.inputs[0].dtype, call.dtype());
+        let (input, (shape, dtype)) = (&call.inputs[0], &call.outputs[0]);
+        let is_copy = input.dtype == *dtype && input.layout.shape == *shape;
+        if is_copy && let Some(copy) = copy_at_once(input) {
+            return Ok(vec![copy]);
+        }
+        let lambda = Lambda::conversion(input.dtype, *dtype);
         call.run(Kernel::Map(lambda))
     }
 
