@@ -9,8 +9,8 @@ const START = "\n## ";
 
 const row = (cells) => `| ${cells.join(" | ")} |`;
 
-/** Known faults and text have cases, but are no functions. */
-export const isListed = ({ group, cases }) => group !== "text" && !cases[0][3]?.id;
+/** Known faults and text are no functions, and each function in `numbers` has its row from its own group. */
+export const isListed = ({ group, cases }) => !["text", "numbers"].includes(group) && !cases[0][3]?.id;
 
 export const formatCells = row;
 
