@@ -4,12 +4,12 @@ use super::Array;
 use super::primitives::Movement;
 use crate::ensure;
 use crate::error::Result;
-use crate::graph::apply_one;
+use crate::graph::apply_view;
 use crate::layout::{Dim, Tuple, broadcasts_to, other_axes};
 
 impl Array {
     fn moved(&self, movement: Movement) -> Result<Self> {
-        apply_one(&movement, &[self])
+        apply_view(&movement, self)
     }
 
     /// `length` elements of an axis from `start` on, all of them in range.

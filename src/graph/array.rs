@@ -1,7 +1,7 @@
 //! An array, stored or lazy, and applying a primitive to arrays.
 
 use super::lazy::{self, Lazy};
-use super::{Eager, Primitive, Source, Spec};
+use super::{Eager, Primitive, Rearrangement, Source, Spec};
 use crate::cpu::headroom;
 use crate::dtype::DType;
 use crate::ensure;
@@ -69,6 +69,21 @@ pub fn apply(primitive: &dyn Primitive, inputs: &[&Array]) -> Result<Vec<Array>>
 /// As `apply`, for a primitive that has one output.
 pub fn apply_one(primitive: &dyn Primitive, inputs: &[&Array]) -> Result<Array> {
     Ok(apply(primitive, inputs)?.remove(0))
+}
+
+/// As `apply_one`, for a view. Most are of stored arrays, and those need only a new layout.
+pub fn apply_view(view: &(impl Primitive + Rearrangement), input: &Array) -> Result<Array> {
+    headroom::check()?;
+    if let Some(old) = input.stored().filter(|_| !(view as &dyn Primitive).is_symbolic()) {
+        let spec = view.shape(&[input.spec()])?.remove(0);
+        if !spec.shape.iter().any(|dim| dim.is_symbolic())
+            && let Some(layout) = view.layout(&old.layout, checked_lengths(&spec.shape)?, &[])?
+        {
+            let backing = Backing::Stored(old.with_layout(layout, spec.dtype));
+            return Ok(Array::new(spec, backing, input.0.writable));
+        }
+    }
+    apply_one(view, &[input])
 }
 
 impl Spec {

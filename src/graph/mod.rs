@@ -19,7 +19,7 @@ mod sizes;
 mod subgraph;
 pub mod trace;
 
-pub use array::{Array, Backing, apply, apply_one, is_tracing, stored};
+pub use array::{Array, Backing, apply, apply_one, apply_view, is_tracing, stored};
 pub use index::Index;
 pub use lazy::{Lazy, Path, Reliance};
 pub use lower::Site;
