@@ -4,13 +4,13 @@ import { compute, infer_backend } from "./dispatch.js";
 import { asarray, broadcast_to } from "./generated/functions.js";
 import { checkLoaded } from "./module.js";
 import { type Mutation, replay, watch } from "./mutations.js";
-import { NDArray, handles } from "./ndarray.js";
+import { NDArray } from "./ndarray.js";
 import { Generator, lendingStates } from "./random.js";
 import { type Implementation, ownerOf, ownersIn } from "./registry.js";
 import { sweeping, track } from "./scope.js";
 import { Size } from "./size.js";
 import { markTyped } from "./subscripts.js";
-import { type AnyFunction, callTraced, checkFunction, isTracing, keepOnly, tracing } from "./tracing.js";
+import { type AnyFunction, callTraced, checkFunction, isLiveArray, isTracing, keepOnly, tracing } from "./tracing.js";
 import { type Tree, flatten, isArray } from "./tree.js";
 import type { ArrayRecord, Target, TypedArray } from "./types.js";
 import * as wasm from "./wasm/ndweb.js";
@@ -56,8 +56,6 @@ function flattenArguments(args: unknown[]): Tree {
 function isConstant(value: unknown): boolean {
   return Object.isFrozen(value) || !(isPlainContainer(value) || isMap(value as Container));
 }
-
-const isLiveArray = (value: unknown): boolean => value instanceof NDArray && handles.handleOf(value) >= 0;
 
 /** `owner` is the object that `fn` is tied to, if that is known. */
 function traceFunction(fn: AnyFunction, inputs: Tree, owner: object | undefined): Traced {

@@ -52,11 +52,15 @@ export function trace(transform: string, fn: AnyFunction, makeArguments: () => u
   });
 }
 
+/** Whether a value is an `NDArray` that has not been disposed of. */
+export const isLiveArray = (value: unknown): boolean => handles.handleOf(value) >= 0;
+
 /** Disposes of the arrays for which `choose` gives false, and returns the others. */
 export function keepOnly(arrays: NDArray[], choose: (arrays: NDArray[]) => boolean[] = keepConstants): NDArray[] {
-  const live = arrays.filter((array) => handles.handleOf(array) >= 0);
+  const live = arrays.filter(isLiveArray);
   const chosen = choose(live);
-  return live.filter((array, at) => chosen[at] || void array.dispose());
+  for (const [at, array] of live.entries()) if (!chosen[at]) array.dispose();
+  return live.filter((_, at) => chosen[at]);
 }
 
 /**

@@ -7,10 +7,9 @@ pub use key::{Key, Slice};
 pub use selection::Selection;
 
 use super::masks::coordinates;
-use crate::array::Array;
+use crate::array::{Array, beside};
 use crate::ensure;
 use crate::error::Result;
-use crate::runtime::Context;
 use crate::value::{Data, FromValue, Target, Value};
 
 /// `NDArray.get(a, *keys)`
@@ -37,8 +36,7 @@ pub fn get_item(a: &Array, key: Key) -> Result<Array> {
     if !is_element {
         return Ok(view);
     }
-    let copy = if view.is_on_host() { Context::on_host(|| view.copy()) } else { view.copy() };
-    Ok(copy?.read_only())
+    Ok(beside(&[&view], || view.copy())?.read_only())
 }
 
 /// `NDArray.filter(a, *keys)`
