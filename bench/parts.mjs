@@ -7,6 +7,7 @@ import { chart } from "./chart.mjs";
 import { compiledLoops } from "./compiled-loops.mjs";
 import { growth, withoutDisposing } from "./endurance.mjs";
 import { table, times } from "./format.mjs";
+import { gpuWork } from "./gpu-work.mjs";
 import { measureNumpy, numpyVersion } from "./native-numpy.mjs";
 import { PROGRAM_RUNTIMES } from "./program-runtimes.mjs";
 import { PROGRAMS } from "./programs/index.mjs";
@@ -100,4 +101,5 @@ export const PARTS = {
   scipy: (options, show) => besideScipy(options, show, setting),
   growth: ({ packageFolder }, show) => show(growth(packageFolder)),
   "start-up": async (_, show) => show(await (await import("./start-up.mjs")).startUp()),
+  "gpu-work": gpuWork,
 };
