@@ -7,7 +7,7 @@ use crate::io::{self, Contents, StringDecoder, Strings, npy, npz};
 use crate::layout::{Tuple, check_rank};
 use crate::value::{Bytes, Data, FromValue, Origin, Value};
 use crate::{choices, ensure, error, fail};
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 choices!(Encoding { Utf8 = "utf-8", Latin1 = "latin1" });
 
@@ -136,10 +136,10 @@ async fn archive(arrays: &[Savable], names: &[String], compress: bool) -> Result
     ensure!(names.len() <= arrays.len(), Value, "there are more names than arrays");
     let (unnamed, named) = arrays.split_at(arrays.len() - names.len());
     let numbered = (0..unnamed.len()).map(|number| format!("arr_{number}"));
-    let (mut writer, mut taken) = (npz::Writer::default(), HashSet::new());
+    let (mut writer, mut taken) = (npz::Writer::default(), HashMap::new());
     // NumPy puts the named arrays first.
     for (name, array) in names.iter().cloned().chain(numbered).zip(named.iter().chain(unnamed)) {
-        ensure!(taken.insert(name.clone()), Value, "two arrays are named '{name:.60}'");
+        ensure!(taken.insert(name.clone(), taken.len()).is_none(), Value, "two arrays are named '{name:.60}'");
         writer.add(&name, &npy::write(&array.0).await?, compress)?;
     }
     bytes(&writer.finish()?)

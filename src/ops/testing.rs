@@ -2,8 +2,8 @@
 
 use super::elementwise::isclose;
 use crate::array::Array;
-use crate::dtype::{DType, Scalar};
-use crate::error;
+use crate::dtype::{DType, Decimal, Scalar, Shortest};
+use crate::fail;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
 use crate::runtime::{Context, HostArray};
@@ -26,10 +26,10 @@ pub async fn assert_allclose(
     verbose: bool,
     strict: bool,
 ) -> Result<()> {
-    let headline = format!("Not equal to tolerance rtol={rtol:?}, atol={atol:?}");
+    let (rtol, atol) = (Scalar::Float(rtol), Scalar::Float(atol));
+    let headline = format!("Not equal to tolerance rtol={rtol}, atol={atol}");
     let agree = |actual: &Array, desired: &Array| {
-        let [rtol, atol] = [rtol, atol].map(|tolerance| Scalar::Float(tolerance).into());
-        isclose(actual.into(), desired.into(), rtol, atol, equal_nan)
+        isclose(actual.into(), desired.into(), rtol.into(), atol.into(), equal_nan)
     };
     Assertion { headline: &headline, err_msg, verbose, strict }.check(actual, desired, &agree).await
 }
@@ -66,18 +66,23 @@ impl Assertion<'_> {
         let (first, second) = (actual.read(), desired.read());
         let actual = copy_on_host(&first.await?, actual.shape())?;
         let desired = copy_on_host(&second.await?, desired.shape())?;
-        Context::on_host(|| {
-            let Some(fault) = self.fault(&actual, &desired, agree)? else { return Ok(()) };
-            let mut lines = vec![self.headline.to_string(), self.err_msg.to_string(), fault];
-            for (label, array) in [(" ACTUAL", &actual), ("DESIRED", &desired)] {
-                if self.verbose {
-                    let text = super::text::to_string(array)?.replace('\n', "\n         ");
-                    lines.push(format!("{label}: {text}"));
+        Context::on_host(|| self.judge(&actual, &desired, agree))
+    }
+
+    fn judge(&self, actual: &Array, desired: &Array, agree: Comparison) -> Result<()> {
+        let Some(mut fault) = self.fault(actual, desired, agree)? else { return Ok(()) };
+        if self.verbose {
+            for (label, array) in [("\n ACTUAL: ", actual), ("\nDESIRED: ", desired)] {
+                fault += label;
+                for line in super::text::to_string(array)?.split_inclusive('\n') {
+                    fault += line;
+                    fault += if line.ends_with("\n") { "         " } else { "" };
                 }
             }
-            lines.retain(|line| !line.is_empty());
-            Err(error!(Assertion, "{}", lines.join("\n")))
-        })
+        }
+        let Self { headline, err_msg, .. } = self;
+        let gap = if err_msg.is_empty() { "" } else { "\n" };
+        fail!(Assertion, "{headline}{gap}{err_msg}\n{fault}")
     }
 
     /// What differs, if anything.
@@ -108,46 +113,50 @@ fn copy_on_host(values: &HostArray, shape: &[Dim]) -> Result<Array> {
 fn mismatches(passes: &HostArray, actual: &HostArray, desired: &HostArray) -> String {
     let (mut count, mut examples) = (0, String::new());
     let (mut absolute, mut relative) = (f64::NAN, f64::NAN);
-    let pairs = actual.scalars().zip(desired.scalars()).enumerate();
-    for (at, (x, y)) in pairs.filter(|&(at, _)| passes.bytes()[at] == 0) {
+    for (at, (x, y)) in actual.scalars().zip(desired.scalars()).enumerate() {
+        if passes.bytes()[at] != 0 {
+            continue;
+        }
         count += 1;
         if count <= MISMATCHES_SHOWN {
             let place = coordinates(at, passes.shape());
             let (x, y) = (shown(x, actual.dtype), shown(y, desired.dtype));
-            _ = write!(examples, "\n {place:?}: {x} (ACTUAL), {y} (DESIRED)");
+            _ = write!(examples, "\n [{place}]: {x} (ACTUAL), {y} (DESIRED)");
         }
         absolute = absolute.max(distance(x, y));
         relative = relative.max(distance(x, y) / distance(y, Scalar::Int(0)));
     }
     let size = passes.bytes().len();
-    let percent = 100.0 * count as f64 / size as f64;
+    let percent = Decimal::exact(100.0 * count as f64 / size as f64).rounded(-1).text(0, 1);
+    let (absolute, relative) = (Scalar::Float(absolute), Scalar::Float(relative));
     let first = if count > MISMATCHES_SHOWN { "First mismatches" } else { "Mismatches" };
     format!(
-        "Mismatched elements: {count} / {size} ({percent:.1}%)\n{first} at indices:{examples}\n\
-         Max absolute difference among violations: {absolute:?}\n\
-         Max relative difference among violations: {relative:?}"
+        "Mismatched elements: {count} / {size} ({percent}%)\n{first} at indices:{examples}\n\
+         Max absolute difference among violations: {absolute}\n\
+         Max relative difference among violations: {relative}"
     )
 }
 
-fn coordinates(mut position: usize, shape: &[usize]) -> Vec<usize> {
-    let mut coordinates = shape.to_vec();
-    for coordinate in coordinates.iter_mut().rev() {
-        (*coordinate, position) = (position % *coordinate, position / *coordinate);
+fn coordinates(mut position: usize, shape: &[usize]) -> String {
+    let mut text = String::new();
+    for length in shape.iter().rev() {
+        text = format!("{}{}{text}", position % length, if text.is_empty() { "" } else { ", " });
+        position /= length;
     }
-    coordinates
+    text
 }
 
 /// A float32 with no more digits than tell it from its neighbours.
 fn shown(value: Scalar, dtype: DType) -> String {
     match (value, dtype) {
-        (Scalar::Float(value), DType::Float32) => format!("{:?}", value as f32),
+        (Scalar::Float(value), DType::Float32) => Shortest(value, dtype).to_string(),
         _ => value.to_string(),
     }
 }
 
 fn distance(x: Scalar, y: Scalar) -> f64 {
     match (x, y) {
-        (Scalar::Int(x), Scalar::Int(y)) => x.abs_diff(y) as f64,
+        (Scalar::Int(x), Scalar::Int(y)) => ((x - y) as f64).abs(),
         _ => libm::hypot(x.real() - y.real(), x.imag() - y.imag()),
     }
 }
