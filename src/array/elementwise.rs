@@ -1,5 +1,6 @@
 //! Scalar operations on whole arrays, with NumPy's broadcasting and promotion.
 
+use super::IntoOperand;
 use super::numbers::{are_integers, check_fits, guard, operand_types};
 use super::primitives::{Elementwise, smoothed};
 use super::weak;
@@ -233,17 +234,22 @@ pub fn map_into(op: Op, operands: &[Operand], dtype: Option<DType>, out: &Array)
 /// NumPy's `where`.
 #[inline(never)]
 pub fn select(
-    mask: &Array,
-    then: impl Into<Operand>,
-    otherwise: impl Into<Operand>,
+    mask: impl IntoOperand,
+    then: impl IntoOperand,
+    otherwise: impl IntoOperand,
 ) -> Result<Array> {
-    map(Op::Select, &[mask.into(), then.into(), otherwise.into()], None)
+    /// Keeps the generic part of each call small.
+    #[inline(never)]
+    fn among(a: Result<Operand>, b: Result<Operand>, c: Result<Operand>) -> Result<Array> {
+        map(Op::Select, &[a?, b?, c?], None)
+    }
+    among(mask.into_operand(), then.into_operand(), otherwise.into_operand())
 }
 
 macro_rules! shorthands {
     ($($name:ident: $op:ident),*) => {$(
         #[inline(never)]
-        pub fn $name(&self, other: impl Into<Operand>) -> Result<Self> {
+        pub fn $name(&self, other: impl IntoOperand) -> Result<Self> {
             self.binary(Op::$op, other)
         }
     )*};
@@ -255,14 +261,14 @@ impl Array {
     }
 
     #[inline(never)]
-    pub fn binary(&self, op: Op, other: impl Into<Operand>) -> Result<Self> {
-        self.with_operand(op, other.into())
+    pub fn binary(&self, op: Op, other: impl IntoOperand) -> Result<Self> {
+        self.with_operand(op, other.into_operand())
     }
 
     /// Keeps the generic part of each call small.
     #[inline(never)]
-    fn with_operand(&self, op: Op, other: Operand) -> Result<Self> {
-        map(op, &[self.into(), other], None)
+    fn with_operand(&self, op: Op, other: Result<Operand>) -> Result<Self> {
+        map(op, &[self.into(), other?], None)
     }
 
     shorthands!(add: Add, sub: Subtract, mul: Multiply, div: Divide);

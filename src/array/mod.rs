@@ -4,6 +4,7 @@
 
 pub mod backward;
 pub mod batching;
+mod chaining;
 mod elementwise;
 mod elimination;
 pub mod forward;
@@ -18,6 +19,7 @@ mod weak;
 mod writing;
 
 pub use crate::graph::{Array, Spec};
+pub use chaining::{Chained, IntoOperand};
 pub use elementwise::{Operand, map, map_into, resolve, select};
 pub use host::{beside, on_host};
 pub use numbers::{check_fits, has_wrapped, operand_types, overflow, to_arrays, to_pair};

@@ -3,7 +3,7 @@
 
 use super::creation::zeros_like;
 use super::keys::{Key, Selection};
-use crate::array::{Array, Operand, has_wrapped, overflow};
+use crate::array::{Array, Chained, Operand, has_wrapped, overflow};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
@@ -36,10 +36,10 @@ pub fn accumulate(op: Op, target: &Array, keys: &[Key], number: &Operand) -> Res
         // A sum that cannot go all the way round has wrapped if it has moved the wrong way. The
         // first term changes no answer, but lets bounds prove the check.
         Some(Interval { low: 0, high }) => {
-            target.gt(Scalar::Int(whole.high - high))?.min(result.lt(target)?)?
+            target.gt(Scalar::Int(whole.high - high)).min(result.lt(target))?
         }
         Some(Interval { low, .. }) => {
-            target.lt(Scalar::Int(whole.low - low))?.min(result.gt(target)?)?
+            target.lt(Scalar::Int(whole.low - low)).min(result.gt(target))?
         }
         None => has_wrapped(&result, &estimates(op, target, keys, &value)?)?,
     };
@@ -58,7 +58,7 @@ pub fn apply_checked(
     if op == Op::Lcm {
         // A repeat changes nothing.
         let selection = Selection::new(target, keys)?;
-        return selection.write(&selection.read()?.binary(op, number)?, None);
+        return selection.write(&selection.read().binary(op, number)?, None);
     }
     let applied = |dtype| -> Result<Array> {
         let (result, value) = (target.convert(target.shape(), dtype)?, number.array_or(dtype)?);
@@ -100,5 +100,5 @@ fn estimates(op: Op, target: &Array, keys: &[Key], value: &Array) -> Result<Arra
     Selection::new(&counts, keys)?.write(&one, Some(add))?;
     let (counts, value) = (counts.cast(DType::Float32)?, value.cast(DType::Float32)?);
     let total = value.binary(if op == Op::Add { Op::Multiply } else { Op::Power }, counts)?;
-    target.cast(DType::Float32)?.binary(op, total)
+    target.cast(DType::Float32).binary(op, total)
 }

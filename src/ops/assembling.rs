@@ -6,7 +6,7 @@ use super::joining::concatenate;
 use super::masks::flatnonzero;
 use super::reduction::any;
 use super::scattering::cycled;
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Tuple, check_rank};
@@ -57,7 +57,7 @@ pub fn block(blocks: Blocks) -> Result<Array> {
     }
     let dtype = common_dtype(&arrays);
     arrays.reverse();
-    let mut next = || arrays.pop().expect("each block has an array").cast(dtype)?.with_rank(rank);
+    let mut next = || arrays.pop().expect("each block has an array").cast(dtype).with_rank(rank);
     joined(&blocks.layout, -(blocks.depth as i64), &mut next)
 }
 
@@ -82,11 +82,11 @@ pub fn select_among(
     ensure!(fits, Value, "needs one choice for each of one or more conditions");
     choices.push(default);
     let dtype = common_dtype(&choices);
-    let mut result = choices[conditions.len()].array_or(dtype)?.cast(dtype)?;
+    let mut result = choices[conditions.len()].array_or(dtype).cast(dtype)?;
     for at in (0..conditions.len()).rev() {
         let own = conditions[at].dtype();
         ensure!(own == DType::Bool, Type, "a condition must be boolean, not {own}");
-        result = select(&conditions[at], choices[at].array_or(dtype)?.cast(dtype)?, result)?;
+        result = select(&conditions[at], choices[at].array_or(dtype).cast(dtype), result)?;
     }
     Ok(result)
 }
@@ -97,7 +97,7 @@ pub fn select_among(
 pub fn resize(a: &Array, Shape(shape): Shape) -> Result<Array> {
     let is_valid = !shape.iter().any(|length| length.is_negative());
     ensure!(is_valid, Value, "no array can have shape {}", Tuple(&shape));
-    if a.is_empty() { Array::zeros(&shape, a.dtype()) } else { cycled(a, &shape)?.copy() }
+    if a.is_empty() { Array::zeros(&shape, a.dtype()) } else { cycled(a, &shape).copy() }
 }
 
 /// `ix_(*args)`

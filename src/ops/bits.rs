@@ -1,7 +1,7 @@
 //! Packing bits into bytes.
 
 use super::gathering::flat_or_along;
-use crate::array::{Array, concatenate};
+use crate::array::{Array, Chained, concatenate};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Dim;
@@ -30,11 +30,11 @@ pub fn packbits(a: &Array, axis: Option<i64>, bitorder: BitOrder) -> Result<Arra
     ensure!(!a.dtype().is_inexact(), Type, "expected integers or booleans, not {}", a.dtype());
     let (a, axis) = flat_or_along(a, axis)?;
     let (count, last) = ((a.dim(axis) + 7).div_floor(8), a.rank() - 1);
-    let bits = with_length(&a.cast(DType::Bool)?.move_axis(axis, last)?, count * 8)?;
+    let bits = with_length(&a.cast(DType::Bool).move_axis(axis, last)?, count * 8)?;
     let mut shape = bits.shape_with(last, count);
     shape.push(8.into());
-    let terms = bits.reshape(&shape)?.mul(weights(bitorder)?)?;
-    terms.reduce(Op::Add, &[last + 1], DType::Uint8)?.move_axis(last, axis)
+    let terms = bits.reshape(&shape).mul(weights(bitorder))?;
+    terms.reduce(Op::Add, &[last + 1], DType::Uint8).move_axis(last, axis)
 }
 
 /// `unpackbits(a, axis=null, count=null, bitorder="big")`
@@ -52,7 +52,6 @@ pub fn unpackbits(
     let length = count.map_or(all, |count| if count < 0 { all + count } else { count.into() });
     ensure!(!length.is_negative(), Value, "cannot drop more than the {all} bits");
     let bytes = a.move_axis(axis, last)?;
-    let bits =
-        bytes.insert_axes(last + 1, 1)?.binary(Op::BitwiseAnd, weights(bitorder)?)?.min(1)?;
-    with_length(&bits.reshape(&bytes.shape_with(last, all))?, length)?.move_axis(last, axis)
+    let bits = bytes.insert_axes(last + 1, 1).binary(Op::BitwiseAnd, weights(bitorder)).min(1)?;
+    with_length(&bits.reshape(&bytes.shape_with(last, all))?, length).move_axis(last, axis)
 }

@@ -1,7 +1,7 @@
 //! Converting between coordinates and numbers in C order.
 
 use super::gathering::Mode;
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
@@ -58,9 +58,9 @@ pub fn ravel_multi_index(
                 index.require(0, length - 1, error)?
             }
             Mode::Wrap => index.binary(Op::Remainder, length)?,
-            Mode::Clip => index.max(0)?.min(length - 1)?,
+            Mode::Clip => index.max(0).min(length - 1)?,
         };
-        number = number.mul(length)?.add(position)?;
+        number = number.mul(length).add(position)?;
     }
     Ok(number)
 }
@@ -83,7 +83,7 @@ pub fn unravel(numbers: &Array, shape: &[Dim]) -> Result<Vec<Array>> {
     for axis in (1..shape.len()).rev() {
         let rest = coordinates[axis].clone();
         coordinates[axis - 1] = rest.binary(Op::FloorDivide, shape[axis])?;
-        coordinates[axis] = rest.sub(coordinates[axis - 1].mul(shape[axis])?)?;
+        coordinates[axis] = rest.sub(coordinates[axis - 1].mul(shape[axis]))?;
     }
     Ok(coordinates)
 }

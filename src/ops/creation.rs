@@ -1,7 +1,7 @@
 //! Making arrays.
 
 use super::reshaping::reshape;
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
 use crate::layout::{Dim, MAX_RANK};
@@ -21,7 +21,7 @@ pub fn array(
     shape: Option<Shape>,
 ) -> Result<Array> {
     ensure!(ndmin <= MAX_RANK as i64, Value, "ndmin {ndmin} exceeds the limit of {MAX_RANK}");
-    asarray(object, dtype, copy, shape)?.with_rank(ndmin.max(0) as usize)
+    asarray(object, dtype, copy, shape).with_rank(ndmin.max(0) as usize)
 }
 
 /// `asarray(a, dtype=null, *, copy=null, shape=null)`
@@ -45,7 +45,7 @@ pub fn asarray(
             Context::on_host(|| parts.cast(dtype.real()))?.reinterpret(dtype)
         }
         (Value::Typed(own, _), _) => {
-            Array::from_view(own.view()?)?.cast(dtype.unwrap_or(own.dtype()))
+            Array::from_view(own.view()?).cast(dtype.unwrap_or(own.dtype()))
         }
         _ => a.to_array(dtype),
     }?;
@@ -180,7 +180,7 @@ pub fn arange(
         ensure!(step != 0, Value, "the step must not be zero");
         let (span, stride) = ((stop - start) * step.signum(), step.saturating_abs());
         let counts = Array::iota((span + stride - 1).div_floor(stride).max(0), DType::Int64)?;
-        return counts.mul(step)?.add(start)?.cast(dtype.unwrap_or(DType::Int64));
+        return counts.mul(step).add(start).cast(dtype.unwrap_or(DType::Int64));
     }
     let bounds = [Scalar::from_value(start)?, Scalar::from_value(stop)?, Scalar::from_value(step)?];
     let bounds = bounds.map(Scalar::as_integer);
@@ -201,12 +201,12 @@ pub fn arange(
     };
     let term = |value: Scalar, needed: bool| {
         let value = if needed { value } else { 0.into() };
-        Context::on_host(|| Array::scalar(value, dtype)?.cast(working))
+        Context::on_host(|| Array::scalar(value, dtype).cast(working))
     };
     let (first, second) = (term(start, length > 0)?, term(second, length > 1)?);
     let mut values = Array::iota(length, working)?;
     if (start, bounds[2]) != (0.into(), 1.into()) {
-        values = values.mul(Context::on_host(|| second.sub(&first))?)?.add(&first)?;
+        values = values.mul(Context::on_host(|| second.sub(&first))).add(&first)?;
     }
     values.cast(dtype)
 }

@@ -3,7 +3,7 @@
 use super::creation::zeros_like;
 use super::reshaping::at_least;
 use super::scattering::{cycled, put_flat};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
@@ -31,7 +31,7 @@ pub fn diag(v: &Array, k: i64) -> Result<Array> {
         [length] => {
             let side = length + k.saturating_abs();
             let matrix = zeros_like(v, None, Some(Shape(vec![side, side])))?;
-            matrix.diagonal(k)?.assign(v)?;
+            matrix.diagonal(k).assign(v)?;
             Ok(matrix)
         }
         _ => fail!(Value, "shape {} is neither a vector's nor a matrix's", Tuple(v.shape())),
@@ -69,8 +69,7 @@ pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
     }
     if wrap && !is_cube {
         let step = a.dim(1).known()? + 1;
-        let numbers =
-            Array::iota((a.size() + step - 1).div_floor(step), DType::Int32)?.mul(step)?;
+        let numbers = Array::iota((a.size() + step - 1).div_floor(step), DType::Int32).mul(step)?;
         return put_flat(&a, &numbers, &cycled(&values, numbers.shape())?, IndexMode::Checked);
     }
     diagonal.assign(&if values.rank() == 0 { values } else { cycled(&values, diagonal.shape())? })

@@ -1,7 +1,7 @@
 //! Dtypes, shapes and devices.
 
 use super::casting::Casting;
-use crate::array::{Array, Operand, operand_types};
+use crate::array::{Array, Chained, Operand, operand_types};
 use crate::dtype::{self, DType, Kind, OperandType, Scalar};
 use crate::ensure;
 use crate::error::{Result, TryVec};
@@ -153,7 +153,7 @@ pub fn isrealobj(x: &Array) -> Result<bool> {
 /// All cast to their `result_type`. Pinned devices must agree, and the others follow the pin.
 pub fn coerce(operands: &[Operand]) -> Result<Vec<Array>> {
     let dtype = common_dtype(operands);
-    let cast = |operand: &Operand| operand.array_or(dtype)?.cast(dtype);
+    let cast = |operand: &Operand| operand.array_or(dtype).cast(dtype);
     let arrays: Vec<_> = operands.iter().map(cast).try_vec()?;
     match common_pin(arrays.iter().map(Array::pin))? {
         Some(device) => arrays.iter().map(|array| array.to_device(device)).try_vec(),

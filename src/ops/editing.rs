@@ -5,7 +5,7 @@ use super::joining::{self, join};
 use super::keys::Key;
 use super::repeating::{integers_now, repeat_each, table, take_positions};
 use super::reshaping::atleast_3d;
-use crate::array::{Array, Operand, concatenate, to_pair};
+use crate::array::{Array, Chained, Operand, concatenate, to_pair};
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
 use crate::value::Data;
@@ -115,7 +115,7 @@ pub fn insert(arr: &Array, obj: Key, values: Data, axis: Option<i64>) -> Result<
     };
     ensure!(rank <= 1, Value, "obj has {rank} dimensions, but may have one at most");
     let positions = edited.positions(&obj, length)?;
-    let values = values.to_array(arr.dtype())?.with_rank(array.rank())?;
+    let values = values.to_array(arr.dtype()).with_rank(array.rank())?;
     if let [position] = positions[..] {
         let values = if rank == 0 { values.move_axis(0, axis)? } else { values };
         let count = values.dim(axis);

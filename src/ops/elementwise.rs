@@ -4,7 +4,7 @@ use super::dtypes::common_dtype;
 use super::reduction::all;
 use super::reduction::moments::inexact;
 use super::sorting::check_real;
-use crate::array::{Array, Operand, map, select, to_pair};
+use crate::array::{Array, Chained, Operand, map, select, to_pair};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
@@ -19,13 +19,13 @@ pub type DataOrTarget = Data;
 /// Applies a real function to real numbers, or to each part of complex ones.
 pub fn by_parts(a: &Array, function: &dyn Fn(&Array) -> Result<Array>) -> Result<Array> {
     let real = function(&a.real()?)?;
-    if a.dtype().is_complex() { real.binary(Op::Complex, function(&a.imag()?)?) } else { Ok(real) }
+    if a.dtype().is_complex() { real.binary(Op::Complex, function(&a.imag()?)) } else { Ok(real) }
 }
 
 /// `function(x)`, with a gradient of 0 where `x` is 0 and the function's own is infinite.
 pub fn flat_at_zero(x: &Array, function: &dyn Fn(&Array) -> Result<Array>) -> Result<Array> {
-    function(x)?.differentiated_as(&|| {
-        select(x, function(&select(x, x, 1)?)?, function(&x.stop_gradient()?)?)
+    function(x).differentiated_as(&|| {
+        select(x, function(&select(x, x, 1)?), function(&x.stop_gradient()?))
     })
 }
 
@@ -59,15 +59,15 @@ pub fn sinc(x: &Array) -> Result<Array> {
     let angle = x.mul(PI)?;
     let quotient = |is_small: &Array, instead: Operand| {
         let angle = select(is_small, 1, &angle)?;
-        select(is_small, instead, angle.unary(Op::Sin)?.div(angle)?)
+        select(is_small, instead, angle.unary(Op::Sin).div(angle))
     };
     // The quotient's derivatives cancel near 0, where those of the series do not.
-    quotient(&angle.eq(0)?, 1.into())?.differentiated_as(&|| {
-        let is_small = angle.unary(Op::Abs)?.lt(0.25)?;
+    quotient(&angle.eq(0)?, 1.into()).differentiated_as(&|| {
+        let is_small = angle.unary(Op::Abs).lt(0.25)?;
         let (square, mut series) =
-            (select(&is_small, &angle, 0)?.unary(Op::Square)?, Operand::from(1));
+            (select(&is_small, &angle, 0).unary(Op::Square)?, Operand::from(1));
         for divisor in [-110, -72, -42, -20, -6] {
-            series = square.mul(series)?.div(divisor)?.add(1)?.into();
+            series = square.mul(series).div(divisor).add(1)?.into();
         }
         quotient(&is_small, series)
     })
@@ -122,8 +122,7 @@ pub fn round(a: &Array, decimals: i64) -> Result<Array> {
     let scale = (0..decimals.unsigned_abs().min(309)).fold(1.0, |scale: f64, _| scale * 10.0);
     let (there, back) =
         if decimals > 0 { (Op::Multiply, Op::Divide) } else { (Op::Divide, Op::Multiply) };
-    by_parts(a, &|part| part.binary(there, scale)?.unary(Op::Rint)?.binary(back, scale))?
-        .cast(dtype)
+    by_parts(a, &|part| part.binary(there, scale).unary(Op::Rint).binary(back, scale)).cast(dtype)
 }
 
 /// `nan_to_num(x, copy=true, nan=0, posinf=null, neginf=null)`
@@ -156,8 +155,8 @@ pub fn nan_to_num(
         let mut result = part.clone();
         for (special, replacement) in &replacements {
             let found = if special.is_nan() { part.unary(Op::Isnan) } else { part.eq(*special) }?;
-            let replacement = replacement.array_or(dtype)?.cast(dtype)?;
-            result = select(&found, replacement.broadcast_to(x.shape())?, result)?;
+            let replacement = replacement.array_or(dtype).cast(dtype)?;
+            result = select(&found, replacement.broadcast_to(x.shape()), result)?;
         }
         Ok(result)
     })?;
@@ -166,8 +165,8 @@ pub fn nan_to_num(
 
 /// Also true where both operands are NaN, if `equal_nan` asks for that.
 fn or_both_nan(alike: Array, operands: &[Operand; 2], equal_nan: bool) -> Result<Array> {
-    let is_nan = |at: usize| operands[at].to_array()?.unary(Op::Isnan);
-    if equal_nan { alike.or(is_nan(0)?.and(is_nan(1)?)?) } else { Ok(alike) }
+    let is_nan = |at: usize| operands[at].to_array().unary(Op::Isnan);
+    if equal_nan { alike.or(is_nan(0)?.and(is_nan(1))) } else { Ok(alike) }
 }
 
 async fn holds_everywhere(truths: Array) -> Result<bool> {
@@ -193,13 +192,13 @@ pub fn isclose(
         _ => reference.clone().into(),
     };
     let operands = [a, b];
-    let distance = map(Op::Subtract, &operands, None)?.unary(Op::Abs)?;
-    let mut tolerance = reference.unary(Op::Abs)?.mul(rtol)?.add(atol)?;
+    let distance = map(Op::Subtract, &operands, None).unary(Op::Abs)?;
+    let mut tolerance = reference.unary(Op::Abs).mul(rtol).add(atol)?;
     if is_weak {
         tolerance = tolerance.cast(distance.dtype())?;
     }
-    let near = distance.le(tolerance)?.and(reference.unary(Op::Isfinite)?)?;
-    or_both_nan(near.or(map(Op::Equal, &operands, None)?)?, &operands, equal_nan)
+    let near = distance.le(tolerance)?.and(reference.unary(Op::Isfinite))?;
+    or_both_nan(near.or(map(Op::Equal, &operands, None))?, &operands, equal_nan)
 }
 
 /// `allclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=false)`
@@ -257,14 +256,14 @@ pub fn isposinf(x: &Array) -> Result<Array> {
 ///
 /// Whether the imaginary part is not zero.
 pub fn iscomplex(x: &Array) -> Result<Array> {
-    x.imag()?.ne(false)
+    x.imag().ne(false)
 }
 
 /// `isreal(x)`
 ///
 /// Whether the imaginary part is zero.
 pub fn isreal(x: &Array) -> Result<Array> {
-    x.imag()?.eq(false)
+    x.imag().eq(false)
 }
 
 /// `real_if_close(a, tol=100)`
@@ -273,6 +272,6 @@ pub fn isreal(x: &Array) -> Result<Array> {
 /// `tol` above 1 counts in machine epsilons.
 pub async fn real_if_close(a: &Array, tol: f64) -> Result<Array> {
     let epsilon = if a.dtype() == DType::Complex64 { f32::EPSILON.into() } else { f64::EPSILON };
-    let is_small = a.imag()?.unary(Op::Abs)?.lt(if tol > 1.0 { tol * epsilon } else { tol })?;
-    if holds_everywhere(is_small).await? { a.real()?.copy() } else { a.copy() }
+    let is_small = a.imag().unary(Op::Abs).lt(if tol > 1.0 { tol * epsilon } else { tol })?;
+    if holds_everywhere(is_small).await? { a.real().copy() } else { a.copy() }
 }

@@ -1,6 +1,6 @@
 //! Reading and writing NumPy's files.
 
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::io::{self, Contents, StringDecoder, Strings, npy, npz};
@@ -88,7 +88,7 @@ fn flatten(value: Value, shape: &[usize], axis: usize, items: &mut Vec<String>) 
 }
 
 fn bytes(file: &[u8]) -> Result<Bytes> {
-    Array::from_slice(file, &[file.len().into()], DType::Uint8)?.read_now().map(Bytes)
+    Array::from_slice(file, &[file.len().into()], DType::Uint8).read_now().map(Bytes)
 }
 
 /// `load(file, *, keys=null, max_bytes=1073741824, encoding="utf-8")`
@@ -139,7 +139,11 @@ async fn archive(arrays: &[Savable], names: &[String], compress: bool) -> Result
     let (mut writer, mut taken) = (npz::Writer::default(), HashMap::new());
     // NumPy puts the named arrays first.
     for (name, array) in names.iter().cloned().chain(numbered).zip(named.iter().chain(unnamed)) {
-        ensure!(taken.insert(name.clone(), taken.len()).is_none(), Value, "two arrays are named '{name:.60}'");
+        ensure!(
+            taken.insert(name.clone(), taken.len()).is_none(),
+            Value,
+            "two arrays are named '{name:.60}'"
+        );
         writer.add(&name, &npy::write(&array.0).await?, compress)?;
     }
     bytes(&writer.finish()?)

@@ -1,6 +1,6 @@
 //! The loops on which the wrapper builds `signal`, `ndimage` and `conv`.
 
-use crate::array::{Array, Spec, concatenate, run_on_host, with_vjp};
+use crate::array::{Array, Chained, Spec, concatenate, run_on_host, with_vjp};
 use crate::cpu::{Input, Output, filter_recursively, find_medians, label_components};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -76,22 +76,21 @@ fn section_vjp(call: &Pullback) -> Result<Cotangents> {
     let slide = |signal: Result<Array>, kernel: Result<Array>| {
         correlation(&signal?, &kernel?, Integers(vec![1]), Integers(vec![1]))
     };
-    let transposed_filter = |rows: &Array, k: usize| {
-        slide(rows.with_rank(3), pairs.pick(2, k)?.with_rank(3))?.pick(0, 0)
-    };
-    let (order, last) = (states.dim(2), call.cotangent(1)?.pick(1, 0)?);
+    let transposed_filter =
+        |rows: &Array, k: usize| slide(rows.with_rank(3), pairs.pick(2, k).with_rank(3)).pick(0, 0);
+    let (order, last) = (states.dim(2), call.cotangent(1).pick(1, 0)?);
     let fed_back = transposed_filter(&concatenate(&[x.zeros_like()?, last.clone()], 1)?, 1)?;
     let one = Array::full(&dims![1, 1, 1], 1.into(), DType::Float64)?;
     let unit = concatenate(&[one, Array::zeros(&dims![1, order, 1], DType::Float64)?], 1)?;
     let poles = concatenate(&[unit, pairs.slice(2, 1, 1)?], 2)?;
-    let backwards = call.cotangent(0)?.sub(fed_back)?.reversed(1)?;
+    let backwards = call.cotangent(0).sub(fed_back).reversed(1)?;
     let sums = recurrence(&poles, &backwards, &states.zeros_like()?)?[0].reversed(1)?;
     let sums = concatenate(&[sums, last], 1)?;
     let lags = |signal: &Array| slide(sums.insert_axes(1, 1), signal.with_rank(3));
     call.each(&|k, _| match k {
-        0 => concatenate(&[lags(x)?, lags(&call.outputs[0])?.mul(-1)?], 1)?.transposed(),
+        0 => concatenate(&[lags(x)?, lags(&call.outputs[0]).mul(-1)?], 1).transposed(),
         1 => transposed_filter(&sums, 0),
-        _ => sums.slice(1, 0, order)?.insert_axes(1, 1),
+        _ => sums.slice(1, 0, order).insert_axes(1, 1),
     })
 }
 

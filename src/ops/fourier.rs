@@ -1,6 +1,6 @@
 //! Fourier transforms.
 
-use crate::array::{Array, Operand, concatenate};
+use crate::array::{Array, Chained, Operand, concatenate};
 use crate::dtype::{DType, Scalar};
 use crate::error::{ErrorKind, Result};
 use crate::kernel::PadMode;
@@ -40,13 +40,13 @@ fn fitted(a: &Array, axis: usize, length: Dim) -> Result<Array> {
 /// The spectrum of `length` real points, from its leading terms: those up to the highest frequency
 /// and, if `whole`, their mirror image. The constant and the alternating term are made real.
 fn hermitian(a: &Array, axis: usize, length: Dim, whole: bool) -> Result<Array> {
-    let real = |start: Dim, count: Dim| a.slice(axis, start, count)?.real()?.cast(a.dtype());
+    let real = |start: Dim, count: Dim| a.slice(axis, start, count).real().cast(a.dtype());
     let pairs = (length - 1).div_floor(2);
     let paired = a.slice(axis, 1, pairs)?;
     let mut parts =
         vec![real(0.into(), 1.into())?, paired.clone(), real(pairs + 1, length - 1 - pairs * 2)?];
     if whole {
-        parts.push(paired.reversed(axis)?.unary(Op::Conj)?);
+        parts.push(paired.reversed(axis).unary(Op::Conj)?);
     }
     concatenate(&parts, axis)
 }
@@ -108,11 +108,9 @@ impl Transform {
         match (divisor, self == Self::ToReals) {
             (None, false) => Ok(result),
             // A complex division would spread an infinity to the other part, as NaN.
-            (Some(by), false) => {
-                result.real()?.div(&by)?.binary(Op::Complex, result.imag()?.div(by)?)
-            }
+            (Some(by), false) => result.real().div(&by).binary(Op::Complex, result.imag().div(by)),
             (divisor, true) => {
-                let reals = result.real()?.div(divisor.unwrap_or(1.into()))?;
+                let reals = result.real().div(divisor.unwrap_or(1.into()))?;
                 if given == DType::Float16 && last == 0 { reals.cast(given) } else { Ok(reals) }
             }
         }
@@ -253,7 +251,7 @@ pub fn hfft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Resu
 ///
 /// The inverse of `hfft`.
 pub fn ihfft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Result<Array> {
-    rfft(a, n, axis, exchanged(norm))?.conjugate()
+    rfft(a, n, axis, exchanged(norm)).conjugate()
 }
 
 /// A number of samples, and the step between the frequencies of their transform.
@@ -261,7 +259,7 @@ pub fn ihfft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Res
 fn frequency_step(n: Scalar, d: Operand) -> Result<(Dim, Array)> {
     let count = n.integer().ok_or_else(|| error!(Value, "n must be an integer, not {n}"))?;
     ensure!(count != 0 && d.integer() != Some(0), Value, "neither n nor d may be zero");
-    let step = d.to_array()?.mul(n.real())?.unary(Op::Reciprocal)?;
+    let step = d.to_array().mul(n.real()).unary(Op::Reciprocal)?;
     ensure!(!step.dtype().is_complex(), Type, "d must be real");
     Ok((i64::try_from(count).unwrap_or(i64::MAX).into(), step))
 }
@@ -271,7 +269,7 @@ fn frequency_step(n: Scalar, d: Operand) -> Result<(Dim, Array)> {
 /// The frequency of each term of `fft`, for `n` samples that are `d` apart.
 pub fn fftfreq(n: Scalar, d: Operand) -> Result<Array> {
     let (n, step) = frequency_step(n, d)?;
-    ifftshift(&Array::iota(n, DType::Float64)?.sub(n.div_floor(2))?, Axes(None))?.mul(step)
+    ifftshift(&Array::iota(n, DType::Float64).sub(n.div_floor(2))?, Axes(None)).mul(step)
 }
 
 /// `fft.rfftfreq(n, d=1)`
@@ -279,7 +277,7 @@ pub fn fftfreq(n: Scalar, d: Operand) -> Result<Array> {
 /// The frequency of each term of `rfft`, for `n` samples that are `d` apart.
 pub fn rfftfreq(n: Scalar, d: Operand) -> Result<Array> {
     let (n, step) = frequency_step(n, d)?;
-    Array::iota((n.div_floor(2) + 1).max(0), DType::Float64)?.mul(step)
+    Array::iota((n.div_floor(2) + 1).max(0), DType::Float64).mul(step)
 }
 
 /// Exchanges the halves of each axis. The first half has the middle element if `odd_one` is 1.

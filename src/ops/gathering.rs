@@ -2,7 +2,7 @@
 
 use super::dtypes::common_dtype;
 use super::joining::stack;
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Chained, Operand, select};
 use crate::error::{Result, TryVec};
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple, broadcast_shapes};
@@ -89,7 +89,7 @@ impl FromValue for Choices {
         }
         let operands = Vec::<Operand>::from_value(value)?;
         let dtype = common_dtype(&operands);
-        let arrays: Vec<_> = operands.iter().map(|x| x.array_or(dtype)?.cast(dtype)).try_vec()?;
+        let arrays: Vec<_> = operands.iter().map(|x| x.array_or(dtype).cast(dtype)).try_vec()?;
         let shape = broadcast_shapes(&arrays.iter().map(Array::shape).collect::<Vec<_>>())?;
         arrays.iter().map(|x| x.broadcast_to(&shape)).try_vec().map(Self::Listed)
     }
@@ -125,11 +125,11 @@ pub fn choose(a: Indices, choices: Choices, mode: Mode) -> Result<Array> {
             if mode != Mode::Wrap && is_large && (2..=MOST_BLENDED).contains(&list.len()) =>
         {
             let blend = |others: Array, number: usize| {
-                select(&numbers.ge(number as i64)?, &list[number], others)
+                select(numbers.ge(number as i64), &list[number], others)
             };
             Array::fused(&|| (1..list.len()).try_fold(list[0].clone(), blend))
         }
-        Choices::Listed(list) => stack(&list, 0, None)?.gather(&[numbers], mode.into()),
+        Choices::Listed(list) => stack(&list, 0, None).gather(&[numbers], mode.into()),
         Choices::Stacked(array) => array.gather(&[numbers], mode.into()),
     }
 }

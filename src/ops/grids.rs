@@ -5,7 +5,7 @@ use super::dtypes::common_dtype;
 use super::joining::stack;
 use super::reduction::running::scan;
 use super::reshaping::broadcast_arrays;
-use crate::array::{Array, concatenate};
+use crate::array::{Array, Chained, concatenate};
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::layout::{Dim, Tuple, broadcast_shapes};
@@ -22,7 +22,7 @@ pub fn identity(n: Dim, dtype: Option<DType>) -> Result<Array> {
 
 /// The elements along one of `rank` axes.
 pub fn along_axis(values: &Array, axis: usize, rank: usize) -> Result<Array> {
-    values.ravel()?.insert_axes(1, rank - axis - 1)?.with_rank(rank)
+    values.ravel().insert_axes(1, rank - axis - 1).with_rank(rank)
 }
 
 choices!(
@@ -114,10 +114,7 @@ pub fn block_diag(arrs: Vec<Data>) -> Result<Array> {
     let pinned = blocks.iter().find(|block| block.pin().is_some()).unwrap_or(&blocks[0]);
     let matrix = zeros_like(pinned, Some(common_dtype(&blocks)), Some(Shape(shape)))?;
     for (block, ([top, left], [bottom, right])) in blocks.iter().zip(corners) {
-        matrix
-            .slice(axis, top, bottom - top)?
-            .slice(axis + 1, left, right - left)?
-            .assign(block)?;
+        matrix.slice(axis, top, bottom - top).slice(axis + 1, left, right - left).assign(block)?;
     }
     Ok(matrix)
 }

@@ -1,6 +1,6 @@
 //! Arrays as the pixels of a canvas.
 
-use crate::array::{Array, beside, select};
+use crate::array::{Array, Chained, beside, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Tuple;
@@ -33,9 +33,9 @@ pub fn from_image_data(object: &Array, channels: i64) -> Result<Array> {
         4 => Ok(object.clone()),
         3 => rgb.copy(),
         1 => {
-            let weighted = rgb.mul(Array::from_slice(&LUMA, &[3.into()], DType::Uint32)?)?;
-            let luma = weighted.reduce(Op::Add, &[2], DType::Uint32)?.add(1 << 15)?;
-            luma.binary(Op::RightShift, 16)?.cast(DType::Uint8)
+            let weighted = rgb.mul(Array::from_slice(&LUMA, &[3.into()], DType::Uint32))?;
+            let luma = weighted.reduce(Op::Add, &[2], DType::Uint32).add(1 << 15)?;
+            luma.binary(Op::RightShift, 16).cast(DType::Uint8)
         }
         _ => fail!(Value, "channels must be 1, 3 or 4, not {channels}"),
     }
@@ -46,10 +46,10 @@ fn levels(a: &Array) -> Result<Array> {
     ensure!(!a.dtype().is_complex(), Type, "an image must be real, not {}", a.dtype());
     match a.dtype() {
         DType::Uint8 => a.clone(),
-        DType::Bool => a.cast(DType::Uint8)?.mul(255)?,
+        DType::Bool => a.cast(DType::Uint8).mul(255)?,
         dtype => {
             let a = if dtype.is_inexact() { a.unary(Op::Rint)? } else { a.cast(DType::Float32)? };
-            select(&a.gt(0)?, a.min(255)?, 0)?
+            select(a.gt(0), a.min(255), 0)?
         }
     }
     .cast(DType::Uint8)

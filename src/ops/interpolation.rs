@@ -1,7 +1,7 @@
 //! Piecewise linear interpolation.
 
 use super::sorting::{Side, check_real, check_vector, search};
-use crate::array::{Array, concatenate, select};
+use crate::array::{Array, Chained, concatenate, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{IndexMode, PadMode};
@@ -38,13 +38,13 @@ pub fn interp(
     let mut result = between(&x, &xp, &fp.real()?, &x)?;
     if dtype.is_complex() {
         let zero = Array::zeros(&[], DType::Float64)?;
-        result = result.binary(Op::Complex, between(&x, &xp, &fp.imag()?, &zero)?)?;
+        result = result.binary(Op::Complex, between(&x, &xp, &fp.imag()?, &zero))?;
     }
     for (given, end, beyond) in [(left, 0.into(), Op::Less), (right, count - 1, Op::Greater)] {
         let value = given.unwrap_or(fp.pick(0, end)?);
         let fits = value.rank() == 0 && value.dtype().casts_safely_to(dtype);
         ensure!(fits, Type, "left and right must be single values of {dtype}");
-        result = select(&x.binary(beyond, xp.pick(0, end)?)?, value, result)?;
+        result = select(x.binary(beyond, xp.pick(0, end)), value, result)?;
     }
     Ok(result)
 }
@@ -55,7 +55,7 @@ fn one_period(xp: &Array, fp: &Array, period: f64) -> Result<[Array; 2]> {
     let order = xp.sorting_order()?.pad(&[dims![1, 1]], PadMode::Wrap, None)?;
     let shift = Array::full(&dims![1], period.into(), DType::Float64)?;
     let shifts = [shift.mul(-1)?, Array::zeros(xp.shape(), DType::Float64)?, shift];
-    let xp = xp.take(0, &order, IndexMode::Clip)?.add(concatenate(&shifts, 0)?)?;
+    let xp = xp.take(0, &order, IndexMode::Clip).add(concatenate(&shifts, 0))?;
     Ok([xp, fp.take(0, &order, IndexMode::Clip)?])
 }
 
@@ -69,16 +69,15 @@ fn between(x: &Array, xp: &Array, fp: &Array, at_nan: &Array) -> Result<Array> {
     let at = |values: &Array, places: &Array| values.take(0, places, IndexMode::Clip);
     let (x0, y0, x1, y1) = (at(xp, &before)?, at(fp, &before)?, at(xp, &after)?, at(fp, &after)?);
     let run = x1.sub(&x0)?;
-    let slope = y1.sub(&y0)?.div(select(&run, &run, 1)?)?;
+    let slope = y1.sub(&y0).div(select(&run, &run, 1))?;
     // An infinite height spoils the line from one end, or from both.
-    let mut result = select(&y0.eq(&y1)?, &y0, f64::NAN)?;
+    let mut result = select(y0.eq(&y1), &y0, f64::NAN)?;
     for (from, height) in [(&x1, &y1), (&x0, &y0)] {
-        let line = slope.mul(x.sub(from)?)?.add(height)?;
-        result = select(&line.unary(Op::Isnan)?, result, line)?;
+        let line = slope.mul(x.sub(from)).add(height)?;
+        result = select(line.unary(Op::Isnan), result, line)?;
     }
     let (is_at_point, is_nan) = (x.eq(&x0)?, x.unary(Op::Isnan)?);
-    let finish =
-        |takes_height: &Array| select(&is_nan, at_nan, select(takes_height, &y0, &result)?);
+    let finish = |takes_height: &Array| select(&is_nan, at_nan, select(takes_height, &y0, &result));
     // Where the line meets its point exactly, it gives the gradient its slope.
-    finish(&is_at_point)?.differentiated_as(&|| finish(&is_at_point.and(result.ne(&y0)?)?))
+    finish(&is_at_point).differentiated_as(&|| finish(&is_at_point.and(result.ne(&y0))?))
 }

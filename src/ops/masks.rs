@@ -2,7 +2,7 @@
 
 use super::gathering::{Mode, take};
 use super::scattering::cycled;
-use crate::array::{Array, Operand, map_into, select};
+use crate::array::{Array, Chained, Operand, map_into, select};
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::layout::Tuple;
@@ -29,7 +29,7 @@ pub async fn nonzero(a: &Array) -> Result<Vec<Array>> {
 ///
 /// The numbers, in C order, of the nonzero elements.
 pub async fn flatnonzero(a: &Array) -> Result<Array> {
-    coordinates(&a.cast(DType::Bool)?.ravel()?).await?.ravel()
+    coordinates(&a.cast(DType::Bool).ravel()?).await?.ravel()
 }
 
 /// `argwhere(a)`
@@ -85,7 +85,7 @@ fn masked_operands(target: &Array, mask: &Array, values: &Data) -> Result<(Array
         let (from, to) = (values.dtype(), target.dtype());
         ensure!(from.casts_safely_to(to), Type, "cannot safely cast values of {from} to {to}");
     }
-    Ok((mask.cast(DType::Bool)?.reshape(own.0)?, values.to_array(target.dtype())?))
+    Ok((mask.cast(DType::Bool).reshape(own.0)?, values.to_array(target.dtype())?))
 }
 
 /// Overwrites the elements at which `mask` is true. It and `values` broadcast to the target.

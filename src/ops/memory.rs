@@ -3,7 +3,7 @@
 use super::creation::asarray;
 use super::elementwise::DataOrTarget;
 use super::reduction::moments::unless_any;
-use crate::array::{Array, Spec, on_host};
+use crate::array::{Array, Chained, Spec, on_host};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::Backing;
@@ -79,7 +79,7 @@ pub fn copy(a: &Array, order: Order) -> Result<Array> {
     for (position, &axis) in axes.iter().enumerate() {
         back[axis] = position;
     }
-    a.permute(&axes)?.copy()?.permute(&back)
+    a.permute(&axes).copy()?.permute(&back)
 }
 
 /// `isfortran(a)`
@@ -93,14 +93,14 @@ pub fn isfortran(a: &Array) -> Result<bool> {
 ///
 /// As `asarray`, with at least one axis, and copied unless it is contiguous in C order.
 pub fn ascontiguousarray(a: Data, dtype: Option<DType>) -> Result<Array> {
-    contiguous(&asarray(a, dtype, None, None)?.with_rank(1)?)
+    contiguous(&asarray(a, dtype, None, None).with_rank(1)?)
 }
 
 /// `asfortranarray(a, dtype=null)`
 ///
 /// As `ascontiguousarray`, in Fortran's order.
 pub fn asfortranarray(a: Data, dtype: Option<DType>) -> Result<Array> {
-    reversed_axes(&contiguous(&reversed_axes(&asarray(a, dtype, None, None)?.with_rank(1)?)?)?)
+    reversed_axes(&contiguous(&reversed_axes(&asarray(a, dtype, None, None).with_rank(1)?)?)?)
 }
 
 /// `asarray_chkfinite(a, dtype=null)`
@@ -108,7 +108,7 @@ pub fn asfortranarray(a: Data, dtype: Option<DType>) -> Result<Array> {
 /// A copy of the values. NaN or an infinity among them is a `ValueError`.
 pub fn asarray_chkfinite(a: Data, dtype: Option<DType>) -> Result<Array> {
     let a = asarray(a, dtype, None, None)?;
-    let faults = a.unary(Op::Isfinite)?.unary(Op::LogicalNot)?;
+    let faults = a.unary(Op::Isfinite).unary(Op::LogicalNot)?;
     unless_any(&a, &faults, error!(Value, "the array holds NaN or an infinity"))
 }
 
@@ -165,7 +165,7 @@ pub fn byteswap(a: DataOrTarget, inplace: bool) -> Result<Array> {
     let swapped = on_host(&[a], a.spec().clone(), |inputs| {
         let (bytes, dtype) = (inputs[0].reinterpret(DType::Uint8)?, inputs[0].dtype());
         let width = dtype.real().width() as i64;
-        bytes.reshape(&dims![bytes.size().div_floor(width), width])?.reversed(1)?.reinterpret(dtype)
+        bytes.reshape(&dims![bytes.size().div_floor(width), width]).reversed(1)?.reinterpret(dtype)
     })?;
     if inplace { a.assign(&swapped).map(|()| a.clone()) } else { Ok(swapped) }
 }

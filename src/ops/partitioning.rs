@@ -1,7 +1,7 @@
 //! Partial sorting.
 
 use super::gathering::flat_or_along;
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
@@ -21,11 +21,11 @@ fn partitioning_order(a: &Array, kth: &Array) -> Result<Array> {
     if !a.repays_selection() || !kth.size().known().is_ok_and(|count| count <= MOST_PIVOTS) {
         return a.sorting_order()?.provided(&kth.reduce(Op::Add, &[0], DType::Int64)?);
     }
-    let pivots = a.order_statistics(&kth.insert_axes(1, last)?)?.insert_axes(last + 1, 1)?;
+    let pivots = a.order_statistics(&kth.insert_axes(1, last)?).insert_axes(last + 1, 1)?;
     let count = |first: &Array, second: &Array| {
-        first.binary(Op::SortsBefore, second)?.reduce(Op::Add, &[0], DType::Int8)
+        first.binary(Op::SortsBefore, second).reduce(Op::Add, &[0], DType::Int8)
     };
-    count(&pivots, a)?.sub(count(a, &pivots)?)?.sorting_order()
+    count(&pivots, a).sub(count(a, &pivots))?.sorting_order()
 }
 
 #[inline(never)]
@@ -37,15 +37,15 @@ fn partitioned(a: &Array, kth: &Indices, axis: Option<i64>, gives_values: bool) 
     let mut kth = kth.ravel()?;
     if !a.is_empty() {
         let error = |kth, last| error!(Value, "kth is {kth}, but the last position is {last}");
-        kth = kth.require(length * -1, length - 1, error)?.cast(DType::Int64)?;
+        kth = kth.require(length * -1, length - 1, error).cast(DType::Int64)?;
         kth = kth.binary(Op::Remainder, length)?;
     }
     let lines = a.swap_axes(axis, last)?;
     let mut result = partitioning_order(&lines, &kth)?;
     if gives_values {
-        result = lines.along(last)?.gather(&[result], IndexMode::Clip)?;
+        result = lines.along(last).gather(&[result], IndexMode::Clip)?;
     }
-    if axis == last { Ok(result) } else { result.swap_axes(axis, last)?.copy() }
+    if axis == last { Ok(result) } else { result.swap_axes(axis, last).copy() }
 }
 
 /// `partition(a, kth, axis=-1, kind="introselect")`

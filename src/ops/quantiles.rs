@@ -4,7 +4,7 @@ use super::reduction::keep_axes;
 use super::reduction::moments::{aligned, inexact, mean, unless_any};
 use super::reduction::running::cumsum;
 use super::sorting::check_real;
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
@@ -40,7 +40,7 @@ fn as_samples(a: &Array, axes: &[usize]) -> Result<Array> {
 fn counts(samples: &Array, skips_nan: bool) -> Result<Array> {
     let last = samples.rank() - 1;
     match skips_nan {
-        true => samples.eq(samples)?.reduce(Op::Add, &[last], DType::Int64),
+        true => samples.eq(samples).reduce(Op::Add, &[last], DType::Int64),
         false => Array::of_size(samples.dim(last), DType::Int64),
     }
 }
@@ -55,10 +55,10 @@ fn at_places(
 ) -> Result<Array> {
     // The third offset reaches the last value.
     let offsets = Array::from_slice(&[0i64, 1, 1 << 32], &dims![3], DType::Int64)?;
-    let ranks = offsets.insert_axes(1, places.rank().max(samples.rank() - 1))?.add(places)?;
-    let values = samples.order_statistics(&ranks.min(counts.sub(1)?)?)?;
+    let ranks = offsets.insert_axes(1, places.rank().max(samples.rank() - 1)).add(places)?;
+    let values = samples.order_statistics(&ranks.min(counts.sub(1))?)?;
     let last = values.pick(0, 2)?;
-    select(&last.unary(Op::Isnan)?, last, statistic(&values.slice(0, 0, 2)?)?)
+    select(last.unary(Op::Isnan), last, statistic(&values.slice(0, 0, 2)?))
 }
 
 fn middle(a: &Array, axis: Axes, keepdims: bool, skips_nan: bool) -> Result<Array> {
@@ -69,10 +69,10 @@ fn middle(a: &Array, axis: Axes, keepdims: bool, skips_nan: bool) -> Result<Arra
     let samples = as_samples(a, &axes)?;
     let counts = counts(&samples, skips_nan)?;
     let (places, is_odd) =
-        (counts.sub(1)?.binary(Op::RightShift, 1)?, counts.binary(Op::BitwiseAnd, 1)?);
+        (counts.sub(1).binary(Op::RightShift, 1)?, counts.binary(Op::BitwiseAnd, 1)?);
     let middle = at_places(&samples, &counts, &places, &|pairs| {
         let average = |count| mean(&pairs.slice(0, 0, count)?, Axes(Some(vec![0])), None, false);
-        select(&is_odd, average(1)?, average(2)?)
+        select(&is_odd, average(1), average(2))
     })?;
     keep_axes(middle, &axes, keepdims)
 }
@@ -95,12 +95,12 @@ pub fn nanmedian(a: &Array, axis: Axes, _overwrite_input: bool, keepdims: bool) 
 /// them, the share that the next value has in it.
 fn locate(method: QuantileMethod, q: &Array, count: &Array) -> Result<(Array, Option<Array>)> {
     use QuantileMethod::*;
-    let (gaps, count) = (count.sub(1)?.cast(q.dtype())?, &count.cast(q.dtype())?);
-    let plotted = |alpha: f64, beta: f64| q.mul(count)?.add(q.mul(1.0 - alpha - beta)?.add(alpha)?);
+    let (gaps, count) = (count.sub(1).cast(q.dtype())?, &count.cast(q.dtype())?);
+    let plotted = |alpha: f64, beta: f64| q.mul(count).add(q.mul(1.0 - alpha - beta).add(alpha));
     let place = match method {
         Linear | Lower | Higher | Midpoint | Nearest => q.mul(gaps),
-        InvertedCdf | AveragedInvertedCdf | ClosestObservation => q.mul(count)?.sub(1),
-        InterpolatedInvertedCdf => plotted(0.0, 1.0)?.sub(1),
+        InvertedCdf | AveragedInvertedCdf | ClosestObservation => q.mul(count).sub(1),
+        InterpolatedInvertedCdf => plotted(0.0, 1.0).sub(1),
         _ => {
             let alpha = match method {
                 Hazen => 0.5,
@@ -108,7 +108,7 @@ fn locate(method: QuantileMethod, q: &Array, count: &Array) -> Result<(Array, Op
                 NormalUnbiased => 0.375,
                 _ => 0.0,
             };
-            plotted(alpha, alpha)?.sub(1)
+            plotted(alpha, alpha).sub(1)
         }
     }?;
     let picked = match method {
@@ -116,26 +116,26 @@ fn locate(method: QuantileMethod, q: &Array, count: &Array) -> Result<(Array, Op
         Higher | InvertedCdf => place.unary(Op::Ceil),
         Nearest => place.unary(Op::Rint),
         // Ties go to the even observation, counting from 1.
-        ClosestObservation => q.mul(count)?.unary(Op::Rint)?.sub(1),
+        ClosestObservation => q.mul(count).unary(Op::Rint).sub(1),
         _ => {
             let below = place.unary(Op::Floor)?;
             let share = place.sub(&below)?;
             let share = match method {
-                Midpoint => share.unary(Op::Ceil)?.mul(0.5)?,
-                AveragedInvertedCdf => share.unary(Op::Ceil)?.add(1)?.mul(0.5)?,
+                Midpoint => share.unary(Op::Ceil).mul(0.5)?,
+                AveragedInvertedCdf => share.unary(Op::Ceil).add(1).mul(0.5)?,
                 _ => share,
             };
             return Ok((below.cast(DType::Int64)?, Some(share)));
         }
     };
-    Ok((picked?.cast(DType::Int64)?, None))
+    Ok((picked.cast(DType::Int64)?, None))
 }
 
 /// Goes from the nearer end, so that both ends are exact.
 fn blend(low: &Array, high: &Array, share: &Array, precision: DType) -> Result<Array> {
     let is_nearer_high = share.ge(0.5)?;
-    let share = select(&is_nearer_high, share.sub(1)?, share)?.cast(precision)?;
-    select(&is_nearer_high, high, low)?.add(high.sub(low)?.mul(share)?)
+    let share = select(&is_nearer_high, share.sub(1), share).cast(precision)?;
+    select(&is_nearer_high, high, low).add(high.sub(low).mul(share))
 }
 
 /// The first place at which the running share of the weights reaches each quantile. With `counts`,
@@ -150,15 +150,15 @@ fn weighted_places(
     let mut weights = unless_any(weights, &weights.lt(0)?, error!(Value, "a weight is negative"))?;
     if let Some(counts) = counts {
         // NaN has no weight, unless the sample has nothing else.
-        let is_empty = counts.eq(0)?.insert_axes(last, 1)?;
-        weights = select(&samples.unary(Op::Isnan)?, is_empty, weights)?;
+        let is_empty = counts.eq(0).insert_axes(last, 1)?;
+        weights = select(samples.unary(Op::Isnan), is_empty, weights)?;
     }
     let weights = weights.along(last)?.gather(&[samples.sorting_order()?], IndexMode::Clip)?;
     let running = cumsum(&weights, Some(-1), Some(DType::Float64))?;
-    let shares = running.div(running.slice(last, running.dim(last) - 1, 1)?)?;
+    let shares = running.div(running.slice(last, running.dim(last) - 1, 1))?;
     let error = error!(Value, "the weights hold NaN or infinity, or are all zero");
-    let shares = unless_any(&shares, &shares.unary(Op::Isnan)?, error)?.cast(q.dtype())?;
-    let is_short = shares.lt(q.insert_axes(q.rank(), 1)?)?.or(shares.eq(0)?)?;
+    let shares = unless_any(&shares, &shares.unary(Op::Isnan)?, error).cast(q.dtype())?;
+    let is_short = shares.lt(q.insert_axes(q.rank(), 1))?.or(shares.eq(0))?;
     is_short.reduce(Op::Add, &[q.rank()], DType::Int64)
 }
 
@@ -178,7 +178,7 @@ impl Request {
         check_real(&given, "q")?;
         ensure!(given.rank() <= 2, Value, "q has {} axes, but may have at most 2", given.rank());
         let q = given.div(whole)?;
-        let is_outside = q.ge(0)?.and(q.le(1)?)?.unary(Op::LogicalNot)?;
+        let is_outside = q.ge(0)?.and(q.le(1)).unary(Op::LogicalNot)?;
         let q = unless_any(&q, &is_outside, error!(Value, "q must lie in the range [0, {whole}]"))?;
         // For the integers 0 and 1 NumPy's default picks an element, and so keeps the dtype.
         let picks = self.method == QuantileMethod::Linear && whole == 1;
@@ -212,7 +212,7 @@ impl Request {
                 let (name, fits) = (method.name(), method == QuantileMethod::InvertedCdf);
                 ensure!(fits, Value, "weights need the method 'inverted_cdf', not '{name}'");
                 let weights =
-                    as_samples(&aligned(weights, a, &axis)?.broadcast_to(a.shape())?, &axes)?;
+                    as_samples(&aligned(weights, a, &axis).broadcast_to(a.shape())?, &axes)?;
                 (weighted_places(&samples, self.skips_nan.then_some(&counts), &weights, &q)?, None)
             }
         };

@@ -1,7 +1,7 @@
 //! Repeating, rolling and turning arrays.
 
 use super::gathering::flat_or_along;
-use crate::array::{Array, concatenate};
+use crate::array::{Array, Chained, concatenate};
 use crate::dtype::DType;
 use crate::error::{ErrorKind, Result};
 use crate::kernel::IndexMode;
@@ -24,7 +24,7 @@ pub fn tile(a: &Array, Shape(reps): Shape) -> Result<Array> {
             view = repeated_on(&view, axis, count)?;
         }
     }
-    view.copy()?.reshape(&shape)
+    view.copy().reshape(&shape)
 }
 
 /// A view that repeats the array along a new axis.
@@ -45,7 +45,7 @@ pub fn repeat(a: &Array, repeats: Indices, axis: Option<i64>) -> Result<Array> {
     let counts = integers_now(repeats)?;
     ensure!(counts.iter().all(|&count| count >= 0), Value, "a count is negative");
     let [count] = counts[..] else { return repeat_each(&a, axis, &counts) };
-    repeated_on(&a, axis + 1, count.into())?.copy()?.reshape(&a.shape_with(axis, length * count))
+    repeated_on(&a, axis + 1, count.into()).copy().reshape(&a.shape_with(axis, length * count))
 }
 
 /// Repeats each slice along `axis` by its own count, which is not negative.
@@ -83,7 +83,7 @@ pub fn table(length: Dim, value: i64) -> Result<Vec<i64>> {
 
 /// The values, in C order, of an array of integers or booleans on the host.
 pub fn integers_now(a: &Array) -> Result<Vec<i64>> {
-    let values = Context::on_host(|| a.cast(DType::Int64))?.read_now()?;
+    let values = Context::on_host(|| a.cast(DType::Int64)).read_now()?;
     let mut integers = table(a.size(), 0)?;
     bytemuck::cast_slice_mut(&mut integers).copy_from_slice(values.bytes());
     Ok(integers)
@@ -95,7 +95,7 @@ pub fn integers_now(a: &Array) -> Result<Vec<i64>> {
 /// back at the start.
 pub fn roll(a: &Array, shift: Integers, Axes(axes): Axes) -> Result<Array> {
     let Some(axes) = axes else {
-        return roll(&a.ravel()?, shift, Axes(Some(vec![0])))?.reshape(a.shape());
+        return roll(&a.ravel()?, shift, Axes(Some(vec![0]))).reshape(a.shape());
     };
     let shifts = shift.0;
     let count = if shifts.len() == 1 { axes.len() } else { shifts.len() };
@@ -107,7 +107,7 @@ pub fn roll(a: &Array, shift: Integers, Axes(axes): Axes) -> Result<Array> {
         if let Ok(period) = a.dim(axis).known().map(|length| length.max(1)) {
             totals[axis] = (totals[axis] + shift.rem_euclid(period)) % period;
         } else {
-            let sources = Array::iota(a.dim(axis), DType::Int64)?.sub(shift)?;
+            let sources = Array::iota(a.dim(axis), DType::Int64).sub(shift)?;
             rolled = rolled.take(axis, &sources, IndexMode::Wrap)?;
         }
     }

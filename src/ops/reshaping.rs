@@ -1,7 +1,7 @@
 //! Reshaping, and moving axes.
 
 use super::memory::{Order, contiguous, reversed_axes};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::error::{Result, TryVec};
 use crate::layout::{Dim, Tuple, broadcast_shapes, normalize_axes, other_axes};
 use crate::value::{Axes, FromValue, Integers, OneOrMany, Shape};
@@ -35,7 +35,7 @@ pub fn reshape(a: &Array, Shape(mut shape): Shape, copy: Option<bool>) -> Result
         shape[axis] = a.size().div_exact(others).ok_or_else(misfit)?;
     }
     if copy == Some(true) {
-        return a.copy()?.reshape(&shape);
+        return a.copy().reshape(&shape);
     }
     let reshaped = a.reshape(&shape)?;
     let is_allowed = copy.is_none() || a.reshapes_in_place(&shape)?;
@@ -62,14 +62,14 @@ pub fn reshape_method(
 ///
 /// The elements in some order, along one axis. It is a view if they lie in that order.
 pub fn ravel(a: &Array, order: Order) -> Result<Array> {
-    contiguous(&order.arranged(a)?)?.ravel()
+    contiguous(&order.arranged(a)?).ravel()
 }
 
 /// `flatten(x, order="C")`
 ///
 /// A copy of the elements in some order, along one axis.
 pub fn flatten(x: &Array, order: Order) -> Result<Array> {
-    order.arranged(x)?.copy()?.ravel()
+    order.arranged(x).copy().ravel()
 }
 
 /// `transpose(a, axes=null)`

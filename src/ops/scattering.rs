@@ -6,7 +6,7 @@ use super::creation::zeros_like;
 use super::gathering::{Mode, indices_along};
 use super::keys::{Key, Selection};
 use super::ufuncs::as_second_operand;
-use crate::array::{Array, Operand, check_fits, resolve, select};
+use crate::array::{Array, Chained, Operand, check_fits, resolve, select};
 use crate::dims;
 use crate::dtype::DType;
 use crate::ensure;
@@ -19,7 +19,7 @@ use crate::value::{Data, FromValue, Indices, Shape, Target, Value};
 /// The elements of `values`, which has some, repeated in C order to fill `shape`.
 pub fn cycled(values: &Array, shape: &[Dim]) -> Result<Array> {
     if values.size() == 1 {
-        return values.reshape(&[])?.broadcast_to(shape);
+        return values.reshape(&[]).broadcast_to(shape);
     }
     let (flat, count) = (values.ravel()?, Dim::product(shape));
     if flat.size() == count {
@@ -27,7 +27,7 @@ pub fn cycled(values: &Array, shape: &[Dim]) -> Result<Array> {
     }
     let period = flat.size().known()?;
     let rounds = (count + period - 1).div_floor(period);
-    flat.broadcast_to(&dims![rounds, period])?.ravel()?.slice(0, 0, count)?.reshape(shape)
+    flat.broadcast_to(&dims![rounds, period]).ravel().slice(0, 0, count).reshape(shape)
 }
 
 /// Writes to the elements with these numbers in C order, which suit `mode`.
@@ -38,9 +38,9 @@ pub fn put_flat(target: &Array, numbers: &Array, values: &Array, mode: IndexMode
     }
     let numbers = numbers.cast(DType::Int64)?;
     let numbers = match mode {
-        IndexMode::Checked => select(&numbers.lt(0)?, numbers.add(size)?, &numbers)?,
+        IndexMode::Checked => select(numbers.lt(0), numbers.add(size), &numbers)?,
         IndexMode::Wrap => numbers.binary(Op::Remainder, size)?,
-        IndexMode::Clip => numbers.max(0)?.min(size - 1)?,
+        IndexMode::Clip => numbers.max(0).min(size - 1)?,
     };
     let coordinates = unravel(&numbers.cast(DType::Int32)?, target.shape())?;
     target.scatter(&coordinates, values, IndexMode::Checked, None)
@@ -70,7 +70,7 @@ pub fn put_along_axis(
 ) -> Result<()> {
     let values = values.to_array(arr.dtype())?;
     let Some(axis) = axis else {
-        let flat = Array::scalar(0.into(), DType::Bool)?.broadcast_to(&[arr.size()])?;
+        let flat = Array::scalar(0.into(), DType::Bool).broadcast_to(&[arr.size()])?;
         return put_flat(&arr, &indices_along(&flat, &indices, 0)?, &values, IndexMode::Checked);
     };
     let axis = arr.axis(axis)?;
@@ -127,7 +127,7 @@ pub fn combine_at(op: Op, target: &Array, indices: &AxisIndices, operand: &Opera
     }
     // A sum has a gradient and runs on the GPU.
     if op == Op::Subtract {
-        (signature.op, values) = (Op::Add, values.cast(signature.output)?.unary(Op::Negative)?);
+        (signature.op, values) = (Op::Add, values.cast(signature.output).unary(Op::Negative)?);
     }
     let op = signature.op;
     // Integers wrap alike at every width, so these need no wider loop.

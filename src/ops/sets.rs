@@ -4,7 +4,7 @@ use super::dtypes::common_dtype;
 use super::gathering::flat_or_along;
 use super::reduction::running::cumsum;
 use super::sorting::{Side, neighbours, search};
-use crate::array::{Array, Operand, concatenate, to_pair};
+use crate::array::{Array, Chained, Operand, concatenate, to_pair};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{IndexMode, PadMode};
@@ -22,10 +22,10 @@ fn slice_keys(a: &Array) -> Result<Array> {
     let mut keys = a.reshape(&[rows, Dim::product(&a.shape()[1..])])?;
     while !keys.is_empty() && keys.dim(1).known()? > 1 {
         let (columns, pairs) = (keys.dim(1), (keys.dim(1) + 1).div_floor(2));
-        let ranks = search(&keys.ravel()?.sorted()?, &keys, Side::Left)?;
+        let ranks = search(&keys.ravel().sorted()?, &keys, Side::Left)?;
         let widths = [dims![0, 0], dims![0, pairs * 2 - columns]];
-        let ranks = ranks.pad(&widths, PadMode::Constant, None)?.reshape(&dims![rows, pairs, 2])?;
-        keys = ranks.pick(2, 0)?.mul(keys.size())?.add(ranks.pick(2, 1)?)?;
+        let ranks = ranks.pad(&widths, PadMode::Constant, None).reshape(&dims![rows, pairs, 2])?;
+        keys = ranks.pick(2, 0).mul(keys.size()).add(ranks.pick(2, 1))?;
     }
     if keys.is_empty() { Array::zeros(&[rows], DType::Bool) } else { keys.ravel() }
 }
@@ -38,7 +38,7 @@ fn starts_of_runs(ascending: &Array, equal_nan: bool) -> Result<Array> {
         let others: Vec<_> = (1..ascending.rank()).collect();
         differs = differs.reduce(Op::LogicalOr, &others, DType::Bool)?;
     } else if equal_nan && ascending.dtype().is_inexact() {
-        differs = differs.and(before.eq(&before)?)?;
+        differs = differs.and(before.eq(&before))?;
     }
     concatenate(&[Array::full(&[ascending.dim(0).min(1)], true.into(), DType::Bool)?, differs], 0)
 }
@@ -96,7 +96,7 @@ impl Runs {
         inverse_shape: Option<&[Dim]>,
         with_counts: bool,
     ) -> Result<OneOrMany> {
-        let starts = self.is_start.true_coordinates(count)?.ravel()?;
+        let starts = self.is_start.true_coordinates(count).ravel()?;
         let distinct = self.ascending.take(0, &starts, IndexMode::Clip)?;
         let mut results = vec![distinct.move_axis(0, self.axis)?];
         if let Some(order) = &self.order {
@@ -104,13 +104,13 @@ impl Runs {
                 results.push(order.take(0, &starts, IndexMode::Clip)?);
             }
             if let Some(shape) = inverse_shape {
-                let (inverse, runs) = (order.copy()?, cumsum(&self.is_start, None, None)?.sub(1)?);
+                let (inverse, runs) = (order.copy()?, cumsum(&self.is_start, None, None).sub(1)?);
                 inverse.scatter(std::slice::from_ref(order), &runs, IndexMode::Clip, None)?;
                 results.push(inverse.reshape(shape)?);
             }
         }
         if with_counts {
-            let end = Array::zeros(&dims![1], DType::Int64)?.add(self.is_start.size())?;
+            let end = Array::zeros(&dims![1], DType::Int64).add(self.is_start.size())?;
             let [starts, ends] = neighbours(&concatenate(&[starts, end], 0)?)?;
             results.push(ends.sub(starts)?);
         }
@@ -143,7 +143,7 @@ pub fn isin(
     // and the comparison that follows tells a negative number from a large one.
     let common = own.promote(tested);
     let searched = if are_whole && common.is_inexact() { DType::Int64 } else { common };
-    let table = test_elements.ravel()?.cast(searched)?.sorted()?;
+    let table = test_elements.ravel().cast(searched).sorted()?;
     let places = search(&table, &element.cast(searched)?, Side::Left)?;
     let nearest = table.take(0, &places, IndexMode::Clip)?;
     let nearest = if searched == common { nearest } else { nearest.cast(tested)? };
@@ -181,7 +181,7 @@ pub async fn unique_all(x: &Array) -> Result<Vec<Array>> {
 
 /// The sorted elements, and which of them differ from the one before.
 fn distinct(a: &Array, equal_nan: bool) -> Result<[Array; 2]> {
-    let ascending = a.ravel()?.sorted()?;
+    let ascending = a.ravel().sorted()?;
     let is_start = starts_of_runs(&ascending, equal_nan)?;
     Ok([ascending, is_start])
 }
@@ -189,14 +189,14 @@ fn distinct(a: &Array, equal_nan: bool) -> Result<[Array; 2]> {
 /// The elements of a vector at which a mask is true.
 async fn marked([values, mask]: [Array; 2]) -> Result<Array> {
     let count = mask.count_nonzero()?.length().await?;
-    values.take(0, &mask.true_coordinates(count)?.ravel()?, IndexMode::Clip)
+    values.take(0, &mask.true_coordinates(count).ravel()?, IndexMode::Clip)
 }
 
 /// Marks the distinct elements of `a` that `b` has too or, with `invert`, that it lacks.
 #[inline(never)]
 fn shared(a: &Array, b: &Array, invert: bool) -> Result<[Array; 2]> {
     let [ascending, is_start] = distinct(a, true)?;
-    let mask = is_start.and(isin((&ascending).into(), b.into(), false, invert, None)?)?;
+    let mask = is_start.and(isin((&ascending).into(), b.into(), false, invert, None))?;
     Ok([ascending, mask])
 }
 
@@ -205,7 +205,7 @@ fn shared(a: &Array, b: &Array, invert: bool) -> Result<[Array; 2]> {
 fn vectors(ar1: Operand, ar2: Operand) -> Result<[Array; 2]> {
     let [a, b] = to_pair(ar1, ar2)?;
     let dtype = a.dtype().promote(b.dtype());
-    Ok([a.ravel()?.cast(dtype)?, b.ravel()?.cast(dtype)?])
+    Ok([a.ravel().cast(dtype)?, b.ravel().cast(dtype)?])
 }
 
 /// `union1d(ar1, ar2)`

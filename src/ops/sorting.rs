@@ -2,7 +2,7 @@
 
 use super::gathering::flat_or_along;
 use super::reduction::moments::unless_any;
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
@@ -50,7 +50,7 @@ fn along(
     let (a, axis) = flat_or_along(a, axis)?;
     let last = a.rank() - 1;
     let result = on_last_axis(&a.swap_axes(axis, last)?)?;
-    if axis == last { Ok(result) } else { result.swap_axes(axis, last)?.copy() }
+    if axis == last { Ok(result) } else { result.swap_axes(axis, last).copy() }
 }
 
 /// `sort(a, axis=-1, kind=null, *, stable=null)`
@@ -99,7 +99,7 @@ pub fn lexsort(keys: &[Array], axis: i64) -> Result<Array> {
     ensure!(!keys.is_empty(), Type, "there must be at least one key");
     let mut order = argsort(&keys[0], Some(axis), None, None)?;
     let along = keys[0].with_rank(1)?.axis(axis)?;
-    let pick = |a: &Array, order| a.with_rank(1)?.along(along)?.gather(&[order], IndexMode::Clip);
+    let pick = |a: &Array, order| a.with_rank(1)?.along(along).gather(&[order], IndexMode::Clip);
     for key in &keys[1..] {
         ensure!(key.shape() == keys[0].shape(), Value, "the keys must have one shape");
         order = pick(&order, argsort(&pick(key, order.clone())?, Some(axis), None, None)?)?;
@@ -113,11 +113,7 @@ pub fn lexsort(keys: &[Array], axis: i64) -> Result<Array> {
 pub fn sort_complex(a: &Array) -> Result<Array> {
     let dtype = a.dtype();
     let is_narrow = dtype == DType::Complex64 || dtype.is_integer() && dtype.width() <= 2;
-    sort(a, Some(-1), None, None)?.cast(if is_narrow {
-        DType::Complex64
-    } else {
-        DType::Complex128
-    })
+    sort(a, Some(-1), None, None).cast(if is_narrow { DType::Complex64 } else { DType::Complex128 })
 }
 
 /// `searchsorted(a, v, side="left", sorter=null)`
@@ -150,11 +146,11 @@ pub fn digitize(x: Operand, bins: &Array, right: bool) -> Result<Array> {
     check_real(bins, "bins")?;
     check_vector(bins, "bins")?;
     let [before, after] = neighbours(bins)?;
-    let (rises, falls) = (before.lt(&after)?.count_nonzero()?, before.gt(&after)?);
-    let descends = before.ne(&after)?.count_nonzero()?.and(rises.eq(0)?)?;
-    let ascending = select(&descends, bins.reversed(0)?, bins)?;
+    let (rises, falls) = (before.lt(&after).count_nonzero()?, before.gt(&after)?);
+    let descends = before.ne(&after).count_nonzero()?.and(rises.eq(0))?;
+    let ascending = select(&descends, bins.reversed(0), bins)?;
     let error = error!(Value, "the bins must ascend or descend");
     let ascending = unless_any(&ascending, &falls.and(rises)?, error)?;
     let places = search(&ascending, x, if right { Side::Left } else { Side::Right })?;
-    select(&descends, places.mul(-1)?.add(bins.dim(0))?, places)
+    select(&descends, places.mul(-1).add(bins.dim(0)), places)
 }

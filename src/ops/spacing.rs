@@ -2,7 +2,7 @@
 
 use super::dtypes::common_dtype;
 use super::reduction::moments::unless_any;
-use crate::array::{Array, Operand, map, select};
+use crate::array::{Array, Chained, Operand, map, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, normalize_axis};
@@ -71,21 +71,21 @@ pub fn geomspace(
     let (start, stop) = (start.to_array()?, stop.to_array()?);
     let working = start.dtype().promote(stop.dtype()).promote(dtype.unwrap_or(DType::Float64));
     let working = working.promote(DType::Float64);
-    let has_zero = start.eq(0)?.or(stop.eq(0)?)?;
+    let has_zero = start.eq(0)?.or(stop.eq(0))?;
     let start = unless_any(&start, &has_zero, error!(Value, "a geometric sequence has no zero"))?;
     // Turning the start onto the positive axis gives negative ends real logarithms.
-    let sign = start.cast(working)?.unary(Op::Sign)?;
+    let sign = start.cast(working).unary(Op::Sign)?;
     let (first, last) = (start.div(&sign)?, stop.div(&sign)?);
     let bounds = [first.unary(Op::Log10)?.into(), last.unary(Op::Log10)?.into()];
     let values = map(Op::Power, &[10.into(), spaced(bounds, num, endpoint, 0)?.0.into()], None)?;
     let count = num.known()?;
     if count > 0 {
-        values.pick(0, 0)?.assign(&first)?;
+        values.pick(0, 0).assign(&first)?;
     }
     if endpoint && count > 1 {
-        values.pick(0, count - 1)?.assign(&last)?;
+        values.pick(0, count - 1).assign(&last)?;
     }
-    values.mul(sign)?.move_axis(0, values.axis(axis)?)?.cast(dtype.unwrap_or(working))
+    values.mul(sign)?.move_axis(0, values.axis(axis)?).cast(dtype.unwrap_or(working))
 }
 
 /// The values of `linspace` as floats, and their spacing.
@@ -94,15 +94,15 @@ fn spaced(bounds: [Operand; 2], num: Dim, endpoint: bool, axis: i64) -> Result<(
     ensure!(count >= 0, Value, "the number of samples, {count}, is negative");
     let dtype = Some(common_dtype(&bounds)).filter(|dtype| dtype.is_inexact());
     let dtype = dtype.unwrap_or(DType::Float64);
-    let bound = |bound: &Operand| bound.array_or(dtype)?.cast(dtype);
+    let bound = |bound: &Operand| bound.array_or(dtype).cast(dtype);
     let (start, stop) = (bound(&bounds[0])?, bound(&bounds[1])?);
     let terms = || Terms::new(&start, &stop, count - i64::from(endpoint));
     let are_bare = matches!(bounds, [Operand::Scalar(_), Operand::Scalar(_)]);
     let Terms { divisor, factor, step } = if are_bare { Context::on_host(terms) } else { terms() }?;
-    let positions = Array::iota(num, dtype)?.insert_axes(1, factor.rank())?;
-    let values = positions.div(divisor)?.mul(factor)?.add(start)?;
+    let positions = Array::iota(num, dtype).insert_axes(1, factor.rank())?;
+    let values = positions.div(divisor).mul(factor).add(start)?;
     if endpoint && count > 1 {
-        values.pick(0, num - 1)?.assign(&stop)?;
+        values.pick(0, num - 1).assign(&stop)?;
     }
     Ok((values.move_axis(0, values.axis(axis)?)?, step))
 }
@@ -123,7 +123,7 @@ impl Terms {
         }
         // Where a step underflows, NumPy divides the positions instead.
         let step = span.div(intervals)?;
-        let vanishes = step.eq(0)?.ravel()?.reduce(Op::LogicalOr, &[0], DType::Bool)?;
+        let vanishes = step.eq(0).ravel().reduce(Op::LogicalOr, &[0], DType::Bool)?;
         let divisor = select(&vanishes, intervals, one)?;
         Ok(Self { divisor, factor: select(&vanishes, span, &step)?, step })
     }

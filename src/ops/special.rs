@@ -5,7 +5,7 @@ use super::elementwise::flat_at_zero;
 use super::reduction::moments::inexact;
 use super::reduction::{fold, keep_axes, max, sum, total};
 use super::sorting::check_real;
-use crate::array::{Array, Operand, resolve, select};
+use crate::array::{Array, Chained, Operand, resolve, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::scalar::Op;
@@ -33,18 +33,18 @@ pub fn logsumexp(
 ) -> Result<OneOrMany> {
     let dtype = inexact(common_dtype(&[a.clone(), b.as_ref().unwrap_or(&a).clone()]));
     let working = dtype.promote(DType::Float32);
-    let prepare = |operand: &Operand| operand.array_or(dtype)?.cast(working)?.with_rank(1);
+    let prepare = |operand: &Operand| operand.array_or(dtype).cast(working).with_rank(1);
     let (given, b) = (prepare(&a)?, b.as_ref().map(prepare).transpose()?);
     // A term without weight is left out, even if it is infinite or NaN.
     let a = b.as_ref().map_or(Ok(given.clone()), |b| select(b, &given, f64::NEG_INFINITY))?;
     let axes = axis.of(a.rank())?;
     let lowest = Some(f64::NEG_INFINITY.into());
     let peak = fold(Op::Maximum, &a.real()?, &axes, working.real(), false, lowest)?;
-    let shift = select(&peak.unary(Op::Isfinite)?, &peak, 0)?.stop_gradient()?;
-    let mut exponents = given.sub(shift.with_axes(&axes)?)?;
+    let shift = select(peak.unary(Op::Isfinite), &peak, 0)?.stop_gradient()?;
+    let mut exponents = given.sub(shift.with_axes(&axes))?;
     if let Some(b) = &b {
         // Where it is finite, such a term is still the gradient of its weight.
-        let counts = b.or(exponents.unary(Op::Exp)?.unary(Op::Isfinite)?)?;
+        let counts = b.or(exponents.unary(Op::Exp).unary(Op::Isfinite))?;
         exponents = select(&counts, exponents, f64::NEG_INFINITY)?;
     }
     let mut terms = exponents.unary(Op::Exp)?;
@@ -52,24 +52,24 @@ pub fn logsumexp(
         terms = terms.mul(b)?;
     }
     // The largest terms are summed apart, so that a sum near 1 keeps the digits of the others.
-    let is_largest = exponents.real()?.eq(0)?;
+    let is_largest = exponents.real().eq(0)?;
     let largest = total(&select(&is_largest, &terms, 0)?, &axes, working, false)?;
     let others = total(&select(&is_largest, 0, terms)?, &axes, working, false)?;
-    let (sum, excess) = (largest.add(&others)?, largest.sub(1)?.add(others)?);
-    let is_near_one = excess.unary(Op::Abs)?.lt(0.5)?;
-    let mut near_one = select(&is_near_one, excess, 0)?.unary(Op::Log1p)?;
+    let (sum, excess) = (largest.add(&others)?, largest.sub(1).add(others)?);
+    let is_near_one = excess.unary(Op::Abs).lt(0.5)?;
+    let mut near_one = select(&is_near_one, excess, 0).unary(Op::Log1p)?;
     let mut magnitude = sum.clone();
     if return_sign {
         (magnitude, near_one) = (sum.unary(Op::Abs)?, near_one.real()?);
     }
     let far_from_one = flat_at_zero(&magnitude, &|magnitude| magnitude.unary(Op::Log))?;
-    let logarithm = select(&is_near_one, near_one, far_from_one)?.add(shift)?;
+    let logarithm = select(&is_near_one, near_one, far_from_one).add(shift)?;
     let finish = |result: Array, dtype| keep_axes(result.cast(dtype)?, &axes, keepdims);
     if !return_sign {
         let logarithm = logarithm.clone().differentiated_as(&|| {
             // Infinite terms share the slope, as they do in `logaddexp`.
             let is_infinite = peak.eq(f64::INFINITY)?;
-            select(&is_infinite, peak.cast(logarithm.dtype())?, &logarithm)
+            select(&is_infinite, peak.cast(logarithm.dtype()), &logarithm)
         })?;
         return Ok(OneOrMany(vec![finish(logarithm, dtype)?]));
     }
@@ -83,15 +83,15 @@ pub fn logsumexp(
 fn below_peak(x: &Array, axis: &Axes, only_if_finite: bool) -> Result<Array> {
     let x = x.cast(resolve(Op::Exp, &[x.into()], None)?.output)?;
     let peak = max(&x, Axes(axis.0.clone()), true, None)?.stop_gradient()?;
-    x.sub(if only_if_finite { select(&peak.unary(Op::Isfinite)?, peak, 0)? } else { peak })
+    x.sub(if only_if_finite { select(peak.unary(Op::Isfinite), peak, 0)? } else { peak })
 }
 
 /// `softmax(x, axis=null)`
 ///
 /// `exp(x) / sum(exp(x))` along some axes, or over all elements, without overflow.
 pub fn softmax(x: &Array, axis: Axes) -> Result<Array> {
-    let terms = below_peak(x, &axis, false)?.unary(Op::Exp)?;
-    terms.div(sum(&terms, axis, None, true, None)?)
+    let terms = below_peak(x, &axis, false).unary(Op::Exp)?;
+    terms.div(sum(&terms, axis, None, true, None))
 }
 
 /// `log_softmax(x, axis=null)`
@@ -99,7 +99,7 @@ pub fn softmax(x: &Array, axis: Axes) -> Result<Array> {
 /// The logarithm of `softmax`, accurate where that underflows.
 pub fn log_softmax(x: &Array, axis: Axes) -> Result<Array> {
     let exponents = below_peak(x, &axis, true)?;
-    exponents.sub(sum(&exponents.unary(Op::Exp)?, axis, None, true, None)?.unary(Op::Log)?)
+    exponents.sub(sum(&exponents.unary(Op::Exp)?, axis, None, true, None).unary(Op::Log))
 }
 
 /// `i0(x)`
@@ -107,5 +107,5 @@ pub fn log_softmax(x: &Array, axis: Axes) -> Result<Array> {
 /// The modified Bessel function of the first kind, of order 0.
 pub fn i0(x: &Array) -> Result<Array> {
     check_real(x, "x")?;
-    x.cast(inexact(x.dtype()))?.binary(Op::BesselI, 0)
+    x.cast(inexact(x.dtype())).binary(Op::BesselI, 0)
 }

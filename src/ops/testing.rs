@@ -1,10 +1,10 @@
 //! Assertions for tests. They compare on the host, so a verdict never depends on the device.
 
 use super::elementwise::isclose;
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::{DType, Decimal, Scalar, Shortest};
-use crate::fail;
 use crate::error::Result;
+use crate::fail;
 use crate::layout::{Dim, Tuple};
 use crate::runtime::{Context, HostArray};
 use std::fmt::Write;
@@ -45,7 +45,7 @@ pub async fn assert_array_equal(
     strict: bool,
 ) -> Result<()> {
     let agree = |actual: &Array, desired: &Array| {
-        actual.eq(desired)?.or(actual.ne(actual)?.and(desired.ne(desired)?)?)
+        actual.eq(desired)?.or(actual.ne(actual)?.and(desired.ne(desired)))
     };
     let headline = "Arrays are not equal";
     Assertion { headline, err_msg, verbose, strict }.check(actual, desired, &agree).await
@@ -100,7 +100,7 @@ impl Assertion<'_> {
         if !passes.bytes().contains(&0) {
             return Ok(None);
         }
-        let spread = |array: &Array| array.broadcast_to(verdicts.shape())?.read_now();
+        let spread = |array: &Array| array.broadcast_to(verdicts.shape()).read_now();
         Ok(Some(mismatches(&passes, &spread(actual)?, &spread(desired)?)))
     }
 }

@@ -1,6 +1,6 @@
 //! Triangles of matrices.
 
-use crate::array::{Array, select};
+use crate::array::{Array, Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Dim;
@@ -17,8 +17,8 @@ fn clamped(k: i64) -> i64 {
 /// True where `side` holds between the row and the column less `k`. As in NumPy, a negative
 /// length counts as 0.
 fn triangle([rows, columns]: [Dim; 2], k: i64, side: Op) -> Result<Array> {
-    let rows = Array::iota(rows.max(0), DType::Int32)?.insert_axes(1, 1)?;
-    rows.binary(side, Array::iota(columns.max(0), DType::Int32)?.sub(clamped(k))?)
+    let rows = Array::iota(rows.max(0), DType::Int32).insert_axes(1, 1)?;
+    rows.binary(side, Array::iota(columns.max(0), DType::Int32).sub(clamped(k)))
 }
 
 /// `tri(N, M=null, k=0, dtype="float64")`
@@ -26,7 +26,7 @@ fn triangle([rows, columns]: [Dim; 2], k: i64, side: Op) -> Result<Array> {
 /// A matrix with ones on and below the diagonal that lies `k` above the main one, and zeros
 /// elsewhere.
 pub fn tri(rows: Dim, columns: Option<Dim>, k: i64, dtype: Option<DType>) -> Result<Array> {
-    triangle([rows, columns.unwrap_or(rows)], k, Op::GreaterEqual)?
+    triangle([rows, columns.unwrap_or(rows)], k, Op::GreaterEqual)
         .cast(dtype.unwrap_or(DType::Float64))
 }
 
@@ -36,7 +36,7 @@ fn keep_triangle(m: &Array, k: i64, side: Op) -> Result<Array> {
         [length] => dims![length, length],
         [.., rows, columns] => dims![rows, columns],
     };
-    select(&triangle(shape, k, side)?, m, false)
+    select(triangle(shape, k, side), m, false)
 }
 
 /// `tril(m, k=0)`

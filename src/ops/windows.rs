@@ -1,7 +1,7 @@
 //! Symmetric windows, which taper a signal towards its ends.
 
 use super::special::i0;
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -13,8 +13,8 @@ use std::f64::consts::PI;
 fn steps(length: f64, count: f64) -> Result<Array> {
     ensure!(length.is_finite(), Value, "M is not finite");
     let span = if length == 1.0 { 1.0 } else { length - 1.0 };
-    let doubled = Array::iota((count.ceil() as i64).max(0), DType::Float64)?.mul(2.0)?;
-    doubled.sub(length - 1.0)?.div(span)
+    let doubled = Array::iota((count.ceil() as i64).max(0), DType::Float64).mul(2.0)?;
+    doubled.sub(length - 1.0).div(span)
 }
 
 fn positions(length: f64) -> Result<Array> {
@@ -29,15 +29,15 @@ fn cosines(length: f64, mean: f64, first: f64, second: f64) -> Result<Array> {
         // The weights add up to 1 only within rounding.
         return x.add(1.0);
     }
-    let wave = |angle: f64, weight: f64| x.mul(angle)?.unary(Op::Cos)?.mul(weight);
-    wave(PI, first)?.add(mean)?.add(wave(2.0 * PI, second)?)
+    let wave = |angle: f64, weight: f64| x.mul(angle).unary(Op::Cos).mul(weight);
+    wave(PI, first).add(mean).add(wave(2.0 * PI, second))
 }
 
 /// `bartlett(M)`
 ///
 /// The triangular window of `M` points, with zeros at its ends.
 pub fn bartlett(length: f64) -> Result<Array> {
-    positions(length)?.unary(Op::Abs)?.mul(-1.0)?.add(1.0)
+    positions(length)?.unary(Op::Abs).mul(-1.0).add(1.0)
 }
 
 /// `blackman(M)`
@@ -69,6 +69,6 @@ pub fn kaiser(length: f64, beta: f64) -> Result<Array> {
     if length == 1.0 {
         return x.add(1.0);
     }
-    let heights = x.mul(&x)?.mul(-1.0)?.add(1.0)?.unary(Op::Sqrt)?;
-    i0(&heights.mul(beta)?)?.div(i0(&Array::scalar(beta.into(), DType::Float64)?)?)
+    let heights = x.mul(&x).mul(-1.0).add(1.0).unary(Op::Sqrt)?;
+    i0(&heights.mul(beta)?)?.div(i0(&Array::scalar(beta.into(), DType::Float64)?))
 }

@@ -1,7 +1,7 @@
 //! Histograms of several coordinates.
 
 use super::{Bins, bin_edges, check_weights, equal_edges, outer_edges, slots_of, tally};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -65,20 +65,20 @@ fn joint(
             equal_edges(limits, dtype, Dim::from_value(bins)?)?
         };
         let length = edges.dim(0).max(1);
-        slots = slots.mul(length)?.add(slots_of(&values, &edges)?)?;
+        slots = slots.mul(length).add(slots_of(&values, &edges))?;
         shape.push(length);
         results.push(edges);
     }
     let weights = weights
         .map_or_else(|| Array::scalar(1.into(), DType::Float64), |own| own.cast(DType::Float64))?;
-    let mut totals = tally(slots, Some(weights), Dim::product(&shape))?.reshape(&shape)?;
+    let mut totals = tally(slots, Some(weights), Dim::product(&shape)).reshape(&shape)?;
     for (axis, &length) in shape.iter().enumerate() {
         totals = totals.slice(axis, 1, length - 1)?;
     }
     if density == Some(true) {
-        totals = totals.div(sum(&totals, Axes(None), None, false, None)?)?;
+        totals = totals.div(sum(&totals, Axes(None), None, false, None))?;
         for (axis, edges) in results.iter().enumerate() {
-            totals = totals.div(diff(edges, 1, 0, None, None)?.insert_axes(1, rank - 1 - axis)?)?;
+            totals = totals.div(diff(edges, 1, 0, None, None).insert_axes(1, rank - 1 - axis))?;
         }
     }
     results.insert(0, totals.copy()?);

@@ -8,7 +8,7 @@ pub use rules::BinRule;
 use super::reduction::moments::{inexact, unless_any};
 use super::reduction::sum;
 use super::sorting::{Side, check_real, check_vector, neighbours, search};
-use crate::array::{Array, concatenate, select};
+use crate::array::{Array, Chained, concatenate, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
@@ -96,14 +96,14 @@ fn outer_edges(a: &Array, range: Option<Data>) -> Result<([Array; 2], DType)> {
         None if a.is_empty() => Array::iota(2, DType::Float64)?,
         None => {
             let axes = Axes(None).of(a.rank())?;
-            let extreme = |op| a.reduce(op, &axes, dtype)?.ravel();
+            let extreme = |op| a.reduce(op, &axes, dtype).ravel();
             concatenate(&[extreme(Op::Minimum)?, extreme(Op::Maximum)?], 0)?
         }
     };
     let limits = limits.cast(inexact(limits.dtype()))?;
     let [first, last] = neighbours(&limits)?;
-    let is_faulty = limits.unary(Op::Isfinite)?.unary(Op::LogicalNot)?.or(first.gt(&last)?)?;
-    let margin = first.eq(&last)?.cast(limits.dtype())?.mul(0.5)?;
+    let is_faulty = limits.unary(Op::Isfinite).unary(Op::LogicalNot)?.or(first.gt(&last))?;
+    let margin = first.eq(&last).cast(limits.dtype()).mul(0.5)?;
     let error = error!(Value, "the range of the bins must be finite, and must not descend");
     let margin = unless_any(&margin, &is_faulty, error)?;
     Ok(([first.sub(&margin)?, last.add(margin)?], inexact(dtype)))
@@ -111,12 +111,12 @@ fn outer_edges(a: &Array, range: Option<Data>) -> Result<([Array; 2], DType)> {
 
 fn equal_edges([first, last]: [Array; 2], dtype: DType, count: Dim) -> Result<Array> {
     ensure!(!(count - 1).is_negative(), Value, "the number of bins must be positive, not {count}");
-    let step = last.sub(&first)?.div(count)?;
-    let lower = Array::iota(count, first.dtype())?.mul(step)?.add(first)?;
-    let edges = concatenate(&[lower, last], 0)?.cast(dtype)?;
+    let step = last.sub(&first).div(count)?;
+    let lower = Array::iota(count, first.dtype()).mul(step).add(first)?;
+    let edges = concatenate(&[lower, last], 0).cast(dtype)?;
     let [lower, upper] = neighbours(&edges)?;
     let error = error!(Value, "the range is too narrow or wide for {count} bins in {dtype}");
-    unless_any(&edges, &lower.lt(upper)?.unary(Op::LogicalNot)?, error)
+    unless_any(&edges, &lower.lt(upper).unary(Op::LogicalNot)?, error)
 }
 
 /// The values as an array. Whole numbers beside integers are integers, unless int64 cannot hold them.
@@ -132,7 +132,7 @@ fn slots_of(values: &Array, edges: &Array) -> Result<Array> {
     if lower.is_empty() {
         Ok(slots)
     } else {
-        select(&values.le(edges.pick(0, lower.dim(0))?)?, slots, 0)
+        select(values.le(edges.pick(0, lower.dim(0))), slots, 0)
     }
 }
 
@@ -189,11 +189,11 @@ pub fn histogram(
     let (slots, count) = (slots_of(&a.ravel()?, &edges)?, lower.dim(0));
     let dtype = weights.as_ref().map_or(DType::Int64, Array::dtype);
     let wide = if dtype.is_inexact() { dtype.promote(DType::Float64) } else { dtype };
-    let weights = weights.map(|weights| weights.ravel()?.cast(wide)).transpose()?;
-    let mut totals = tally(slots, weights, count + 1)?.slice(0, 1, count)?.cast(dtype)?;
+    let weights = weights.map(|weights| weights.ravel().cast(wide)).transpose()?;
+    let mut totals = tally(slots, weights, count + 1).slice(0, 1, count).cast(dtype)?;
     if density == Some(true) {
         let sum = sum(&totals, Axes(None), None, false, None)?;
-        totals = totals.div(upper.sub(lower)?.cast(DType::Float64)?)?.div(sum)?;
+        totals = totals.div(upper.sub(lower).cast(DType::Float64)).div(sum)?;
     }
     Ok([totals, edges])
 }

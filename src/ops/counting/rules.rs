@@ -1,6 +1,6 @@
 //! Rules that choose the width of a histogram's bins from its values, on the host.
 
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::choices;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
@@ -26,7 +26,7 @@ impl BinRule {
         }
         let [first, last] = limits;
         let (low, high, span) = (number(first)?, number(last)?, number(&last.sub(first)?)?);
-        let values = a.cast(DType::Float64)?.ravel()?.sorted()?.read_now()?;
+        let values = a.cast(DType::Float64).ravel().sorted().read_now()?;
         let values: &[f64] = bytemuck::cast_slice(values.bytes());
         let values = &values[..values.partition_point(|&value| value <= high)];
         let values = &values[values.partition_point(|&value| value < low)..];

@@ -7,7 +7,7 @@ pub use key::{Key, Slice};
 pub use selection::Selection;
 
 use super::masks::coordinates;
-use crate::array::{Array, beside};
+use crate::array::{Array, Chained, beside};
 use crate::ensure;
 use crate::error::Result;
 use crate::runtime::Context;
@@ -29,7 +29,7 @@ pub fn get(a: &Array, keys: &[Key]) -> Result<Array> {
             Device,
             "the mask is on the GPU or still queued; use `await filter(...)`"
         );
-        mask.true_coordinates(mask.count_nonzero()?.length_now()?)
+        mask.true_coordinates(mask.count_nonzero().length_now()?)
     };
     Context::on_host(|| selection.without_masks(&mut coordinates))?.read()
 }

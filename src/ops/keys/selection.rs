@@ -1,7 +1,7 @@
 //! Applies keys to an array, by NumPy's rules for basic and advanced indexing.
 
 use super::Key;
-use crate::array::{Array, Spec, beside, on_host};
+use crate::array::{Array, Chained, Spec, beside, on_host};
 use crate::dtype::DType;
 use crate::error::{ErrorKind, Result};
 use crate::kernel::IndexMode;
@@ -175,7 +175,7 @@ impl Selection {
             Type,
             "a full mask takes a vector, not shape {shape}"
         );
-        let values = fit_values(values, others + 1)?.with_rank(others + 1)?;
+        let values = fit_values(values, others + 1).with_rank(others + 1)?;
         ensure!(values.rank() == others + 1, Value, "values of shape {shape} have too many axes");
         let count = values.dim(self.position);
         if count == 1 {

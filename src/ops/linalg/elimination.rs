@@ -1,7 +1,7 @@
 //! The steps of elimination and substitution, from which the wrapper makes SciPy's functions.
 
 use super::{Stack, result_dtype};
-use crate::array::{Array, Spec, run_on_host};
+use crate::array::{Array, Chained, Spec, run_on_host};
 use crate::cpu::{Input, Output, banded_solve, triangular_sqrt};
 use crate::dtype::DType;
 use crate::ensure;
@@ -67,9 +67,9 @@ fn solved(a: Stack, b: &Array, solve: &dyn Fn(&Array, &Array) -> Result<Array>) 
     let batch = broadcast_shapes(&[a.batch, b.batch])?;
     let spread = |own: &Stack| {
         let shape = [&batch[..], &[own.rows, own.columns]].concat();
-        own.array.cast(dtype.promote(DType::Float64))?.broadcast_to(&shape)
+        own.array.cast(dtype.promote(DType::Float64)).broadcast_to(&shape)
     };
-    solve(&spread(&a)?, &spread(&b)?)?.cast(dtype)
+    solve(&spread(&a)?, &spread(&b)?).cast(dtype)
 }
 
 /// `steps.solve_triangular(a, b, lower=false, unit_diagonal=false)`

@@ -2,7 +2,7 @@
 
 use super::{Stack, result_dtype};
 use crate::array::primitives::{Decomposition, QrFactors};
-use crate::array::{Array, select};
+use crate::array::{Array, Chained, select};
 use crate::choices;
 use crate::dtype::DType;
 use crate::error::Result;
@@ -20,8 +20,8 @@ pub(super) fn hermitian_from(a: &Array, triangle: Triangle) -> Result<Array> {
         Triangle::Lower | Triangle::SmallLower => row.ge(&column),
         Triangle::Upper | Triangle::SmallUpper => row.le(&column),
     };
-    let full = select(&is_given?, a, a.adjoint()?)?;
-    if a.dtype().is_complex() { select(&row.eq(&column)?, a.real()?, full) } else { Ok(full) }
+    let full = select(is_given, a, a.adjoint())?;
+    if a.dtype().is_complex() { select(row.eq(&column), a.real(), full) } else { Ok(full) }
 }
 
 /// `linalg.eigvalsh(a, UPLO="L")`
@@ -79,7 +79,7 @@ pub fn schur(a: &Array, output: SchurOutput) -> Result<[Array; 2]> {
 pub fn cholesky(a: &Array, upper: bool) -> Result<Array> {
     let stack = Stack::square(a)?;
     if upper {
-        return cholesky(&a.transposed()?, false)?.transposed()?.copy();
+        return cholesky(&a.transposed()?, false).transposed().copy();
     }
     Ok(stack.decompose(Decomposition::Cholesky)?.remove(0))
 }

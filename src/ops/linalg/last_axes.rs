@@ -1,6 +1,6 @@
 //! The forms of NumPy's older functions that the array API standard puts in `linalg`.
 
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -36,5 +36,5 @@ pub fn cross(x1: &Array, x2: &Array, axis: i64) -> Result<Array> {
 /// The matrix of the products of each element of one vector with each of another.
 pub fn outer(x1: &Array, x2: &Array) -> Result<Array> {
     product::check_vectors(x1, x2)?;
-    x1.insert_axes(1, 1)?.mul(x2)
+    x1.insert_axes(1, 1).mul(x2)
 }

@@ -4,7 +4,7 @@ use super::factors::{Triangle, hermitian_from, svd};
 use super::norms::squared_magnitude;
 use super::pseudo_inverse::Truncated;
 use super::{Stack, result_dtype};
-use crate::array::{Array, Operand, beside, select};
+use crate::array::{Array, Chained, Operand, beside, select};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -36,7 +36,7 @@ fn per_matrix(tolerance: &Array) -> Result<Operand> {
 /// Which of the descending values `s` exceed a fraction of the first.
 fn significant(s: &Array, fraction: Operand) -> Result<Array> {
     let last = s.rank() - 1;
-    s.gt(s.slice(last, 0, s.dim(last).min(1))?.mul(fraction)?)
+    s.gt(s.slice(last, 0, s.dim(last).min(1)).mul(fraction))
 }
 
 fn truncated(a: &Array, fraction: Operand) -> Result<Truncated<'_>> {
@@ -85,11 +85,11 @@ pub fn matrix_rank(
 ) -> Result<Array> {
     ensure!(tol.is_none() || rtol.is_none(), Value, "tol and rtol cannot both be set");
     if a.rank() < 2 {
-        return a.count_nonzero()?.min(1);
+        return a.count_nonzero().min(1);
     }
     let s = svd(a, false, false, hermitian)?.0.remove(0);
     let kept = match (&tol, &rtol) {
-        (Some(tol), _) => s.gt(per_matrix(tol)?),
+        (Some(tol), _) => s.gt(per_matrix(tol)),
         (None, Some(rtol)) => significant(&s, per_matrix(rtol)?),
         (None, None) => significant(&s, default_tolerance(a, s.dtype())?),
     }?;
@@ -112,7 +112,7 @@ pub fn lstsq(a: &Array, b: &Array, rcond: Option<f64>) -> Result<[Array; 4]> {
 fn least_squares(a: &Array, b: &Array, rcond: Option<f64>) -> Result<[Array; 4]> {
     let dtype = result_dtype(a)?.promote(result_dtype(b)?);
     let (double, is_vector) = (dtype.promote(DType::Float64), b.rank() == 1);
-    let (a, b) = (a.cast(double)?, b.cast(double)?.insert_axes(1, is_vector.into())?);
+    let (a, b) = (a.cast(double)?, b.cast(double).insert_axes(1, is_vector.into())?);
     let fraction = match rcond {
         None => default_tolerance(&a, double)?,
         // LAPACK takes its own roundoff in place of a fraction that is out of range.
@@ -128,9 +128,9 @@ fn least_squares(a: &Array, b: &Array, rcond: Option<f64>) -> Result<[Array; 4]>
     let residuals = if rows <= columns || !has_full_rank.presumed_true()? {
         Array::zeros(&[0.into()], dtype.real())?
     } else {
-        let squares = squared_magnitude(&b.sub(a.matmul(&x)?)?)?;
+        let squares = squared_magnitude(&b.sub(a.matmul(&x))?)?;
         let sums = squares.reduce(Op::Add, &[0], DType::Float64)?;
-        select(&has_full_rank, sums, f64::NAN)?.cast(dtype.real())?
+        select(&has_full_rank, sums, f64::NAN).cast(dtype.real())?
     };
     let x = if is_vector { x.pick(1, 0)? } else { x };
     Ok([x.cast(dtype)?, residuals, rank, usv.factors[1].cast(dtype.real())?])

@@ -4,7 +4,7 @@ use super::factors::svdvals;
 use super::square::inv;
 use super::{Stack, result_dtype};
 use crate::array::primitives::nonzero;
-use crate::array::{Array, select, with_vjp};
+use crate::array::{Array, Chained, select, with_vjp};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::graph::Pullback;
@@ -34,13 +34,13 @@ impl FromValue for NormOrder {
 }
 
 pub(super) fn squared_magnitude(x: &Array) -> Result<Array> {
-    let squares = x.real()?.unary(Op::Square)?;
-    if x.dtype().is_complex() { squares.add(x.imag()?.unary(Op::Square)?) } else { Ok(squares) }
+    let squares = x.real().unary(Op::Square)?;
+    if x.dtype().is_complex() { squares.add(x.imag().unary(Op::Square)) } else { Ok(squares) }
 }
 
 /// The sum in the dtype of the terms, though float16 accumulates in float32.
 fn total(terms: &Array, axes: &[usize]) -> Result<Array> {
-    terms.reduce(Op::Add, axes, terms.dtype().promote(DType::Float32))?.cast(terms.dtype())
+    terms.reduce(Op::Add, axes, terms.dtype().promote(DType::Float32)).cast(terms.dtype())
 }
 
 /// The greatest of magnitudes, which is 0 where there are none, or the least for a negative order.
@@ -58,7 +58,7 @@ pub fn as_norm_of(norms: Array, x: &Array, axes: &[usize], order: f64) -> Result
     norms.clone().differentiated_as(&|| {
         let axes = axes.to_vec();
         let rule = move |call: &Pullback| {
-            call.each(&|_, g| g.with_axes(&axes)?.mul(slopes(&call.inputs[0], &axes, order)?))
+            call.each(&|_, g| g.with_axes(&axes).mul(slopes(&call.inputs[0], &axes, order)))
         };
         Ok(with_vjp(vec![norms.clone()], std::slice::from_ref(x), rule)?.remove(0))
     })
@@ -69,34 +69,34 @@ pub fn as_norm_of(norms: Array, x: &Array, axes: &[usize], order: f64) -> Result
 fn slopes(x: &Array, axes: &[usize], order: f64) -> Result<Array> {
     let x = &x.cast(x.dtype().promote(DType::Float32))?;
     let fixed = x.stop_gradient()?;
-    let mut sizes = fixed.real()?.unary(Op::Abs)?;
+    let mut sizes = fixed.real().unary(Op::Abs)?;
     if x.dtype().is_complex() {
-        sizes = sizes.max(fixed.imag()?.unary(Op::Abs)?)?;
+        sizes = sizes.max(fixed.imag().unary(Op::Abs))?;
     }
     let dominant = if order < 0.0 { Op::Minimum } else { Op::Maximum };
-    let scale = sizes.reduce(dominant, axes, sizes.dtype())?.with_axes(axes)?;
+    let scale = sizes.reduce(dominant, axes, sizes.dtype()).with_axes(axes)?;
     let scaled = by_parts(x, &|part| {
-        let quotients = select(&part.eq(f64::INFINITY)?, 1, part.div(nonzero(&scale)?)?)?;
-        select(&part.eq(f64::NEG_INFINITY)?, -1, quotients)
+        let quotients = select(part.eq(f64::INFINITY), 1, part.div(nonzero(&scale)))?;
+        select(part.eq(f64::NEG_INFINITY), -1, quotients)
     })?;
     let (mut slopes, mut is_kink) = (scaled.conjugate()?, scale.eq(0)?);
-    let sum_of = |powers: Array| nonzero(&total(&powers, axes)?.with_axes(axes)?);
+    let sum_of = |powers: Array| nonzero(&total(&powers, axes).with_axes(axes)?);
     if order == 2.0 {
-        let length = sum_of(squared_magnitude(&scaled)?)?.unary(Op::Sqrt)?;
+        let length = sum_of(squared_magnitude(&scaled)?).unary(Op::Sqrt)?;
         return slopes.div(length)?.kinked(&is_kink, x);
     }
     let mut sizes = scaled.unary(Op::Abs)?;
     let sum = sum_of(sizes.binary(Op::Power, order)?)?;
     if order < 2.0 {
-        (is_kink, sizes) = (is_kink.or(sizes.eq(0)?)?, nonzero(&sizes)?);
+        (is_kink, sizes) = (is_kink.or(sizes.eq(0))?, nonzero(&sizes)?);
     }
-    slopes = slopes.mul(sizes.binary(Op::Power, order - 2.0)?)?;
-    slopes.mul(sum.binary(Op::Power, 1.0 / order - 1.0)?)?.kinked(&is_kink, x)
+    slopes = slopes.mul(sizes.binary(Op::Power, order - 2.0))?;
+    slopes.mul(sum.binary(Op::Power, 1.0 / order - 1.0))?.kinked(&is_kink, x)
 }
 
 fn power_norm(x: &Array, order: f64, axis: usize) -> Result<Array> {
     if order == 0.0 {
-        return total(&x.ne(0)?.cast(x.dtype().real())?, &[axis]);
+        return total(&x.ne(0).cast(x.dtype().real())?, &[axis]);
     }
     let sizes = x.unary(Op::Abs)?;
     if order.is_infinite() {
@@ -136,7 +136,7 @@ pub fn norm(x: &Array, ord: Option<NormOrder>, axis: Axes, keepdims: bool) -> Re
             if axis.0.is_none() =>
         {
             let squares = squared_magnitude(&x.cast(x.dtype().promote(DType::Float32))?)?;
-            root(total(&squares, &axes)?.cast(x.dtype().real())?)
+            root(total(&squares, &axes).cast(x.dtype().real())?)
         }
         (None | Some(NormOrder::Power(2.0)), [_]) | (None | Some(NormOrder::Frobenius), [_, _]) => {
             root(total(&squared_magnitude(x)?, &axes)?)
@@ -178,16 +178,16 @@ pub fn cond(x: &Array, p: Option<NormOrder>) -> Result<Array> {
     let (ratio, is_singular) = if let None | Some(NormOrder::Power(2.0 | -2.0)) = p {
         let s = svdvals(x)?;
         let s = if p == Some(NormOrder::Power(-2.0)) { s.reversed(last)? } else { s };
-        let ratio = s.pick(last, 0)?.div(s.pick(last, s.dim(last) - 1)?)?;
+        let ratio = s.pick(last, 0).div(s.pick(last, s.dim(last) - 1))?;
         (ratio.clone(), ratio.ne(&ratio)?)
     } else {
         let x = &Stack::square(x)?.array.cast(dtype.promote(DType::Float64))?;
         let is_singular = x.stop_gradient()?.slogdet()?[0].eq(0)?;
-        let inverse = inv(&select(&is_singular.insert_axes(last, 2)?, x.identity_like()?, x)?)?;
-        let ratio = matrix_norm(x, false, p)?.mul(matrix_norm(&inverse, false, p)?)?;
+        let inverse = inv(&select(is_singular.insert_axes(last, 2), x.identity_like(), x)?)?;
+        let ratio = matrix_norm(x, false, p).mul(matrix_norm(&inverse, false, p))?;
         // Only NaN in the matrix may give NaN.
-        let has_no_nan = x.eq(x)?.reduce(Op::LogicalAnd, &[last, last + 1], DType::Bool)?;
-        (ratio.cast(dtype.real())?, is_singular.or(ratio.ne(&ratio)?)?.and(has_no_nan)?)
+        let has_no_nan = x.eq(x).reduce(Op::LogicalAnd, &[last, last + 1], DType::Bool)?;
+        (ratio.cast(dtype.real())?, is_singular.or(ratio.ne(&ratio))?.and(has_no_nan)?)
     };
     select(&is_singular, f64::INFINITY, ratio)
 }

@@ -2,7 +2,7 @@
 
 use crate::array::primitives::{nonzero, resolution};
 use crate::array::transposition::transpose;
-use crate::array::{Array, select, with_vjp};
+use crate::array::{Array, Chained, select, with_vjp};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{Cotangents, Pullback};
@@ -19,8 +19,8 @@ pub struct Truncated<'a> {
 impl Truncated<'_> {
     /// The shortest least-squares solutions.
     pub fn solve(&self, b: &Array) -> Result<Array> {
-        let x = self.back_substitute(&self.factors[0].adjoint()?.matmul(b)?, &self.factors[2])?;
-        if self.a.is_empty() { Ok(x) } else { x.differentiated_as(&|| self.inverse()?.matmul(b)) }
+        let x = self.back_substitute(&self.factors[0].adjoint().matmul(b)?, &self.factors[2])?;
+        if self.a.is_empty() { Ok(x) } else { x.differentiated_as(&|| self.inverse().matmul(b)) }
     }
 
     /// The closed form of the derivative holds also where singular values coincide, but takes those
@@ -31,23 +31,23 @@ impl Truncated<'_> {
         inverse.clone().differentiated_as(&|| {
             let (last, rows) = (self.kept.rank() - 1, self.kept.insert_axes(self.kept.rank(), 1)?);
             let least =
-                select(&self.kept, s, f64::INFINITY)?.reduce(Op::Minimum, &[last], s.dtype())?;
-            let matters = s.gt(least.mul(resolution(s.dtype()))?.insert_axes(last, 1)?)?;
+                select(&self.kept, s, f64::INFINITY).reduce(Op::Minimum, &[last], s.dtype())?;
+            let matters = s.gt(least.mul(resolution(s.dtype())).insert_axes(last, 1))?;
             let is_cut =
-                select(&self.kept, false, matters)?.reduce(Op::LogicalOr, &[last], DType::Bool)?;
+                select(&self.kept, false, matters).reduce(Op::LogicalOr, &[last], DType::Bool)?;
             let factored = self.back_substitute(&select(&rows, &uh, 0)?, &select(&rows, vh, 0)?)?;
             // A tolerance for each matrix may have added axes to the stack.
             let stack = [&inverse.shape()[..last], &self.a.shape()[self.a.rank() - 2..]].concat();
-            let a = self.a.cast(inverse.dtype())?.broadcast_to(&stack)?;
+            let a = self.a.cast(inverse.dtype()).broadcast_to(&stack)?;
             let closed = with_vjp(vec![inverse.clone()], &[a], vjp)?.remove(0);
-            select(&is_cut.insert_axes(last, 2)?, factored, closed)
+            select(is_cut.insert_axes(last, 2), factored, closed)
         })
     }
 
     /// `v diag(1 / s) projected`, over the values that are kept.
     fn back_substitute(&self, projected: &Array, vh: &Array) -> Result<Array> {
         let divisors = select(&self.kept, &self.factors[1], f64::INFINITY)?;
-        vh.adjoint()?.matmul(&projected.div(divisors.insert_axes(divisors.rank(), 1)?)?)
+        vh.adjoint()?.matmul(&projected.div(divisors.insert_axes(divisors.rank(), 1))?)
     }
 }
 
@@ -56,8 +56,8 @@ fn vjp(call: &Pullback) -> Result<Cotangents> {
     let axes = [a.rank() - 2, a.rank() - 1];
     let [rows, columns] = axes.map(|axis| a.dim(axis));
     // The products pass through the cube of `p`, which stays in range only if that is near 1.
-    let sizes = p.stop_gradient()?.unary(Op::Abs)?;
-    let scale = nonzero(&sizes.reduce(Op::Add, &axes, sizes.dtype())?)?.with_axes(&axes)?;
+    let sizes = p.stop_gradient().unary(Op::Abs)?;
+    let scale = nonzero(&sizes.reduce(Op::Add, &axes, sizes.dtype())?).with_axes(&axes)?;
     let (a, p) = (&a.mul(&scale)?, &p.div(&scale)?);
     let linear = |da: Vec<Array>| {
         let da = da[0].mul(&scale)?;
@@ -81,10 +81,9 @@ fn tangent(a: &Array, p: &Array, da: &Array) -> Result<Array> {
     let (ph, dah, projector) = (p.adjoint()?, da.adjoint()?, p.matmul(a)?);
     let (gram, relative) = (p.matmul(&ph)?, p.matmul(da)?);
     // Only a lazy array takes a surrogate.
-    let dropped =
-        a.zeros_like()?.after(&[])?.differentiated_as(&|| a.sub(a.matmul(&projector)?))?;
+    let dropped = a.zeros_like()?.after(&[]).differentiated_as(&|| a.sub(a.matmul(&projector)))?;
     let eh = dropped.adjoint()?;
-    let left = dah.sub(dah.matmul(a)?.matmul(p)?)?.add(relative.matmul(&eh)?)?;
-    let right = dah.sub(projector.matmul(&dah)?)?.add(eh.matmul(da)?.matmul(p)?)?;
-    gram.matmul(&left)?.add(right.matmul(&ph)?.sub(relative)?.matmul(p)?)
+    let left = dah.sub(dah.matmul(a).matmul(p)).add(relative.matmul(&eh))?;
+    let right = dah.sub(projector.matmul(&dah)).add(eh.matmul(da).matmul(p))?;
+    gram.matmul(&left).add(right.matmul(&ph).sub(relative).matmul(p))
 }

@@ -1,7 +1,7 @@
 //! Solutions, determinants and powers of square matrices.
 
 use super::{Stack, result_dtype};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -18,9 +18,9 @@ pub fn solve(a: &Array, b: &Array) -> Result<Array> {
     ensure!(b_own.first() == Some(&left.rows), Value, "shapes {a_shape} and {b_shape} do not fit");
     let (batch, double) =
         (broadcast_shapes(&[left.batch, b_batch])?, dtype.promote(DType::Float64));
-    let constants = b.cast(double)?.broadcast_to(&[&batch, b_own].concat())?;
-    let coefficients = a.cast(double)?.with_rank(batch.len() + 2)?;
-    coefficients.solve(&constants)?.cast(dtype)
+    let constants = b.cast(double).broadcast_to(&[&batch, b_own].concat())?;
+    let coefficients = a.cast(double).with_rank(batch.len() + 2)?;
+    coefficients.solve(&constants).cast(dtype)
 }
 
 /// `linalg.inv(a)`

@@ -1,7 +1,7 @@
 //! Linear systems whose unknowns have several axes.
 
 use super::square::{inv, solve};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::Dim;
@@ -20,7 +20,7 @@ fn as_matrix(a: &Array, count: usize) -> Result<(Array, &[Dim], &[Dim])> {
 pub fn tensorinv(a: &Array, ind: i64) -> Result<Array> {
     ensure!(ind > 0, Value, "ind must be positive");
     let (matrix, rows, columns) = as_matrix(a, ind.min(a.rank() as i64) as usize)?;
-    inv(&matrix)?.reshape(&[columns, rows].concat())
+    inv(&matrix).reshape(&[columns, rows].concat())
 }
 
 /// `linalg.tensorsolve(a, b, axes=null)`
@@ -29,5 +29,5 @@ pub fn tensorinv(a: &Array, ind: i64) -> Result<Array> {
 pub fn tensorsolve(a: &Array, b: &Array, axes: Axes) -> Result<Array> {
     let a = a.axes_last(&axes.of(a.rank())?)?;
     let (matrix, _, columns) = as_matrix(&a, b.rank())?;
-    solve(&matrix, &b.ravel()?)?.reshape(columns)
+    solve(&matrix, &b.ravel()?).reshape(columns)
 }

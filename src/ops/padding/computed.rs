@@ -2,7 +2,7 @@
 //! corners round alike.
 
 use super::pairs::per_side;
-use crate::array::{Array, concatenate, select};
+use crate::array::{Array, Chained, concatenate, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, checked_lengths};
@@ -41,21 +41,21 @@ pub fn linear_ramp(array: &Array, widths: &Widths, end_values: Option<Data>) -> 
     by_axis(array, widths, &|array, axis, widths| {
         let edges = edges(array, axis)?;
         let side = |side: usize| {
-            ramp(&ends.pick(0, axis)?.pick(0, side)?, &edges[side], axis, widths[side])
+            ramp(&ends.pick(0, axis).pick(0, side)?, &edges[side], axis, widths[side])
         };
-        concatenate(&[side(0)?, array.clone(), side(1)?.reversed(axis)?], axis)
+        concatenate(&[side(0)?, array.clone(), side(1).reversed(axis)?], axis)
     })
 }
 
 /// `linspace(end, edge, width, endpoint=False)` along `axis`, in the dtype of `edge`.
 fn ramp(end: &Array, edge: &Array, axis: usize, width: Dim) -> Result<Array> {
-    let counts = Array::iota(width, DType::Float64)?.insert_axes(1, edge.rank() - axis - 1)?;
+    let counts = Array::iota(width, DType::Float64).insert_axes(1, edge.rank() - axis - 1)?;
     let rise = edge.sub(end)?;
     let step = rise.div(if width == 0 { 1.into() } else { width })?;
     // Where any step is zero, NumPy divides first, which rounds differently.
-    let any_flat = step.eq(0)?.count_nonzero()?;
-    let values = select(&any_flat, counts.div(width)?.mul(&rise)?, counts.mul(&step)?)?.add(end)?;
-    let values = if edge.dtype().is_integer() { values.real()?.unary(Op::Floor)? } else { values };
+    let any_flat = step.eq(0).count_nonzero()?;
+    let values = select(&any_flat, counts.div(width).mul(&rise), counts.mul(&step)).add(end)?;
+    let values = if edge.dtype().is_integer() { values.real().unary(Op::Floor)? } else { values };
     values.cast(edge.dtype())
 }
 
@@ -74,8 +74,8 @@ pub fn odd_reflection(array: &Array, widths: &Widths, repeats_edge: bool) -> Res
                 (array.dim(axis) - skipped).div_floor(length - skipped) * (length - skipped);
             let (left, right, edges) = (before.min(reach), after.min(reach), edges(&array, axis)?);
             let mirror = |edge: &Array, start: Dim, width: Dim| {
-                let image = array.slice(axis, start, width)?.reversed(axis)?;
-                edge.mul(2)?.sub(image)?.cast(array.dtype())
+                let image = array.slice(axis, start, width).reversed(axis)?;
+                edge.mul(2).sub(image).cast(array.dtype())
             };
             let first = mirror(&edges[0], skipped.into(), left)?;
             let last = mirror(&edges[1], array.dim(axis) - skipped - right, right)?;

@@ -1,6 +1,6 @@
 //! Arguments that give a value for each side of each axis.
 
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::Scalar;
 use crate::error::{Result, TryVec};
 use crate::layout::{Dim, Tuple, broadcasts_to, normalize_axis};
@@ -26,7 +26,7 @@ pub fn lengths_per_side(value: &Value, rank: usize) -> Result<Vec<[Dim; 2]>> {
     let lengths = value.to_indices()?;
     let dtype = lengths.dtype();
     ensure!(dtype.is_integer(), Type, "widths and lengths must be integers, not {dtype}");
-    let lengths = per_side(&lengths, rank)?.read_now()?;
+    let lengths = per_side(&lengths, rank).read_now()?;
     let length = |length: Scalar| match length.integer() {
         Some(length @ 0..) => Ok(Dim::from(length.try_into().unwrap_or(i64::MAX))),
         _ => Err(error!(Value, "widths and lengths cannot be negative, as {length} is")),

@@ -1,7 +1,7 @@
 //! Fitting polynomials to points.
 
 use super::{inexact, terms};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -58,11 +58,11 @@ pub fn polyfit(
         (powers, values) = (weighted(&powers, &w)?, weighted(&values, &w)?);
     }
     // Columns of one length are far better conditioned than the bare powers.
-    let scales = powers.mul(&powers)?.reduce(Op::Add, &[0], powers.dtype())?.unary(Op::Sqrt)?;
+    let scales = powers.mul(&powers).reduce(Op::Add, &[0], powers.dtype()).unary(Op::Sqrt)?;
     let rcond_dtype = if rcond.is_some() { DType::Float64 } else { x.dtype().real() };
     let rcond = rcond.unwrap_or(points as f64 * epsilon(x.dtype()));
     let mut results = Vec::from(lstsq(&powers.div(&scales)?, &values, Some(rcond))?);
-    results[0] = results[0].div(by_rows(&scales)?)?;
+    results[0] = results[0].div(by_rows(&scales))?;
     if full {
         results.push(Array::scalar(rcond.into(), rcond_dtype)?);
         return Ok(OneOrMany(results));
@@ -71,7 +71,7 @@ pub fn polyfit(
         let mut covariance = by_rows(&normal_inverse(&powers, &scales)?)?;
         if cov == Covariance::Scaled {
             ensure!(points > order, Value, "cov needs more than {order} points, or 'unscaled'");
-            covariance = covariance.mul(results[1].div(points - order)?)?;
+            covariance = covariance.mul(results[1].div(points - order))?;
         }
         results[1] = covariance;
     }
@@ -83,13 +83,13 @@ pub fn polyfit(
 #[inline(never)]
 fn weighted(a: &Array, weights: &Array) -> Result<Array> {
     Casting::SameKind.check(weights.dtype(), a.dtype())?;
-    a.mul(inexact(weights)?.insert_axes(1, a.rank() - 1)?)?.cast(a.dtype())
+    a.mul(inexact(weights).insert_axes(1, a.rank() - 1)).cast(a.dtype())
 }
 
 /// The inverse of `aᵀ a`, whose columns have the lengths `scales`.
 fn normal_inverse(a: &Array, scales: &Array) -> Result<Array> {
-    let products = scales.insert_axes(1, 1)?.mul(scales)?;
-    inv(&a.transposed()?.matmul(a)?.div(&products)?)?.div(products)
+    let products = scales.insert_axes(1, 1).mul(scales)?;
+    inv(&a.transposed().matmul(a).div(&products)?).div(products)
 }
 
 fn epsilon(dtype: DType) -> f64 {

@@ -6,7 +6,7 @@ use super::creation::eye;
 use super::linalg::factors::eigvals;
 use super::product::convolution::{ConvolveMode, convolution};
 use super::reduction::running::scan;
-use crate::array::{Array, Operand, beside, concatenate};
+use crate::array::{Array, Chained, Operand, beside, concatenate};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -49,7 +49,7 @@ fn padded(p: &Array, length: Dim) -> Result<Array> {
 /// The number of magnitudes at the front that are at most `floor`.
 #[inline(never)]
 fn leading_zeros(p: &Array, floor: f64) -> Result<Array> {
-    scan(Op::Minimum, &p.unary(Op::Abs)?.cast(DType::Float64)?.le(floor)?, 0)?.count_nonzero()
+    scan(Op::Minimum, &p.unary(Op::Abs).cast(DType::Float64).le(floor)?, 0).count_nonzero()
 }
 
 /// `poly(seq_of_zeros)`
@@ -63,13 +63,13 @@ pub fn poly(given: &Array) -> Result<Array> {
     let is_single = zeros.dtype().real() == DType::Float32 && !zeros.is_empty();
     let dtype = zeros.dtype().promote(if is_single { DType::Float32 } else { DType::Float64 });
     let one = Array::full(&[Dim::from(1)], 1.into(), dtype)?;
-    let (constants, mut product) = (zeros.cast(dtype)?.unary(Op::Negative)?, one.clone());
+    let (constants, mut product) = (zeros.cast(dtype).unary(Op::Negative)?, one.clone());
     for k in 0..count {
         let factor = concatenate(&[one.clone(), constants.slice(0, k, 1)?], 0)?;
         product = convolution(&product, &factor, ConvolveMode::Full)?;
     }
     let product = if given.dtype().is_complex() { product } else { product.real()? };
-    if zeros.is_empty() { product.real()?.pick(0, 0) } else { product.copy() }
+    if zeros.is_empty() { product.real().pick(0, 0) } else { product.copy() }
 }
 
 /// `roots(p)`
@@ -87,7 +87,7 @@ fn roots_with_zeros(p: &Array, zeros: Dim) -> Result<Array> {
     let degree = (p.dim(0) - zeros - 1).max(0);
     let companion = eye(degree, None, -1, Some(p.dtype()))?;
     if degree != 0 {
-        companion.pick(0, 0)?.assign(&p.slice(0, 1, degree)?.div(p.pick(0, 0)?.mul(-1)?)?)?;
+        companion.pick(0, 0)?.assign(&p.slice(0, 1, degree).div(p.pick(0, 0).mul(-1))?)?;
     }
     let found = eigvals(&companion)?;
     let zeros = Array::zeros(&[zeros], found.dtype())?;
@@ -97,7 +97,7 @@ fn roots_with_zeros(p: &Array, zeros: Dim) -> Result<Array> {
 #[inline(never)]
 fn combined(op: Op, a: &Array, b: &Array) -> Result<Array> {
     let (a, b) = (a.with_rank(1)?, b.with_rank(1)?);
-    padded(&a, b.dim(0))?.binary(op, padded(&b, a.dim(0))?)
+    padded(&a, b.dim(0)).binary(op, padded(&b, a.dim(0)))
 }
 
 /// `polyadd(a1, a2)`
@@ -125,7 +125,7 @@ pub fn polymul(a1: &Array, a2: &Array) -> Result<Array> {
 #[inline(never)]
 fn trimmed(p: &Array) -> Result<Array> {
     let mut p = vector(p)?;
-    while !p.is_empty() && !beside(&[&p], || p.pick(0, 0)?.ne(0))?.presumed_true()? {
+    while !p.is_empty() && !beside(&[&p], || p.pick(0, 0).ne(0))?.presumed_true()? {
         p = without_first(&p, 1.into())?;
     }
     padded(&p, 1.into())
@@ -146,11 +146,11 @@ fn long_division(u: &Array, v: &Array) -> Result<[Array; 2]> {
     ensure!(!u.is_empty() && !v.is_empty(), Index, "a polynomial has no coefficients");
     let (rest, steps) = (u.cast(u.dtype().promote(v.dtype()))?, terms(&u)? - terms(&v)? + 1);
     let quotient = Array::zeros(&[steps.max(1).into()], rest.dtype())?;
-    let scale = v.pick(0, 0)?.unary(Op::Reciprocal)?;
+    let scale = v.pick(0, 0).unary(Op::Reciprocal)?;
     for k in 0..steps {
-        let (term, window) = (scale.mul(rest.pick(0, k)?)?, rest.slice(0, k, v.dim(0))?);
-        quotient.pick(0, k)?.assign(&term)?;
-        window.assign(&window.sub(term.mul(&v)?)?)?;
+        let (term, window) = (scale.mul(rest.pick(0, k))?, rest.slice(0, k, v.dim(0))?);
+        quotient.pick(0, k).assign(&term)?;
+        window.assign(&window.sub(term.mul(&v))?)?;
     }
     Ok([quotient, rest])
 }
@@ -175,7 +175,7 @@ pub fn polyder(p: &Array, m: i64) -> Result<Array> {
     let mut p = p.clone();
     for _ in 0..m {
         let degree = (terms(&p)? - 1).max(0);
-        p = p.slice(0, 0, degree)?.mul(countdown(degree)?)?;
+        p = p.slice(0, 0, degree).mul(countdown(degree))?;
     }
     Ok(p)
 }
@@ -189,7 +189,7 @@ pub fn polyint(p: &Array, m: i64, k: Option<Array>) -> Result<Array> {
     let (given, mut p) = (terms(&k)?, p.clone());
     ensure!(given == 1 || given >= m, Value, "k has {given} constants for {m} integrations");
     for step in 0..m {
-        let parts = [p.div(countdown(terms(&p)?)?)?, k.slice(0, step % given, 1)?];
+        let parts = [p.div(countdown(terms(&p)?))?, k.slice(0, step % given, 1)?];
         p = super::joining::concatenate(&parts, Some(0), None)?;
     }
     Ok(p)
@@ -205,7 +205,7 @@ pub fn polyval(p: &Array, x: Operand) -> Result<Array> {
     // A whole number stays one, so that a product which would wrap is an error.
     let x = if is_integer { x } else { points.into() };
     for k in 0..terms(p)? {
-        y = y.mul(&x)?.add(p.pick(0, k)?)?;
+        y = y.mul(&x).add(p.pick(0, k))?;
     }
     Ok(y)
 }

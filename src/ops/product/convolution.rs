@@ -1,7 +1,7 @@
 //! Convolution and correlation of vectors.
 
 use super::{bilinear, check_vectors};
-use crate::array::{Array, Operand};
+use crate::array::{Array, Chained, Operand};
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::Tuple;
@@ -60,7 +60,7 @@ pub fn correlate(a: &Array, v: &Array, mode: ConvolveMode) -> Result<Array> {
     let v = v.conjugate()?;
     if (a.size() - v.size()).is_negative() {
         // NumPy then takes the middle from the other end.
-        return convolution(&a.reversed(0)?, &v, mode)?.reversed(0)?.copy();
+        return convolution(&a.reversed(0)?, &v, mode).reversed(0).copy();
     }
     convolution(a, &v.reversed(0)?, mode)
 }

@@ -2,7 +2,7 @@
 
 use super::subscripts::{EinsumArgument, LABELS, Labels, Subscripts};
 use super::{contract, scaled, write_out};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -41,7 +41,7 @@ pub fn einsum(
     out.iter().try_for_each(|out| casting.check(dtype, out.0.dtype()))?;
     let wide = if dtype == DType::Float16 { DType::Float32 } else { dtype };
     let result = evaluate(terms, &output, &lengths, Some(wide), &mut |_, _| ())?;
-    let result = scaled(result.arranged(&output, &lengths)?.cast(dtype)?, &numbers)?;
+    let result = scaled(result.arranged(&output, &lengths).cast(dtype)?, &numbers)?;
     // A sum over axes of length 1 has computed nothing, and must not be a view.
     write_out(if inputs.len() == 1 { result.copy()? } else { result }, out)
 }
@@ -230,6 +230,6 @@ impl Term {
     /// A view with the axes of `output`, among which are all the term's labels.
     fn arranged(&self, output: &[usize], lengths: &Lengths) -> Result<Array> {
         let shape: Vec<_> = output.iter().map(|&label| lengths[label]).collect();
-        self.array.permute(&self.axes_of(output))?.reshape(&shape)
+        self.array.permute(&self.axes_of(output)).reshape(&shape)
     }
 }

@@ -1,7 +1,7 @@
 //! NumPy's generalised ufuncs: products over the core axes of two operands, whose other axes broadcast.
 
 use super::{check_aligned, check_not_scalars};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
@@ -57,7 +57,7 @@ impl Call {
         let common = self.dtype.unwrap_or(x1.dtype().promote(x2.dtype()));
         let operand = |x: &Array, place| {
             self.casting.check(x.dtype(), common)?;
-            self.core_last(x, place)?.cast(self.dtype.unwrap_or(x.dtype()))
+            self.core_last(x, place).cast(self.dtype.unwrap_or(x.dtype()))
         };
         let (a, b) = (operand(x1, 0)?, operand(x2, 1)?);
         check_aligned(&a, a.rank() - 1, &b, b.rank() - self.ranks[1])?;
@@ -99,7 +99,7 @@ fn matrices_by_vectors(a: &Array, b: &Array) -> Result<Array> {
 
 #[inline(never)]
 fn conjugate_rows(a: &Array) -> Result<Array> {
-    a.conjugate()?.insert_axes(a.rank() - 1, 1)
+    a.conjugate().insert_axes(a.rank() - 1, 1)
 }
 
 /// `matmul(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind")`

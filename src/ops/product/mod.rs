@@ -11,7 +11,7 @@ use super::diagonals::diagonal;
 use super::dtypes::common_dtype;
 use super::joining::stack;
 use super::reduction::sum;
-use crate::array::{Array, Operand, to_arrays};
+use crate::array::{Array, Chained, Operand, to_arrays};
 use crate::dtype::DType;
 use crate::error::{ErrorKind, Result};
 use crate::layout::{Dim, MAX_RANK, Tuple, checked_lengths, normalize_axes, other_axes};
@@ -73,7 +73,7 @@ fn contract(
     let as_matrices = |array: &Array, groups: [&[usize]; 3]| {
         let mut shape = lengths_of(array, groups[0]);
         groups[1..].iter().for_each(|axes| shape.push(Dim::product(&lengths_of(array, axes))));
-        array.permute(&groups.concat())?.reshape(&shape)
+        array.permute(&groups.concat()).reshape(&shape)
     };
     let left = as_matrices(a, [&a_axes[..batch], &rows, &a_axes[batch..]])?;
     let right = as_matrices(b, [&b_axes[..batch], &b_axes[batch..], &columns])?;
@@ -145,14 +145,14 @@ pub fn inner(a: Operand, b: Operand) -> Result<Array> {
 ///
 /// The dot product of the flattened arrays, of which the first is conjugated.
 pub fn vdot(a: Operand, b: Operand) -> Result<Array> {
-    bilinear(a, b, &|a, b| contract_last(&a.ravel()?.conjugate()?, &b.ravel()?, 1))
+    bilinear(a, b, &|a, b| contract_last(&a.ravel().conjugate()?, &b.ravel()?, 1))
 }
 
 /// `outer(a, b, out=null)`
 ///
 /// The matrix of the products of each element of `a` with each of `b`.
 pub fn outer(a: Operand, b: Operand) -> Result<Array> {
-    bilinear(a, b, &|a, b| a.reshape(&[a.size(), 1.into()])?.mul(b.ravel()?))
+    bilinear(a, b, &|a, b| a.reshape(&[a.size(), 1.into()]).mul(b.ravel()))
 }
 
 /// `kron(a, b)`
@@ -181,10 +181,10 @@ fn kronecker(a: &Array, b: &Array) -> Result<Array> {
     if let (Ok(&[(8..), 1, coarse, 1]), Ok(&[1, (8..), 1, fine @ 0..128])) =
         (checked_lengths(&left).as_deref(), checked_lengths(&right).as_deref())
     {
-        let spread = |x: &Array| x.broadcast_to(&dims![x.dim(0), x.dim(1), coarse, fine])?.copy();
+        let spread = |x: &Array| x.broadcast_to(&dims![x.dim(0), x.dim(1), coarse, fine]).copy();
         (a, b) = (spread(&a)?, spread(&b)?);
     }
-    a.mul(b)?.reshape(&shape)
+    a.mul(b).reshape(&shape)
 }
 
 /// A number of axes, or a pair of an axis or a list of axes for each operand.
@@ -260,12 +260,12 @@ pub fn cross(
         Value,
         "the vectors have {left} and {right} components, but need 2 or 3"
     );
-    let term = |i: i64, j: i64| a.pick(a_axis, i)?.mul(b.pick(b_axis, j)?);
+    let term = |i: i64, j: i64| a.pick(a_axis, i).mul(b.pick(b_axis, j));
     // A missing component is left out, since zero times infinity would be NaN.
     let component = |i, j| match (i < left && j < right, j < left && i < right) {
-        (true, true) => term(i, j)?.sub(term(j, i)?),
+        (true, true) => term(i, j).sub(term(j, i)),
         (true, false) => term(i, j),
-        _ => term(j, i)?.unary(Op::Negative),
+        _ => term(j, i).unary(Op::Negative),
     };
     if (left, right) == (2, 2) {
         return component(0, 1);

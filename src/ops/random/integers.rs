@@ -1,7 +1,7 @@
 //! Random numbers.
 
 use super::{draw, result_shape};
-use crate::array::{Array, Operand};
+use crate::array::{Array, Chained, Operand};
 use crate::cpu::random::fill_integers;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
@@ -44,7 +44,7 @@ pub fn integers(
     let shape = result_shape(&[&low, &high], size)?;
     let vary = low.size() != 1 || high.size() != 1;
     let read = |bound: &Array| {
-        if vary { bound.broadcast_to(&shape)?.read_now() } else { bound.read_now() }
+        if vary { bound.broadcast_to(&shape).read_now() } else { bound.read_now() }
     };
     let (lows, highs) = (read(&low)?, read(&high)?);
     let bounds = move |at: usize| {
@@ -74,5 +74,5 @@ pub fn bytes(state: Target, length: i64) -> Result<Bytes> {
     let drawn = draw(&state, &shape, DType::Uint8, |stream, bytes| {
         fill_integers(stream, bytes, DType::Uint8, false, &|_| Ok((0, 255)))
     });
-    drawn?.stepped(0, 0.into(), 1, length.into())?.read_now().map(Bytes)
+    drawn?.stepped(0, 0.into(), 1, length.into()).read_now().map(Bytes)
 }

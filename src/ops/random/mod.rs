@@ -10,7 +10,7 @@ pub mod scaled;
 pub mod shaped;
 pub mod vectors;
 
-use crate::array::{Array, Spec, run_on_host};
+use crate::array::{Array, Chained, Spec, run_on_host};
 use crate::cpu::random::{SeedSequence, Stream};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
@@ -28,7 +28,7 @@ impl Seed {
         match (value, value.scalar()) {
             (Value::List(items), _) => items.iter().try_for_each(|item| self.absorb(item)),
             (_, Some(scalar)) => self.absorb_scalar(scalar),
-            _ => value.to_indices()?.read_now()?.scalars().try_for_each(|x| self.absorb_scalar(x)),
+            _ => value.to_indices().read_now()?.scalars().try_for_each(|x| self.absorb_scalar(x)),
         }
     }
 
@@ -57,7 +57,7 @@ fn to_state(stream: &Stream) -> Result<Array> {
 /// A `Generator` that gives NumPy's stream for the seed, or an unpredictable one without. In
 /// `ndweb/wasm` the seed is required, and the result is the state that the methods take first.
 pub fn default_rng(seed: Seed) -> Result<TypedArray> {
-    Context::on_host(|| to_state(&seed.0.stream())?.read_now().map(TypedArray))
+    Context::on_host(|| to_state(&seed.0.stream()).read_now().map(TypedArray))
 }
 
 /// The states of new generators, one after another.
@@ -81,7 +81,7 @@ pub fn spawn(state: Target, n_children: i64) -> Result<Generators> {
         }
         Ok(())
     });
-    states?.read_now().map(Generators)
+    states.read_now().map(Generators)
 }
 
 /// Draws the bytes of an array, given the values of the parameters.

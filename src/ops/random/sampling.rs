@@ -1,7 +1,7 @@
 //! Random numbers.
 
 use super::{draw, where_operands_are};
-use crate::array::{Array, Operand};
+use crate::array::{Array, Chained, Operand};
 use crate::cpu::random::{fill_integers, permute, sample_distinct, sample_weighted};
 use crate::dtype::{DType, Scalar};
 use crate::error::{ErrorKind, Result};
@@ -25,7 +25,7 @@ fn probabilities(p: &Array, population: i128, needed: i64) -> Result<HostArray> 
         DType::Float32 => f32::EPSILON.sqrt().into(),
         _ => f64::EPSILON.sqrt(),
     };
-    let (values, mut sum, mut positive) = (p.cast(DType::Float64)?.read_now()?, 0.0, 0);
+    let (values, mut sum, mut positive) = (p.cast(DType::Float64).read_now()?, 0.0, 0);
     for &value in bytemuck::cast_slice::<_, f64>(values.bytes()) {
         ensure!(value >= 0.0, Value, "{} is not a probability", Scalar::Float(value));
         sum += value;
@@ -116,7 +116,7 @@ pub fn permuted(state: Target, x: &Array, axis: Option<i64>, out: Option<Target>
                 let orders = orders.move_axis(x.rank() - 1, axis)?;
                 take_along_axis(x, Indices(orders), Some(axis as i64))?
             }
-            None => x.ravel()?.take(0, &orders, IndexMode::Checked)?.reshape(x.shape())?,
+            None => x.ravel()?.take(0, &orders, IndexMode::Checked).reshape(x.shape())?,
         };
         if out.is_some() { Casting::Safe.deliver(&shuffled, target.clone()) } else { Ok(shuffled) }
     })

@@ -5,7 +5,7 @@
 
 use super::shaped::sample;
 use super::{draw, real_parameter, refusing, result_shape, where_operands_are};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::cpu::random::distributions::{
     Distribution, GAMMA, GUMBEL, LAPLACE, LOGISTIC, RAYLEIGH, SINGLE_GAMMA,
 };
@@ -124,12 +124,10 @@ pub fn uniform(state: Target, low: &Array, high: &Array, size: Option<Shape>) ->
     let drawn = floats(&state, &result_shape(&[low, high], size)?, DType::Float64, fill_uniform)?;
     where_operands_are(&[low, high], &|| {
         let low = real_parameter(low)?;
-        let range = real_parameter(high)?.sub(&low)?;
+        let range = real_parameter(high).sub(&low)?;
         // As booleans: not finite, or else negative.
-        let is_bad = range.unary(Op::Isfinite)?.le(range.unary(Op::Signbit)?)?;
-        drawn
-            .mul(refusing(&range, &is_bad, "high - low must be finite and not negative")?)?
-            .add(low)
+        let is_bad = range.unary(Op::Isfinite).le(range.unary(Op::Signbit))?;
+        drawn.mul(refusing(&range, &is_bad, "high - low must be finite and not negative")).add(low)
     })
 }
 
@@ -137,9 +135,9 @@ pub fn uniform(state: Target, low: &Array, high: &Array, size: Option<Shape>) ->
 fn placed(drawn: &Array, parameters: &[&Array]) -> Result<Array> {
     where_operands_are(parameters, &|| {
         let scale = real_parameter(parameters[parameters.len() - 1])?;
-        let is_bad = scale.unary(Op::Signbit)?.and(scale.eq(&scale)?)?;
-        let scaled = drawn.mul(refusing(&scale, &is_bad, "the scale must not be negative")?)?;
-        if let [loc, _] = parameters { scaled.add(real_parameter(loc)?) } else { Ok(scaled) }
+        let is_bad = scale.unary(Op::Signbit)?.and(scale.eq(&scale))?;
+        let scaled = drawn.mul(refusing(&scale, &is_bad, "the scale must not be negative"))?;
+        if let [loc, _] = parameters { scaled.add(real_parameter(loc)) } else { Ok(scaled) }
     })
 }
 

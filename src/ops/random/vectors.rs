@@ -4,7 +4,7 @@
 
 use super::scaled::floats;
 use super::{draw_with, real_parameter, refusing, result_shape, where_operands_are};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::cpu::random::vectors::{self, FillRows};
 use crate::cpu::random::{Stream, fill_normal};
 use crate::dtype::{DType, Scalar};
@@ -101,15 +101,15 @@ pub fn multivariate_normal(
     let drawn = floats(&state, &shape, DType::Float64, fill_normal)?;
     where_operands_are(&[mean, cov], &|| {
         let cov = real_parameter(cov)?;
-        let mut factor = factor(&cov, method)?.transposed()?;
+        let mut factor = factor(&cov, method).transposed()?;
         if check_valid == CovarianceCheck::Raise && method != CovarianceFactor::Cholesky {
-            let error = dot(factor.transposed()?.into(), (&factor).into(), None)?
-                .sub(&cov)?
+            let error = dot(factor.transposed()?.into(), (&factor).into(), None)
+                .sub(&cov)
                 .unary(Op::Abs)?;
-            let is_bad = error.gt(cov.unary(Op::Abs)?.add(1)?.mul(Scalar::Float(tol))?)?;
+            let is_bad = error.gt(cov.unary(Op::Abs).add(1).mul(Scalar::Float(tol)))?;
             factor = refusing(&factor, &is_bad, "cov is not symmetric positive semidefinite")?;
         }
-        dot((&drawn).into(), factor.into(), None)?.add(real_parameter(mean)?)
+        dot((&drawn).into(), factor.into(), None).add(real_parameter(mean))
     })
 }
 
@@ -120,5 +120,5 @@ fn factor(cov: &Array, method: CovarianceFactor) -> Result<Array> {
         CovarianceFactor::Eigh => (eigh(cov, Triangle::Lower)?.into(), 1),
         CovarianceFactor::Svd => (svd(cov, true, true, false)?.0, 0),
     };
-    factors[vectors].mul(factors[1 - vectors].unary(Op::Abs)?.unary(Op::Sqrt)?)
+    factors[vectors].mul(factors[1 - vectors].unary(Op::Abs).unary(Op::Sqrt))
 }

@@ -2,7 +2,7 @@
 
 use super::running::{cumsum, diff};
 use super::{all, sum};
-use crate::array::{Array, Operand, concatenate, select};
+use crate::array::{Array, Chained, Operand, concatenate, select};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::{ErrorKind, Result};
@@ -29,7 +29,7 @@ fn rise(a: &Array, axis: usize, gap: i64) -> Result<Array> {
 /// The vector, made to broadcast along one axis of `a`.
 #[inline(never)]
 fn lying_along(vector: &Array, a: &Array, axis: usize) -> Result<Array> {
-    vector.insert_axes(1, a.rank() - 1 - axis)?.with_rank(a.rank())
+    vector.insert_axes(1, a.rank() - 1 - axis).with_rank(a.rank())
 }
 
 /// Integers as float64, in which differences do not wrap.
@@ -51,22 +51,22 @@ fn derivative(f: &Array, axis: usize, spacing: &Operand, edge_order: i64) -> Res
     let steps = lying_along(&steps?, f, axis)?;
     let step_at = |at: Dim| steps.slice(axis, at, 1);
     let first_step = step_at(0.into())?;
-    let mut inner = rise(f, axis, 2)?.div(first_step.mul(2)?)?;
+    let mut inner = rise(f, axis, 2).div(first_step.mul(2))?;
     if has_coordinates {
         let [left, right] = apart(&steps, axis, 1)?;
-        let [back, ahead] = apart(&rise(f, axis, 1)?.div(&steps)?, axis, 1)?;
-        let blend = back.mul(&right)?.add(ahead.mul(&left)?)?.div(left.add(right)?)?;
+        let [back, ahead] = apart(&rise(f, axis, 1).div(&steps)?, axis, 1)?;
+        let blend = back.mul(&right).add(ahead.mul(&left)).div(left.add(right))?;
         // With even steps a value has no part in its own derivative, not even NaN.
         let is_even = all(&steps.eq(first_step)?, Axes(None), false)?;
-        inner = select(&is_even, inner, &blend)?.differentiated_as(&|| Ok(blend.clone()))?;
+        inner = select(&is_even, inner, &blend).differentiated_as(&|| Ok(blend.clone()))?;
     }
-    let slope = |at: Dim| rise(&f.slice(axis, at, 2)?, axis, 1)?.div(step_at(at)?);
+    let slope = |at: Dim| rise(&f.slice(axis, at, 2)?, axis, 1).div(step_at(at));
     let edge = |near: Dim, far: Dim| {
         let mut result = slope(near)?;
         if edge_order == 2 {
             let step = step_at(near)?;
-            let share = step.div(step.add(step_at(far)?)?)?;
-            result = result.add(result.sub(slope(far)?)?.mul(share)?)?;
+            let share = step.div(step.add(step_at(far)))?;
+            result = result.add(result.sub(slope(far)).mul(share))?;
         }
         result.cast(f.dtype())
     };
@@ -108,7 +108,7 @@ pub fn trapezoid(y: &Array, x: Option<Array>, dx: Operand, axis: i64) -> Result<
         Some(x) => diff(&x, 1, axis, None, None)?.into(),
     };
     let [before, after] = apart(y, at, 1)?;
-    sum(&after.add(before)?.mul(steps)?.div(2.0)?, Axes(Some(vec![axis])), None, false, None)
+    sum(&after.add(before).mul(steps).div(2.0)?, Axes(Some(vec![axis])), None, false, None)
 }
 
 /// `ediff1d(ary, to_end=null, to_begin=null)`
@@ -119,7 +119,7 @@ pub fn ediff1d(ary: &Array, to_end: Option<Data>, to_begin: Option<Data>) -> Res
     let end = |values: &Option<Data>| {
         let Some(values) = values else { return Array::zeros(&[Dim::ZERO], dtype) };
         Casting::SameKind.check(read_beside(&values.0, ary)?.dtype(), dtype)?;
-        values.to_array(dtype)?.ravel()
+        values.to_array(dtype).ravel()
     };
     concatenate(&[end(&to_begin)?, rise(&ary.ravel()?, 0, 1)?, end(&to_end)?], 0)
 }
@@ -135,13 +135,13 @@ pub fn unwrap(p: &Array, discont: Option<Operand>, axis: i64, period: Operand) -
     let half = period.div(2)?;
     let high = if dtype.is_inexact() { half.clone() } else { period.binary(Op::FloorDivide, 2)? };
     let low = high.mul(-1)?;
-    let wrapped = steps.sub(&low)?.binary(Op::Remainder, &period)?.add(&low)?;
+    let wrapped = steps.sub(&low).binary(Op::Remainder, &period).add(&low)?;
     // A step of exactly half a period keeps its direction.
-    let is_flipped = wrapped.eq(low)?.and(steps.gt(0)?)?.and(high.eq(&half)?)?;
-    let corrections = select(&is_flipped, wrapped.add(&period)?, wrapped)?.sub(&steps)?;
-    let is_small = steps.unary(Op::Abs)?.lt(discont.unwrap_or(half.into()))?;
-    let corrections = select(&is_small, 0, corrections)?.broadcast_to(steps.shape())?;
+    let is_flipped = wrapped.eq(low)?.and(steps.gt(0))?.and(high.eq(&half))?;
+    let corrections = select(&is_flipped, wrapped.add(&period), wrapped).sub(&steps)?;
+    let is_small = steps.unary(Op::Abs).lt(discont.unwrap_or(half.into()))?;
+    let corrections = select(&is_small, 0, corrections).broadcast_to(steps.shape())?;
     let corrections = cumsum(&corrections, Some(axis), Some(dtype))?;
-    let first = p.slice(at, 0, p.dim(at).min(1))?.cast(dtype)?;
+    let first = p.slice(at, 0, p.dim(at).min(1)).cast(dtype)?;
     concatenate(&[first, apart(p, at, 1)?[1].add(corrections)?], at)
 }

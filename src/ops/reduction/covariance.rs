@@ -2,7 +2,7 @@
 
 use super::moments::{average, unless_any};
 use super::total;
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Tuple;
@@ -15,7 +15,7 @@ use crate::{dims, ensure, error};
 /// A matrix with one row for each variable.
 fn variables(m: &Array, transposed: bool, dtype: DType) -> Result<Array> {
     ensure!(m.rank() <= 2, Value, "shape {} has more than 2 dimensions", Tuple(m.shape()));
-    m.cast(dtype)?.with_rank(2)?.swap_axes(0, transposed.into())
+    m.cast(dtype).with_rank(2)?.swap_axes(0, transposed.into())
 }
 
 /// One float64 weight for each column of `x`.
@@ -57,7 +57,7 @@ pub fn cov(
     let mut weights = None;
     if let Some(counts) = fweights {
         let counts = checked_weights(&counts, "fweights", &x)?;
-        let fractions = counts.ne(counts.unary(Op::Rint)?)?;
+        let fractions = counts.ne(counts.unary(Op::Rint))?;
         weights = Some(unless_any(&counts, &fractions, error!(Type, "fweights must be integers"))?);
     }
     let mut lost = Array::scalar(ddof.into(), DType::Float64)?;
@@ -65,18 +65,18 @@ pub fn cov(
         let importance = checked_weights(&importance, "aweights", &x)?;
         let both = weights.map_or_else(|| Ok(importance.clone()), |w| w.mul(&importance))?;
         let sum = |terms: &Array| total(terms, &[0], DType::Float64, false);
-        lost = lost.mul(sum(&both.mul(importance)?)?)?.div(sum(&both)?)?;
+        lost = lost.mul(sum(&both.mul(importance)?)).div(sum(&both))?;
         weights = Some(both);
     }
     let moments = average(&x, Axes(Some(vec![1])), weights.clone(), true, true)?.0;
-    let freedom = moments[1].real()?.slice(0, 0, 1)?.sub(lost)?.max(0)?;
-    let x = x.sub(&moments[0])?.cast(dtype)?;
+    let freedom = moments[1].real().slice(0, 0, 1).sub(lost).max(0)?;
+    let x = x.sub(&moments[0]).cast(dtype)?;
     let mut other = weights.map_or_else(|| Ok(x.clone()), |weights| x.mul(weights))?;
     if dtype.is_complex() {
         other = other.unary(Op::Conj)?;
     }
     let products = x.matmul(&other.swap_axes(0, 1)?)?;
-    let c = products.mul(freedom.unary(Op::Reciprocal)?)?.cast(products.dtype())?;
+    let c = products.mul(freedom.unary(Op::Reciprocal)).cast(products.dtype())?;
     c.reshape(if x.dim(0).is_one() { &[] } else { c.shape() })
 }
 
@@ -88,8 +88,8 @@ pub fn corrcoef(x: &Array, y: Option<Array>, rowvar: bool, dtype: Option<DType>)
     if c.rank() == 0 {
         return c.div(&c);
     }
-    let spreads = c.diagonal(0)?.real()?.unary(Op::Sqrt)?;
-    let c = c.div(spreads.insert_axes(1, 1)?)?.div(spreads)?;
+    let spreads = c.diagonal(0).real().unary(Op::Sqrt)?;
+    let c = c.div(spreads.insert_axes(1, 1)).div(spreads)?;
     // The limits only undo rounding, so they are no kinks.
-    by_parts(&c, &|part| part.max(-1)?.min(1))?.differentiated_as(&|| Ok(c.clone()))
+    by_parts(&c, &|part| part.max(-1).min(1)).differentiated_as(&|| Ok(c.clone()))
 }

@@ -12,7 +12,7 @@ use crate::value::Axes;
 pub fn masked(a: &Array, Where(mask): &Where, neutral: Option<Scalar>) -> Result<Array> {
     let Some(mask) = mask else { return Ok(a.clone()) };
     let neutral = neutral.ok_or_else(|| error!(Value, "with no identity, where needs initial"))?;
-    select(&mask.broadcast_to(a.shape())?, a, Array::scalar(neutral, a.dtype())?)
+    select(mask.broadcast_to(a.shape()), a, Array::scalar(neutral, a.dtype()))
 }
 
 /// `sum(a, axis=null, dtype=null, out=null, keepdims=false, initial=null, where=true)`

@@ -6,7 +6,7 @@ pub mod masked;
 pub mod moments;
 pub mod running;
 
-use crate::array::{Array, select};
+use crate::array::{Array, Chained, select};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
 use crate::layout::other_axes;
@@ -42,7 +42,7 @@ pub fn fold(
             let kept = other_axes(axes, a.rank()).into_iter().map(|axis| a.dim(axis));
             return keep_axes(initial.convert(&kept.collect::<Vec<_>>(), dtype)?, axes, keepdims);
         }
-        _ if dtype == DType::Float16 => a.cast(dtype)?.reduce(op, axes, DType::Float32)?,
+        _ if dtype == DType::Float16 => a.cast(dtype).reduce(op, axes, DType::Float32)?,
         _ => a.reduce(op, axes, dtype)?,
     };
     let total = match initial {
@@ -81,7 +81,7 @@ pub fn sum(
 /// The array with `filler` in place of NaN.
 #[inline(never)]
 fn without_nan(a: &Array, filler: f64) -> Result<Array> {
-    if a.dtype().is_inexact() { select(&a.unary(Op::Isnan)?, filler, a) } else { Ok(a.clone()) }
+    if a.dtype().is_inexact() { select(a.unary(Op::Isnan), filler, a) } else { Ok(a.clone()) }
 }
 
 /// `nansum` of every element; `masked` has the public form.
@@ -138,7 +138,7 @@ pub fn nanmax(a: &Array, axis: Axes, keepdims: bool, initial: Option<Scalar>) ->
 ///
 /// The greatest element minus the least, in the array's own dtype.
 pub fn ptp(a: &Array, axis: Axes, keepdims: bool) -> Result<Array> {
-    extremum(Op::Maximum, a, &axis, keepdims, None)?.sub(min(a, axis, keepdims, None)?)
+    extremum(Op::Maximum, a, &axis, keepdims, None).sub(min(a, axis, keepdims, None))
 }
 
 /// `all` of every element; `masked` has the public form.

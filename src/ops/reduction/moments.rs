@@ -3,7 +3,7 @@
 #![expect(clippy::too_many_arguments, reason = "these are NumPy's parameters")]
 
 use super::{any, total};
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::{Error, Result};
 use crate::layout::{Dim, Tuple};
@@ -20,7 +20,7 @@ pub fn inexact(dtype: DType) -> DType {
 
 /// A copy of `a`, or `error` if `faults` has a true element.
 pub fn unless_any(a: &Array, faults: &Array, error: Error) -> Result<Array> {
-    let found = any(faults, Axes(None), false)?.cast(DType::Int32)?;
+    let found = any(faults, Axes(None), false).cast(DType::Int32)?;
     a.provided(&found.require(0, 0, move |_, _| error.clone())?)
 }
 
@@ -54,7 +54,7 @@ impl Sample {
         let mut count = Operand::from(length).array_or(counted)?;
         let mut gaps = None;
         if let Some(mask) = mask {
-            gaps = Some(mask.broadcast_to(a.shape())?.unary(Op::LogicalNot)?);
+            gaps = Some(mask.broadcast_to(a.shape()).unary(Op::LogicalNot)?);
         }
         if skips_nan {
             ensure!(dtype.is_inexact(), Type, "{dtype} cannot hold a statistic of {}", a.dtype());
@@ -69,8 +69,8 @@ impl Sample {
 
     /// The sum of the values that count, over their number. The reduced axes stay.
     fn centre(&self, values: &Array) -> Result<Array> {
-        total(&self.present(values)?, &self.axes, self.dtype, true)?
-            .div(&self.count)?
+        total(&self.present(values)?, &self.axes, self.dtype, true)
+            .div(&self.count)
             .cast(self.dtype)
     }
 
@@ -105,8 +105,8 @@ impl Sample {
         let ddof = correction.unwrap_or(ddof);
         let mut deviations = match mean {
             // Deviations in a narrow integer dtype would wrap when they are squared.
-            Some(mean) => a.sub(mean.as_float()?)?,
-            None => a.sub(self.centre(a)?)?,
+            Some(mean) => a.sub(mean.as_float())?,
+            None => a.sub(self.centre(a))?,
         };
         if self.skips_nan {
             deviations = deviations.cast(a.dtype())?;
@@ -114,7 +114,7 @@ impl Sample {
         let deviations = self.present(&deviations)?;
         let takes_modulus = a.dtype().is_complex() || a.dtype() == DType::Bool;
         let squares = if takes_modulus && deviations.dtype().is_complex() {
-            deviations.real()?.unary(Op::Square)?.add(deviations.imag()?.unary(Op::Square)?)?
+            deviations.real().unary(Op::Square).add(deviations.imag().unary(Op::Square))?
         } else {
             deviations.unary(Op::Square)?
         };
@@ -122,10 +122,10 @@ impl Sample {
         if ddof != 0.0 {
             let least = if self.skips_nan { f64::NAN } else { 0.0 };
             freedom = freedom.sub(ddof)?;
-            freedom = select(&freedom.le(0)?, least, &freedom)?;
+            freedom = select(freedom.le(0), least, &freedom)?;
         }
         let dtype = self.spread_dtype.unwrap_or(squares.dtype());
-        let variance = total(&squares, &self.axes, dtype, true)?.div(&freedom)?.cast(dtype)?;
+        let variance = total(&squares, &self.axes, dtype, true).div(&freedom).cast(dtype)?;
         let variance = self.finish(variance, keepdims)?;
         if !takes_root {
             return Ok(variance);
@@ -133,10 +133,10 @@ impl Sample {
         // NumPy truncates a lone result, and refuses to do that to an array.
         let fits = dtype.is_inexact() || variance.rank() == 0;
         ensure!(fits, Type, "{dtype} cannot hold a square root");
-        variance.unary(Op::Sqrt)?.cast(dtype)?.differentiated_as(&|| {
-            let norms = total(&squares, &self.axes, squares.dtype(), false)?.unary(Op::Sqrt)?;
-            let norms = as_norm_of(norms, &deviations, &self.axes, 2.0)?.with_axes(&self.axes)?;
-            self.finish(norms.div(freedom.unary(Op::Sqrt)?)?.cast(dtype)?, keepdims)
+        variance.unary(Op::Sqrt).cast(dtype).differentiated_as(&|| {
+            let norms = total(&squares, &self.axes, squares.dtype(), false).unary(Op::Sqrt)?;
+            let norms = as_norm_of(norms, &deviations, &self.axes, 2.0).with_axes(&self.axes)?;
+            self.finish(norms.div(freedom.unary(Op::Sqrt)).cast(dtype)?, keepdims)
         })
     }
 }
@@ -152,7 +152,7 @@ pub fn masked_mean(
     mask: &Where,
 ) -> Result<Array> {
     if dtype.is_none() && a.dtype() == DType::Float16 {
-        return masked_mean(a, axis, Some(DType::Float32), keepdims, mask)?.cast(DType::Float16);
+        return masked_mean(a, axis, Some(DType::Float32), keepdims, mask).cast(DType::Float16);
     }
     Sample::new(a, &axis, dtype, false, mask)?.mean(a, keepdims)
 }
@@ -257,7 +257,7 @@ pub fn aligned(weights: Array, a: &Array, axis: &Axes) -> Result<Array> {
             None => others.push(axis),
         }
     }
-    weights.permute(&order)?.with_axes(&others)
+    weights.permute(&order).with_axes(&others)
 }
 
 /// `average(a, axis=null, weights=null, returned=false, *, keepdims=false)`
@@ -284,10 +284,10 @@ pub fn average(
         }
         Some(weights) => {
             let dtype = dtype.promote(weights.dtype());
-            let weights = aligned(weights, a, &axis)?.cast(dtype)?;
+            let weights = aligned(weights, a, &axis).cast(dtype)?;
             let scale = total(&weights, &axes, dtype, keepdims)?;
             let scale = unless_any(&scale, &scale.eq(0)?, error!(Value, "weights sum to zero"))?;
-            (total(&a.mul(weights)?, &axes, dtype, keepdims)?.div(&scale)?, scale)
+            (total(&a.mul(weights)?, &axes, dtype, keepdims).div(&scale)?, scale)
         }
     };
     let mut results = vec![average.clone()];

@@ -2,7 +2,7 @@
 
 use super::moments::unless_any;
 use super::{accumulator, all, fold, keep_axes, without_nan};
-use crate::array::{Array, Operand, map};
+use crate::array::{Array, Chained, Operand, map};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Dim;
@@ -14,7 +14,7 @@ use crate::{ensure, error};
 
 /// NumPy's `ufunc.accumulate`, for an `op` that has a loop for the array's dtype.
 pub fn scan(op: Op, a: &Array, axis: usize) -> Result<Array> {
-    a.around(axis)?.accumulate(op)?.reshape(a.shape())
+    a.around(axis)?.accumulate(op).reshape(a.shape())
 }
 
 fn accumulate(op: Op, a: &Array, axis: Option<i64>, dtype: Option<DType>) -> Result<Array> {
@@ -107,12 +107,12 @@ fn position(op: Op, a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Arra
         // No dtype of the routine holds these, so it finds the first element that is extreme.
         Uint64 | Complex64 | Complex128 => {
             let extreme = fold(op, &lines, &[1], a.dtype(), true, None)?;
-            (Op::Maximum, lines.eq(extreme)?.or(lines.unary(Op::Isnan)?)?)
+            (Op::Maximum, lines.eq(extreme)?.or(lines.unary(Op::Isnan))?)
         }
     };
     let mut shape = along.shape().to_vec();
     shape.remove(at);
-    let found = keys.arg_extremum(op)?.reshape(&shape)?;
+    let found = keys.arg_extremum(op).reshape(&shape)?;
     if axis.is_some() && a.rank() > 0 {
         keep_axes(found, &[at], keepdims)
     } else {
@@ -192,7 +192,7 @@ pub fn diff(
     let op = if a.dtype() == DType::Bool { Op::NotEqual } else { Op::Subtract };
     for _ in 0..n {
         let length = a.dim(at) - 1;
-        a = a.slice(at, 1, length)?.binary(op, a.slice(at, 0, length)?)?;
+        a = a.slice(at, 1, length).binary(op, a.slice(at, 0, length))?;
     }
     Ok(a)
 }
@@ -205,7 +205,7 @@ fn end_for_diff(a: &Array, axis: usize, end: Operand, is_first: bool) -> Result<
         return Ok(array);
     }
     let start = if is_first { 0.into() } else { a.dim(axis) - 1 };
-    let edge = a.slice(axis, start, 1)?.cast(dtype)?.into();
+    let edge = a.slice(axis, start, 1).cast(dtype)?.into();
     let difference = map(Op::Subtract, &if is_first { [edge, end] } else { [end, edge] }, None)?;
     array.provided(&difference)
 }

@@ -1,7 +1,7 @@
 //! Making sparse matrices.
 
 use super::matrix::{Matrix, SparseParts, checked_shape, near, on_host, stored};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, MAX_ELEMENTS, Tuple};
@@ -34,7 +34,7 @@ fn extent(indices: &Array, given: Option<Dim>) -> Result<Dim> {
         return Ok(given);
     }
     ensure!(!indices.is_empty(), Value, "a matrix with no entries needs a shape");
-    Ok(on_host(&|| indices.reduce(Op::Maximum, &[0], DType::Int32))?.length_now()? + 1)
+    Ok(on_host(&|| indices.reduce(Op::Maximum, &[0], DType::Int32)).length_now()? + 1)
 }
 
 fn from_entries(
@@ -61,13 +61,13 @@ fn from_compressed(
     ensure!(length == height + 1, Value, "indptr has length {length}, not {}", height + 1);
     let falls = on_host(&|| {
         let [starts, ends] = neighbours(&indptr)?;
-        ends.lt(starts)?.count_nonzero()?.add(indptr.pick(0, 0)?)
+        ends.lt(starts).count_nonzero().add(indptr.pick(0, 0))
     })?;
     ensure!(falls.length_now()? == 0, Value, "indptr must start at 0 and never decrease");
     // As in SciPy, entries beyond the last row are dropped.
-    let count = indptr.pick(0, height)?.length_now()?;
+    let count = indptr.pick(0, height).length_now()?;
     let rows = on_host(&|| {
-        search(&indptr, &Array::iota(count, DType::Int32)?, Side::Right)?.sub(1)?.cast(DType::Int32)
+        search(&indptr, &Array::iota(count, DType::Int32)?, Side::Right).sub(1).cast(DType::Int32)
     })?;
     let (data, columns) = (all.data.slice(0, 0, count)?, all.columns.slice(0, 0, count)?);
     from_entries(data, rows, columns, [Some(height), width])

@@ -3,7 +3,7 @@
 //! The coordinates decide shapes, so they stay on the host. The values are any array, and are
 //! touched only through primitives.
 
-use crate::array::{Array, beside, concatenate};
+use crate::array::{Array, Chained, beside, concatenate};
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::kernel::IndexMode::Clip;
@@ -98,7 +98,7 @@ fn positions(length: Dim, fill: &mut dyn FnMut(&mut [u32]) -> Result<()>) -> Res
 fn nonzero(array: &Array) -> Result<Array> {
     on_host(&|| {
         let mask = array.cast(DType::Bool)?;
-        mask.true_coordinates(mask.count_nonzero()?.length_now()?)?.cast(DType::Int32)
+        mask.true_coordinates(mask.count_nonzero().length_now()?).cast(DType::Int32)
     })
 }
 
@@ -122,7 +122,7 @@ impl Matrix {
     }
 
     pub fn from_dense(dense: &Array) -> Result<Self> {
-        let dense = stored(dense)?.with_rank(2)?;
+        let dense = stored(dense).with_rank(2)?;
         let (shape, at) = (checked_shape(dense.shape())?, nonzero(&dense)?);
         let (rows, columns) = (at.pick(0, 0)?, at.pick(0, 1)?);
         let data = on_host(&|| dense.gather(&[rows.clone(), columns.clone()], Clip))?;
@@ -133,7 +133,7 @@ impl Matrix {
         let Self { shape, data, rows, columns } = self;
         ensure!(data.dtype() != DType::Float16, Value, "a sparse matrix cannot hold float16");
         let indptr = on_host(&|| {
-            search(&rows, &Array::iota(shape[0] + 1, DType::Int32)?, Side::Left)?.cast(DType::Int32)
+            search(&rows, &Array::iota(shape[0] + 1, DType::Int32)?, Side::Left).cast(DType::Int32)
         })?;
         let mut parts = vec!["csr".into(), data.into()];
         for part in [columns, indptr, rows] {
@@ -184,7 +184,7 @@ impl Matrix {
 
     /// The entries at which a vector on the host is not zero.
     pub fn filtered(self, mask: &Array) -> Result<Self> {
-        let kept = nonzero(mask)?.ravel()?;
+        let kept = nonzero(mask).ravel()?;
         if kept.size() == mask.size() { Ok(self) } else { self.selected(&kept) }
     }
 

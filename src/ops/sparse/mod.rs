@@ -4,7 +4,7 @@ pub mod construction;
 pub mod matrix;
 
 use super::reduction::accumulator;
-use crate::array::{Array, Operand, Spec, run_on_host};
+use crate::array::{Array, Chained, Operand, Spec, run_on_host};
 use crate::cpu::{Input, Output, sparse_product};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -48,7 +48,7 @@ pub fn map(a: Matrix, change: Change, other: Operand) -> Result<SparseParts> {
             Change::Multiply => a.data.mul(other),
             // SciPy divides real matrices in float64.
             Change::Divide if !a.data.dtype().is_complex() => {
-                a.data.cast(DType::Float64)?.div(other)
+                a.data.cast(DType::Float64).div(other)
             }
             Change::Divide => a.data.div(other),
             Change::Conj if a.data.dtype().is_complex() => a.data.unary(Op::Conj),
@@ -67,7 +67,7 @@ pub fn add(a: Matrix, mut b: Matrix, subtract: bool) -> Result<SparseParts> {
     ensure!(left.0 == right.0, Value, "inconsistent shapes {left} and {right}");
     if subtract {
         let dtype = a.data.dtype().promote(b.data.dtype());
-        b = b.with_data(&|data| data.cast(dtype)?.unary(Op::Negative))?;
+        b = b.with_data(&|data| data.cast(dtype).unary(Op::Negative))?;
     }
     let middle = a.data.size().known()? as usize;
     Matrix::joined(a.shape, &[a, b])?
@@ -83,12 +83,12 @@ pub fn add(a: Matrix, mut b: Matrix, subtract: bool) -> Result<SparseParts> {
 pub fn kron(a: Matrix, b: Matrix) -> Result<SparseParts> {
     let shape = checked_shape(&[a.shape[0] * b.shape[0], a.shape[1] * b.shape[1]])?;
     let pairs = |outer: &Array, scale: Dim, inner: &Array| {
-        on_host(&|| outer.mul(scale)?.insert_axes(1, 1)?.add(inner)?.ravel())
+        on_host(&|| outer.mul(scale).insert_axes(1, 1).add(inner).ravel())
     };
     let (rows, columns) =
         (pairs(&a.rows, b.shape[0], &b.rows)?, pairs(&a.columns, b.shape[1], &b.columns)?);
     let factors = [a.data, b.data];
-    let data = near(&factors, &|| factors[0].insert_axes(1, 1)?.mul(&factors[1])?.ravel())?;
+    let data = near(&factors, &|| factors[0].insert_axes(1, 1).mul(&factors[1]).ravel())?;
     // Within each row, the pairs come in the order of their columns already.
     Matrix { shape, data, rows, columns }.sorted_by_row()?.into_parts()
 }
@@ -113,7 +113,7 @@ pub fn block_diag(mut mats: Vec<Matrix>) -> Result<SparseParts> {
 pub fn diagonal(a: Matrix, k: i64) -> Result<Array> {
     let k = k.clamp(-(MAX_ELEMENTS as i64), MAX_ELEMENTS as i64);
     let length = (a.shape[0] + k.min(0)).min(a.shape[1] - k.max(0)).max(0);
-    let is_on_it = on_host(&|| a.columns.sub(&a.rows)?.eq(k))?;
+    let is_on_it = on_host(&|| a.columns.sub(&a.rows).eq(k))?;
     let on_it = a.filtered(&is_on_it)?;
     sums(&[length], &[if k < 0 { on_it.columns } else { on_it.rows }], &on_it.data)
 }
@@ -175,9 +175,9 @@ fn scattered_product(a: &Matrix, x: &Array, dtype: DType) -> Result<Array> {
     let mut start = 0;
     while start < count {
         let batch = |part: &Array| {
-            part.slice(0, start, step.min(count - start))?.insert_axes(1, x.rank() - 1)
+            part.slice(0, start, step.min(count - start)).insert_axes(1, x.rank() - 1)
         };
-        let terms = batch(&a.data)?.mul(x.gather(&[batch(&a.columns)?], Clip)?)?;
+        let terms = batch(&a.data)?.mul(x.gather(&[batch(&a.columns)?], Clip))?;
         add_at(&product, &[batch(&a.rows)?], &terms)?;
         start += step;
     }

@@ -115,4 +115,3 @@ fn needs_exponents(values: &[f64], dtype: DType, style: &Style) -> bool {
     let has_small = least < rounded(1e-4, dtype) || rounded(most / least, dtype) > 1e3;
     most >= cutoff || has_small && !style.suppress
 }
-

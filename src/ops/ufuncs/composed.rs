@@ -2,7 +2,7 @@
 
 use super::methods::outer_pair;
 use super::{Where, call, cast_operands};
-use crate::array::{Array, Operand, select};
+use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::ops::casting::{Casting, copyto};
@@ -19,7 +19,7 @@ pub type OutPair = Data;
 fn as_floats(x: Operand, dtype: Option<DType>, casting: Casting) -> Result<Array> {
     let mut operands = [x];
     let dtype = cast_operands(Op::Fabs, &mut operands, dtype, casting)?;
-    operands[0].array_or(dtype)?.cast(dtype)
+    operands[0].array_or(dtype).cast(dtype)
 }
 
 /// Does with two results what `call` does with one. Their targets go singly or as `out`.
@@ -94,8 +94,8 @@ pub fn modf(
 ) -> Result<[Array; 2]> {
     let x = as_floats(x, dtype, casting)?;
     let whole = x.unary(Op::Trunc)?;
-    let rest = select(&x.unary(Op::Isinf)?, 0, x.sub(&whole)?)?;
-    let fraction = rest.binary(Op::Copysign, x)?.differentiated_as(&|| Ok(rest.clone()))?;
+    let rest = select(x.unary(Op::Isinf), 0, x.sub(&whole))?;
+    let fraction = rest.binary(Op::Copysign, x).differentiated_as(&|| Ok(rest.clone()))?;
     deliver([fraction, whole], [out1, out2], out, mask, casting)
 }
 
@@ -114,7 +114,7 @@ pub fn frexp(
     ensure!(dtype.is_none(), Type, "no one dtype suits both results");
     let x = as_floats(x, None, casting)?;
     let exponent = x.unary(Op::FrexpExponent)?;
-    let mantissa = x.binary(Op::Ldexp, exponent.unary(Op::Negative)?)?;
+    let mantissa = x.binary(Op::Ldexp, exponent.unary(Op::Negative))?;
     deliver([mantissa, exponent.cast(DType::Int32)?], [out1, out2], out, mask, casting)
 }
 
@@ -168,8 +168,7 @@ pub fn spacing(
 ) -> Result<Array> {
     let x = as_floats(x, dtype, casting)?;
     let descends = if x.dtype() == DType::Float16 { x.eq(f64::NEG_INFINITY) } else { x.lt(0) }?;
-    let end =
-        select(&descends, f64::NEG_INFINITY, Array::scalar(f64::INFINITY.into(), x.dtype())?)?;
+    let end = select(&descends, f64::NEG_INFINITY, Array::scalar(f64::INFINITY.into(), x.dtype()))?;
     let operands = vec![x.binary(Op::Nextafter, end)?.into(), x.into()];
     call(Op::Subtract, operands, out.map(|out| out.0), None, mask, casting)
 }

@@ -1,7 +1,7 @@
 //! The methods of ufuncs. The wrapper passes each the name of its ufunc.
 
 use super::{Where, as_second_operand, to_operand};
-use crate::array::{Array, Operand, concatenate, map, resolve, to_pair};
+use crate::array::{Array, Chained, Operand, concatenate, map, resolve, to_pair};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::kernel::IndexMode;
@@ -98,14 +98,14 @@ fn stepwise(op: Op, a: &Array, length: i64) -> Result<Array> {
     if !op.is_associative() {
         let mut rows = vec![a.slice(0, 0, 1)?];
         for at in 1..length {
-            rows.push(rows[at as usize - 1].binary(op, a.slice(0, at, 1)?)?);
+            rows.push(rows[at as usize - 1].binary(op, a.slice(0, at, 1))?);
         }
         return concatenate(&rows, 0);
     }
     let (mut results, mut reach) = (a.clone(), 1);
     while reach < length {
         let earlier = results.slice(0, 0, length - reach)?;
-        let later = earlier.binary(op, results.slice(0, reach, length - reach)?)?;
+        let later = earlier.binary(op, results.slice(0, reach, length - reach))?;
         results = concatenate(&[results.slice(0, 0, reach)?, later], 0)?;
         reach *= 2;
     }
@@ -153,7 +153,7 @@ fn in_order(
     for axis in other_axes(axes, a.rank()) {
         shape.push(a.dim(axis));
     }
-    let as_lines = |a: &Array| a.axes_first(axes)?.reshape(&shape);
+    let as_lines = |a: &Array| a.axes_first(axes).reshape(&shape);
     let mut lines = as_lines(&masked(a, mask, initial.map(|_| 1.into()))?)?;
     let mut counts = None;
     if let Some(mask) = &mask.0 {
@@ -172,8 +172,8 @@ fn in_order(
     }
     let results = running(op, &lines)?;
     match counts {
-        Some(counts) => take_along_axis(&results, Indices(counts), Some(0))?.pick(0, 0),
-        None => results.pick(0, lines.dim(0) - 1)?.copy(),
+        Some(counts) => take_along_axis(&results, Indices(counts), Some(0)).pick(0, 0),
+        None => results.pick(0, lines.dim(0) - 1).copy(),
     }
 }
 
@@ -182,7 +182,7 @@ fn lines_of(op: Op, array: Data, axis: i64, dtype: Option<DType>) -> Result<(Arr
     let array = &to_operand(op, array.0)?.to_array()?;
     ensure!(array.rank() > 0, Type, "a 0-d array has no axis to run along");
     let axis = array.axis(axis)?;
-    Ok((array.cast(running_dtype(op, array, dtype)?)?.move_axis(axis, 0)?, axis))
+    Ok((array.cast(running_dtype(op, array, dtype)?).move_axis(axis, 0)?, axis))
 }
 
 /// `ufunc.accumulate(ufunc, array, axis=0, dtype=null, out=null)`
@@ -190,7 +190,7 @@ fn lines_of(op: Op, array: Data, axis: i64, dtype: Option<DType>) -> Result<(Arr
 /// The running results along an axis, as in `maximum.accumulate(a)`.
 pub fn accumulate(Ufunc(op): Ufunc, array: Data, axis: i64, dtype: Option<DType>) -> Result<Array> {
     let (lines, axis) = lines_of(op, array, axis, dtype)?;
-    running(op, &lines)?.move_axis(0, axis)
+    running(op, &lines).move_axis(0, axis)
 }
 
 /// `ufunc.reduceat(ufunc, array, indices, axis=0, dtype=null, out=null)`
@@ -226,14 +226,14 @@ pub fn reduceat(
         _ => own.promote(DType::Float32),
     };
     let vector = |values: &[i64]| Array::from_slice(values, indices.shape(), DType::Int64);
-    let results = lines.take(0, &vector(&starts)?, IndexMode::Clip)?.cast(wide)?;
+    let results = lines.take(0, &vector(&starts)?, IndexMode::Clip).cast(wide)?;
     let owners = repeat_each(&Array::iota(starts.len(), DType::Int32)?, 0, &counts)?;
     let positions = vector(&shifts)?.take(0, &owners, IndexMode::Clip)?;
-    let positions = positions.add(Array::iota(total, DType::Int64)?)?;
+    let positions = positions.add(Array::iota(total, DType::Int64))?;
     let combine = Signature::exact(op, wide);
     let values = as_second_operand(combine, &lines.take(0, &positions, IndexMode::Clip)?)?;
     Selection::new(&results, &[Key::Indices(owners)])?.write(&values, Some(combine))?;
-    results.cast(own)?.move_axis(0, axis)
+    results.cast(own).move_axis(0, axis)
 }
 
 /// `ufunc.outer(ufunc, A, B, *, out=null, dtype=null)`

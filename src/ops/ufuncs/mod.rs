@@ -5,7 +5,7 @@ pub mod methods;
 
 use super::casting::Casting;
 use super::masks::assign_where;
-use crate::array::{Array, Operand, map, map_into, resolve, select};
+use crate::array::{Array, Chained, Operand, map, map_into, resolve, select};
 use crate::dtype::{DType, Kind, OperandType, Scalar};
 use crate::error::Result;
 use crate::scalar::{Op, Signature};
@@ -95,7 +95,7 @@ fn cast_operands(
         && resolve(op, operands, dtype).is_err()
     {
         for operand in operands.iter_mut() {
-            *operand = operand.to_array()?.cast(to)?.into();
+            *operand = operand.to_array().cast(to)?.into();
         }
     }
     let signature = resolve(op, operands, dtype)?;
