@@ -1,9 +1,8 @@
 //! Has the host compile the modules that are written at run time. Their functions go into this
 //! module's function table, so a call of one does not pass through JavaScript.
 
-use super::encode::object;
 use crate::cpu::assembler::{CompiledFunction, EXPORT_NAME, IMPORT_MODULE, IMPORT_NAME};
-use js_sys::Reflect;
+use crate::gpu::platform::{get, record};
 use js_sys::WebAssembly::{Instance, Module, Table};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -43,9 +42,9 @@ fn table() -> Table {
 /// The module gets this program's memory, so it must do nothing until its function is called.
 pub unsafe fn compile(bytes: &[u8]) -> Option<Rc<dyn CompiledFunction>> {
     let module = Module::new(&js_sys::Uint8Array::from(bytes)).ok()?;
-    let imports = object([(IMPORT_MODULE, object([(IMPORT_NAME, wasm_bindgen::memory())]))]);
+    let imports = record(&[(IMPORT_MODULE, &record(&[(IMPORT_NAME, &wasm_bindgen::memory())]))]);
     let exports = Instance::new(&module, imports.unchecked_ref()).ok()?.exports();
-    let export = Reflect::get(&exports, &EXPORT_NAME.into()).ok()?;
+    let export = get(&exports, EXPORT_NAME);
     let entry = TableEntry(FREE.with_borrow_mut(Vec::pop).or_else(|| table().grow(1).ok())?);
     table().set(entry.0, export.unchecked_ref()).ok()?;
     Some(Rc::new(entry))

@@ -1,5 +1,6 @@
 //! Makes JavaScript's values.
 
+use super::guard::caught;
 use super::{typed, wrapper};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
@@ -38,8 +39,11 @@ pub fn encode(value: Value) -> Result<JsValue> {
             items.into_iter().map(encode).collect::<Result<js_sys::Array>>()?.into()
         }
         Value::Object(entries) => {
-            let pairs = entries.into_iter().map(|(name, value)| Ok(pair(&name, &encode(value)?)));
-            from_pairs(&pairs.collect::<Result<_>>()?)
+            let pairs = js_sys::Array::new();
+            for (name, value) in entries {
+                pairs.push(&js_sys::Array::of2(&name.into(), &encode(value)?));
+            }
+            Object::from_entries(&pairs).map_err(caught)?.into()
         }
         Value::Array(array) | Value::Typed(array, _) => wrapper::wrap(array)?,
         Value::Read(values, Form::TypedArray) => typed::copy_out(values.bytes(), values.dtype)?,
@@ -53,19 +57,8 @@ pub fn encode(value: Value) -> Result<JsValue> {
 }
 
 pub fn serialize(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).expect("the crate's own structs hold only plain values")
-}
-
-pub fn object<const N: usize>(entries: [(&str, JsValue); N]) -> JsValue {
-    from_pairs(&entries.iter().map(|(name, value)| pair(name, value)).collect())
-}
-
-fn pair(name: &str, value: &JsValue) -> js_sys::Array {
-    js_sys::Array::of2(&name.into(), value)
-}
-
-fn from_pairs(pairs: &js_sys::Array) -> JsValue {
-    Object::from_entries(pairs).expect("each entry is a name and a value").into()
+    serde_wasm_bindgen::to_value(value)
+        .unwrap_or_else(|_| unreachable!("the crate's own structs hold only plain values"))
 }
 
 fn nested(shape: &[usize], scalars: &mut dyn Iterator<Item = Scalar>) -> JsValue {

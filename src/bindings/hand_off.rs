@@ -6,7 +6,7 @@ use super::{Thrown, promise};
 use crate::array::Array;
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::gpu::platform::{adopt_buffer, get};
+use crate::gpu::platform::{get, usage};
 use crate::layout::checked_lengths;
 use crate::runtime::{Context, export, import, required_gpu};
 use crate::value::{FromValue, Shape, Value};
@@ -17,7 +17,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub fn gpu_device() -> Result<JsValue, Thrown> {
     let gpu = required_gpu().map_err(|error| error.in_function("gpu_device"))?;
-    Ok(gpu.device().as_webgpu().cloned().into())
+    Ok(JsValue::clone(gpu.device()))
 }
 
 /// `values` is a list that holds the array.
@@ -30,7 +30,7 @@ pub fn gpu_buffer(values: &JsValue) -> Promise {
     });
     promise(Box::pin(async move {
         let buffer = async { started?.await }.await.map_err(|error| error.in_function(NAME))?;
-        Ok(buffer.as_webgpu().cloned().into())
+        Ok(buffer.into())
     }))
 }
 
@@ -49,8 +49,8 @@ fn copy_in(buffer: &JsValue, values: &JsValue) -> Result<Array> {
     let shape = Option::<Shape>::from_value(values.pop().unwrap_or_default());
     let shape = shape.map_err(|error| error.in_parameter("shape"))?;
     let gpu = required_gpu()?;
-    let [size, usage] = ["size", "usage"].map(|name| get(buffer, name).as_f64().unwrap_or(0.0));
-    let is_readable = usage as u32 & wgpu::BufferUsages::COPY_SRC.buffer_usages_webgpu.bits() != 0;
+    let [size, flags] = ["size", "usage"].map(|name| get(buffer, name).as_f64().unwrap_or(0.0));
+    let is_readable = flags as u32 & usage::COPY_SRC != 0;
     ensure!(is_readable, Value, "the buffer needs the usage COPY_SRC");
     let (size, width) = (size as u64, dtype.width() as u64);
     let lengths = match shape {
@@ -61,8 +61,7 @@ fn copy_in(buffer: &JsValue, values: &JsValue) -> Result<Array> {
     // WebGPU copies whole words.
     let needed = (lengths.iter().product::<usize>() as u64 * width).next_multiple_of(4);
     ensure!(needed <= size, Value, "the array needs {needed} bytes, but the buffer has {size}");
-    let Some(source) = adopt_buffer(&gpu, buffer) else { fail!(Device, "the device is frozen") };
     // Any byte but 0 is true, and ndweb's own booleans are 0 or 1.
     let stored = if dtype == DType::Bool { DType::Uint8 } else { dtype };
-    Array::from_view(import(&gpu, &source, lengths, stored)?)?.cast(dtype)
+    Array::from_view(import(&gpu, buffer.unchecked_ref(), lengths, stored)?)?.cast(dtype)
 }

@@ -4,6 +4,7 @@ use super::guard::caught;
 use crate::array::Array;
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::gpu::platform::{get, global};
 use crate::{ensure, error};
 use half::f16;
 use js_sys::{ArrayBuffer, Function, Reflect, Uint8Array};
@@ -101,7 +102,7 @@ pub fn copy_out(bytes: &[u8], dtype: DType) -> Result<JsValue> {
 
 fn class_of(dtype: DType) -> Option<Function> {
     let name = CLASSES.iter().find(|entry| entry.1 == dtype)?.0;
-    Reflect::get(&js_sys::global(), &name.into()).ok()?.dyn_into().ok()
+    get(&global(), name).dyn_into().ok()
 }
 
 fn copy_bytes(bytes: &[u8]) -> Result<Bytes> {

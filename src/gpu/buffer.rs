@@ -4,33 +4,27 @@
 //! void. So a block gets its buffer just before its first use, and the stream waits for the answer.
 
 use super::Gpu;
-use super::platform::{self, Stash};
+use super::platform::{self, RawBuffer, Stash, usage};
 use crate::error::Result;
 use crate::{error, fail};
 use futures_util::future::{FutureExt, LocalBoxFuture};
 use std::cell::RefCell;
 use std::rc::Rc;
-use wgpu::BufferUsages as Usage;
 
 const POOL_BYTES: u64 = 256 << 20;
 const POOL_ENTRIES: usize = 256;
 /// The pool is emptied once a whole period of this length has passed without work.
 const IDLE_MILLISECONDS: u32 = 1000;
-const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
-
-pub(super) fn create(device: &wgpu::Device, size: u64, usage: Usage) -> wgpu::Buffer {
-    let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-    device.create_buffer(&descriptor)
-}
+const STORAGE: u32 = usage::STORAGE | usage::COPY_SRC | usage::COPY_DST;
 
 /// A new buffer, and in time the reason why it cannot be used, if there is one.
-pub(super) type Attempt = (wgpu::Buffer, LocalBoxFuture<'static, Option<String>>);
+pub(super) type Attempt = (RawBuffer, LocalBoxFuture<'static, Option<String>>);
 
 pub(super) enum Memory {
     Unwritten,
     /// The values wait for a buffer, or the device had none for them.
     Host(Stash),
-    Device(wgpu::Buffer),
+    Device(RawBuffer),
 }
 
 /// Held by the `Buffer` or the pool that has it now, and by the commands that have yet to use it.
@@ -40,7 +34,7 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn raw(&self) -> Option<wgpu::Buffer> {
+    pub fn raw(&self) -> Option<RawBuffer> {
         match &*self.memory.borrow() {
             Memory::Device(raw) => Some(raw.clone()),
             Memory::Unwritten | Memory::Host(_) => None,
@@ -59,7 +53,7 @@ impl Block {
 impl Drop for Block {
     fn drop(&mut self) {
         // Work that has been submitted keeps its memory until it is done.
-        self.raw().inspect(wgpu::Buffer::destroy);
+        self.raw().inspect(RawBuffer::destroy);
     }
 }
 
@@ -119,7 +113,7 @@ impl Gpu {
             block.memory.replace(Memory::Host(stash));
             return;
         }
-        self.trust(&mut || self.queue.write_buffer(&self.force(block), 0, bytes));
+        self.trust(&mut || self.device.write(&self.force(block), bytes));
     }
 
     fn lease(self: &Rc<Self>, bytes: usize, must_be_idle: bool) -> Buffer {
@@ -140,26 +134,26 @@ impl Gpu {
     }
 
     /// Makes a buffer and `fill`s it. An error harms nothing else.
-    pub(super) fn attempt(&self, size: u64, usage: Usage, fill: &dyn Fn(&wgpu::Buffer)) -> Attempt {
+    pub(super) fn attempt(&self, size: u64, usage: u32, fill: &dyn Fn(&RawBuffer)) -> Attempt {
         let mut raw = None;
-        let error = platform::watch(&self.device, &mut || {
-            fill(raw.insert(create(&self.device, size, usage)));
+        let error = self.device.watch(&mut || {
+            fill(raw.insert(self.device.create_buffer(size, usage)));
         });
         (raw.expect("the calls have run"), error)
     }
 
     /// The block's buffer, made now if need be, in the hope that there is memory for it.
-    pub(super) fn force(&self, block: &Block) -> wgpu::Buffer {
+    pub(super) fn force(&self, block: &Block) -> RawBuffer {
         block.raw().unwrap_or_else(|| {
-            let raw = create(&self.device, block.size, STORAGE);
+            let raw = self.device.create_buffer(block.size, STORAGE);
             self.move_in(block, &raw);
             raw
         })
     }
 
-    fn move_in(&self, block: &Block, raw: &wgpu::Buffer) {
+    fn move_in(&self, block: &Block, raw: &RawBuffer) {
         if let Memory::Host(stash) = block.memory.replace(Memory::Device(raw.clone())) {
-            stash.write_to(&self.queue, raw);
+            stash.write_to(&self.device, raw);
         }
     }
 
@@ -187,9 +181,7 @@ impl Gpu {
     /// Frees the pool, and waits for the work that keeps freed memory in use.
     pub(super) async fn reclaim(&self) {
         self.pool.borrow_mut().trim_to(0);
-        let (sender, done) = futures_channel::oneshot::channel::<bool>();
-        self.queue.on_submitted_work_done(move || drop(sender));
-        platform::wait(&self.device, done).await;
+        self.device.finish().await;
     }
 
     /// Sees to it that the pool is emptied, and the stream with it, once no more work comes.
@@ -212,18 +204,18 @@ impl Gpu {
     /// the work that the app has submitted is done. The future tells whether the copy was made.
     pub fn import(
         self: &Rc<Self>,
-        source: &wgpu::Buffer,
+        source: &RawBuffer,
         bytes: usize,
     ) -> (Buffer, LocalBoxFuture<'static, Result<()>>) {
         let buffer = self.lease(bytes, true);
         let (block, size) = (Rc::clone(buffer.block()), bytes as u64);
-        let copy = &mut || self.copy(&[(source.clone(), 0, 0, size)], &self.force(&block));
-        let error = platform::watch(&self.device, copy);
+        let copy = &mut || self.device.copy(&[(source.clone(), 0, 0, size)], &self.force(&block));
+        let error = self.device.watch(copy);
         let (sender, outcome) = futures_channel::oneshot::channel();
         self.wait_for(self.start(Box::pin(async move {
             if let Some(error) = error.await {
                 // The buffer may be the invalid one, which no submission must use.
-                block.raw().inspect(wgpu::Buffer::destroy);
+                block.raw().inspect(RawBuffer::destroy);
                 block.memory.replace(Memory::Unwritten);
                 _ = sender.send(error!(Device, "the buffer could not be copied: {error}"));
             }
@@ -243,16 +235,16 @@ impl Buffer {
 
     /// A copy of the first `bytes` in a buffer that is never pooled or destroyed here. Fails as
     /// [`Self::download`] does.
-    pub async fn export(&self, bytes: usize) -> Result<wgpu::Buffer> {
+    pub async fn export(&self, bytes: usize) -> Result<RawBuffer> {
         let (gpu, size) = (&self.gpu, bytes.next_multiple_of(4) as u64);
-        let usage = STORAGE | Usage::VERTEX | Usage::INDEX | Usage::UNIFORM | Usage::INDIRECT;
+        let usage = STORAGE | usage::VERTEX | usage::INDEX | usage::UNIFORM | usage::INDIRECT;
         gpu.flush().await;
         let mut is_retry = false;
         loop {
             let (copy, error) =
                 gpu.attempt(size, usage, &|copy| match &*self.block().memory.borrow() {
-                    Memory::Device(raw) => gpu.copy(&[(raw.clone(), 0, 0, size)], copy),
-                    Memory::Host(stash) => stash.write_to(&gpu.queue, copy),
+                    Memory::Device(raw) => gpu.device.copy(&[(raw.clone(), 0, 0, size)], copy),
+                    Memory::Host(stash) => stash.write_to(&gpu.device, copy),
                     Memory::Unwritten => {}
                 });
             gpu.verdict().await?;

@@ -3,6 +3,7 @@
 use super::buffer::Pool;
 use super::pipeline::Pipeline;
 use super::plan::Limits;
+use super::platform::{Device, RawBuffer, usage};
 use super::readback::Readback;
 use super::stream::Stream;
 use super::submission::PARAMETER_BYTES;
@@ -11,8 +12,8 @@ use crate::error::Result;
 use crate::fail;
 use crate::kernel::Kernel;
 use futures_util::future::{FutureExt, LocalBoxFuture, Shared};
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 use std::sync::{Arc, OnceLock};
 
@@ -33,8 +34,7 @@ pub(super) type Signal = Shared<LocalBoxFuture<'static, ()>>;
 
 /// A device as the platform hands it over.
 pub(super) struct Opened {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
+    pub device: Device,
     pub limits: Limits,
     pub is_software: bool,
 }
@@ -51,12 +51,11 @@ fn record(failure: &OnceLock<String>, reason: String) {
 }
 
 pub struct Gpu {
-    pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub(super) device: Device,
     pub(super) limits: Limits,
     pub(super) spawn: Spawn,
-    pub(super) parameters: wgpu::Buffer,
-    pub(super) pipelines: RefCell<HashMap<Rc<str>, Rc<Pipeline>>>,
+    pub(super) parameters: RawBuffer,
+    pub(super) pipelines: RefCell<FxHashMap<Rc<str>, Rc<Pipeline>>>,
     pub(super) pool: RefCell<Pool>,
     pub(super) stream: RefCell<Stream>,
     /// The read-back that further downloads can still join.
@@ -78,19 +77,17 @@ impl Gpu {
 
     /// Opens a device with the adapter's own limits, or says why there is none.
     pub async fn request(allow_software: bool, spawn: Spawn) -> Result<Rc<Self>, String> {
-        let Opened { device, queue, mut limits, is_software } =
-            platform::open(allow_software).await?;
+        let Opened { device, mut limits, is_software } = platform::open(allow_software).await?;
         limits.buffer_bytes &= !15;
         let failure = Arc::new(OnceLock::new());
         let lost = Arc::clone(&failure);
-        device.set_device_lost_callback(move |_, message| {
+        device.on_loss(move |message| {
             record(&lost, format!("the WebGPU device was lost: {message}"));
         });
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Rc::new(Self {
-            parameters: super::buffer::create(&device, PARAMETER_BYTES as u64, usage),
+            parameters: device
+                .create_buffer(PARAMETER_BYTES as u64, usage::UNIFORM | usage::COPY_DST),
             device,
-            queue,
             limits,
             spawn,
             pipelines: RefCell::default(),
@@ -116,7 +113,7 @@ impl Gpu {
         Plan::new(self.limits, kernel, inputs, outputs).map(Rc::new)
     }
 
-    pub fn device(&self) -> &wgpu::Device {
+    pub fn device(&self) -> &Device {
         &self.device
     }
 
@@ -162,7 +159,7 @@ impl Gpu {
     /// Runs calls on which later results depend. One invalid object voids a whole submission, and
     /// nothing tells what was computed from its stale buffers, so any error fails the device.
     pub(super) fn trust(self: &Rc<Self>, calls: &mut dyn FnMut()) {
-        let error = platform::watch(&self.device, calls);
+        let error = self.device.watch(calls);
         let (earlier, gpu) = (self.verdict.take(), Rc::downgrade(self));
         let verdict = self.start(Box::pin(async move {
             if let (Some(error), Some(gpu)) = (error.await, gpu.upgrade()) {

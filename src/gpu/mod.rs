@@ -15,8 +15,6 @@ mod map;
 mod mask;
 mod pipeline;
 mod plan;
-#[cfg_attr(target_arch = "wasm32", path = "platform/web.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "platform/native.rs")]
 pub mod platform;
 mod preview;
 mod product;

@@ -1,6 +1,7 @@
 //! Compiles shaders in the background, once each.
 
 use super::device::Signal;
+use super::platform::{Device, RawPipeline};
 use super::{Gpu, Plan, platform};
 use crate::scalar::wgsl;
 use std::cell::OnceCell;
@@ -8,13 +9,11 @@ use std::rc::Rc;
 
 /// What compiling costs before the first instruction, in instructions.
 const EMPTY_SIZE: usize = 100;
-/// Older browsers do not find it by themselves.
-pub(super) const ENTRY_POINT: &str = "main";
 
 pub(super) struct Pipeline {
     source: Rc<str>,
     /// Comes to hold `None` if the driver refuses the shader.
-    outcome: Rc<OnceCell<Option<wgpu::ComputePipeline>>>,
+    outcome: Rc<OnceCell<Option<RawPipeline>>>,
     /// Settles once there is an outcome.
     pub settled: Signal,
     /// When that is expected, by `platform::now`.
@@ -22,27 +21,14 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn compiled(&self) -> Option<&wgpu::ComputePipeline> {
+    pub fn compiled(&self) -> Option<&RawPipeline> {
         self.outcome.get()?.as_ref()
     }
 
     /// Does without the answer of the background: the device's queue waits for the compiler.
-    pub fn force(&self, device: &wgpu::Device) {
-        self.outcome.get_or_init(|| Some(create(device, &wgsl::link(&self.source))));
+    pub fn force(&self, device: &Device) {
+        self.outcome.get_or_init(|| device.create_pipeline(&wgsl::link(&self.source)));
     }
-}
-
-pub(super) fn create(device: &wgpu::Device, code: &str) -> wgpu::ComputePipeline {
-    let source = wgpu::ShaderSource::Wgsl(code.into());
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: None,
-        module,
-        entry_point: Some(ENTRY_POINT),
-        compilation_options: Default::default(),
-        cache: None,
-    })
 }
 
 impl Gpu {
@@ -86,7 +72,7 @@ impl Gpu {
 
     fn compile(self: &Rc<Self>, source: &str) -> Rc<Pipeline> {
         self.count(|counters| counters.kernels_compiled += 1);
-        let compiled = platform::compile(&self.device, &wgsl::link(source));
+        let compiled = self.device.compile(&wgsl::link(source));
         let outcome = Rc::new(OnceCell::new());
         let (cell, gpu) = (Rc::clone(&outcome), Rc::clone(self));
         let settled = self.start(Box::pin(async move {

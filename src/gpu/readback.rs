@@ -2,18 +2,19 @@
 //! result's indices come back with its values.
 
 use super::buffer::{Block, Memory};
-use super::submission::Part;
-use super::{Buffer, Gpu, platform};
+use super::platform::{Part, RawBuffer, usage};
+use super::{Buffer, Gpu};
 use crate::error::{ErrorKind, Result};
 use crate::fail;
 use futures_util::future::{FutureExt, LocalBoxFuture, Shared, poll_fn};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use std::task::Poll;
-use wgpu::BufferUsages as Usage;
 
 /// A read for which the device has no memory is tried again in pieces of this size.
 const PIECE_BYTES: usize = 4 << 20;
+/// A mapped range starts at a multiple of this.
+const MAP_ALIGNMENT: u64 = 8;
 const LOST: &str = "the WebGPU device was lost during a read";
 
 /// Settles once the staging buffer is mapped, and all work before it is known to be good.
@@ -23,25 +24,23 @@ type Mapping = Shared<LocalBoxFuture<'static, Result<()>>>;
 pub(super) struct Readback {
     parts: RefCell<Vec<Part>>,
     size: Cell<u64>,
-    started: OnceCell<(wgpu::Buffer, Mapping)>,
+    started: OnceCell<(RawBuffer, Mapping)>,
 }
 
 impl Readback {
-    fn start(&self, gpu: &Rc<Gpu>) -> (wgpu::Buffer, Mapping) {
+    fn start(&self, gpu: &Rc<Gpu>) -> (RawBuffer, Mapping) {
         gpu.readback.replace(Weak::new());
         gpu.count(|counters| counters.readbacks += 1);
-        let (sender, mapped) = futures_channel::oneshot::channel();
-        let sender = Cell::new(Some(sender));
+        let mapped = Cell::new(None);
         let (staging, error) =
-            gpu.attempt(self.size.get(), Usage::MAP_READ | Usage::COPY_DST, &|staging| {
-                gpu.copy(&self.parts.borrow(), staging);
-                let sender = sender.take().expect("there is one attempt");
-                staging
-                    .map_async(wgpu::MapMode::Read, .., |result| _ = sender.send(result.is_ok()));
+            gpu.attempt(self.size.get(), usage::MAP_READ | usage::COPY_DST, &|staging| {
+                gpu.device.copy(&self.parts.borrow(), staging);
+                mapped.set(Some(gpu.device.map(staging)));
             });
+        let mapped = mapped.take().expect("there was an attempt");
         let (verdict, gpu) = (gpu.verdict(), Rc::clone(gpu));
         let mapping = async move {
-            let is_mapped = platform::wait(&gpu.device, mapped).await;
+            let is_mapped = mapped.await;
             verdict.await?;
             if let Some(error) = error.await {
                 fail!(Memory, "the GPU has no room for a read: {error}");
@@ -94,30 +93,24 @@ impl Gpu {
         Ok(())
     }
 
-    async fn read_back(
-        self: &Rc<Self>,
-        raw: &wgpu::Buffer,
-        from: u64,
-        out: &mut [u8],
-    ) -> Result<()> {
+    async fn read_back(self: &Rc<Self>, raw: &RawBuffer, from: u64, out: &mut [u8]) -> Result<()> {
         let size = out.len() as u64;
         let open = self.readback.borrow().upgrade();
         let readback =
             open.filter(|open| self.can_bind(open.size.get() + size)).unwrap_or_default();
         self.readback.replace(Rc::downgrade(&readback));
         let offset = readback.size.get();
-        readback.size.set((offset + size).next_multiple_of(wgpu::MAP_ALIGNMENT));
+        readback.size.set((offset + size).next_multiple_of(MAP_ALIGNMENT));
         readback.parts.borrow_mut().push((raw.clone(), from, offset, size));
         give_way().await;
 
         let (staging, mapping) = readback.started.get_or_init(|| readback.start(self));
         mapping.clone().await?;
         // Losing the device unmaps its buffers.
-        let Ok(view) = staging.get_mapped_range(offset..offset + size) else {
+        if !staging.read_mapped(offset, out) {
             self.fail(LOST.into());
             fail!(Device, "{LOST}");
-        };
-        platform::copy_mapped(&view, out);
+        }
         Ok(())
     }
 }

@@ -8,16 +8,12 @@ use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::gpu::platform::RawBuffer;
 use std::rc::Rc;
 
 /// A copy of the start of `source`, pinned to the GPU. WebGPU tells only later that it could not
 /// make the copy, and that error rejects the reads of all that is computed from it.
-pub fn import(
-    gpu: &Rc<Gpu>,
-    source: &wgpu::Buffer,
-    shape: Vec<usize>,
-    dtype: DType,
-) -> Result<View> {
+pub fn import(gpu: &Rc<Gpu>, source: &RawBuffer, shape: Vec<usize>, dtype: DType) -> Result<View> {
     let view = View::unwritten(shape, dtype, Some(Device::WebGpu))?;
     let (storage, function) = (&view.storage, Context::current().function);
     let size = storage.size;

@@ -8,6 +8,7 @@ use super::{Context, Device, View};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
+use crate::gpu::platform::RawBuffer;
 use crate::kernel::{Kernel, Lambda};
 use crate::layout::Layout;
 use futures_channel::oneshot;
@@ -82,7 +83,7 @@ pub fn read(view: &View) -> impl Future<Output = Result<HostArray>> + use<> {
 }
 
 /// A GPU buffer of the caller's own, with the view's values as they are at this call, in C order.
-pub fn export(view: &View) -> impl Future<Output = Result<wgpu::Buffer>> + use<> {
+pub fn export(view: &View) -> impl Future<Output = Result<RawBuffer>> + use<> {
     let (sender, shared) = oneshot::channel();
     let snapshot = required_gpu().and_then(|gpu| {
         let whole = if view.is_whole() { view.clone() } else { copy(view)? };

@@ -86,5 +86,6 @@ test("the wrapper's files import one another in no circle", () => {
 // The runtime takes its executor from wasm-bindgen-futures, which shows it no JavaScript value.
 test("only bindings, and the GPU's platform for the web, know JavaScript", () => {
   const knowing = files.filter(({ source }) => /\b(wasm_bindgen|serde_wasm_bindgen|js_sys|web_sys)::/.test(source));
-  assert.deepEqual(knowing.filter(({ module }) => module !== "bindings").map(({ file }) => file), [path.normalize("gpu/platform/web.rs")]);
+  const folders = knowing.filter(({ module }) => module !== "bindings").map(({ file }) => path.dirname(file));
+  assert.deepEqual([...new Set(folders)], [path.normalize("gpu/platform/web")]);
 });
