@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::graph::rewrite::traced;
 use crate::graph::{Node, Source, Subgraph, Traced, ancestors, trace};
 use crate::runtime::Context;
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 pub struct Pullback {
     /// It takes the residuals to the watched inputs, and then to the outputs.
@@ -25,11 +25,12 @@ impl Pullback {
         let start = inputs.first().map_or(Node::next_id(), |input| input.node.id);
         let results = [inputs, outputs].concat();
         let nodes = ancestors(&results, start);
-        let (mut captures, mut residuals, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut captures, mut residuals, mut seen) =
+            (Vec::new(), Vec::new(), FxHashSet::default());
         for value in nodes.iter().flat_map(|node| &node.inputs).chain(&results) {
             // Literals count too, since they often change from step to step.
             let is_outside = value.node.id < start || value.node.primitive().is_none();
-            if !is_outside || !seen.insert((value.node.id, value.output)) {
+            if !is_outside || !seen.insert(value.key()) {
                 continue;
             }
             captures.push(value.clone());

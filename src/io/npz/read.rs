@@ -48,6 +48,13 @@ fn decode_path(bytes: &[u8]) -> String {
     str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(letter).collect(), String::from)
 }
 
+/// The name in a member's own header. `rawzip`'s method for it can panic with the debug form of a
+/// string, whose Unicode tables would add 4 kB to the download.
+fn local_path(file: &[u8], offset: u64) -> Option<&[u8]> {
+    let (&[.., low, high, _, _], rest) = file.get(offset as usize..)?.split_first_chunk::<30>()?;
+    rest.get(..u16::from_le_bytes([low, high]).into())
+}
+
 impl<'a> Archive<'a> {
     pub fn open(file: &'a [u8]) -> Result<Self> {
         let zip = ZipArchive::from_slice(file).map_err(damaged)?;
@@ -60,7 +67,7 @@ impl<'a> Archive<'a> {
             let entry = zip.get_entry(record.wayfinder()).map_err(damaged)?;
             // No CRC covers a name, so its second copy is the only check on it.
             let listed = record.file_path().as_bytes();
-            let local = entry.local_header().file_path().as_bytes();
+            let local = local_path(file, record.local_header_offset()).unwrap_or(&[]);
             let path = decode_path(listed);
             ensure!(
                 listed == local,

@@ -54,9 +54,8 @@ fn substitute(template: &str, sign: char, placeholders: &[(&str, &str)]) -> Stri
     let mut pieces = template.split(sign);
     let mut text = String::from(pieces.next().expect("a split has a first piece"));
     for piece in pieces {
-        let found = placeholders.iter().find(|(name, _)| piece.starts_with(name));
-        let (name, value) = found.expect("each placeholder has a value");
-        text.extend([value, &piece[name.len()..]]);
+        let fill = |&(name, value): &(&str, _)| Some([value, piece.strip_prefix(name)?]);
+        text.extend(placeholders.iter().find_map(fill).expect("each placeholder has a value"));
     }
     text
 }
