@@ -11,6 +11,7 @@ pub mod io;
 pub mod ops;
 pub mod plan;
 pub mod runtime;
+pub mod threads;
 pub mod transform;
 pub mod value;
 

@@ -1,14 +1,18 @@
 // Loads the wasm module and chooses the device.
-import { DeviceError, TypeError } from "./errors.js";
+import { DeviceError, TypeError, ValueError } from "./errors.js";
 import { guardModule } from "./guard.js";
+import { services, sharesDone } from "./threads.js";
 import type { Device } from "./types.js";
 import loadModule, * as wasm from "./wasm/ndweb.js";
+import { pool, resize } from "./workers.js";
 
 export interface InitOptions {
   /** `"auto"` uses a hardware GPU where that pays; the others use one device for all they can. */
   device?: Device | "auto";
   /** What to use in place of `navigator.gpu`, such as `create([])` of the npm package `webgpu`. */
   gpu?: { requestAdapter(): Promise<unknown> };
+  /** How many threads large work may use, the caller's included. A page has one, unless it is cross-origin isolated. */
+  threads?: number;
   /** The module, or where it is, if not beside this script. */
   wasm?: string | URL | Response | BufferSource | WebAssembly.Module;
 }
@@ -18,6 +22,10 @@ export interface Stats {
   device: Device;
   /** Why it is that device. */
   reason: string;
+  /** Those that large work may use, the caller's included. */
+  threads: number;
+  /** The shares of such work that other threads have done. */
+  worker_shares: number;
   live_arrays: number;
   cpu_bytes: number;
   gpu_bytes: number;
@@ -27,6 +35,8 @@ export interface Stats {
   dispatches: number;
   readbacks: number;
 }
+
+const MOST_THREADS = 256;
 
 let loading: Promise<void> | undefined;
 let isLoaded = false;
@@ -62,10 +72,12 @@ function remedyFor(source: InitOptions["wasm"]): string {
   );
 }
 
-async function load(source: InitOptions["wasm"]): Promise<void> {
+async function load(source: InitOptions["wasm"], threads?: number): Promise<void> {
   try {
     source ??= ownModule();
+    const resized = resize(threads, source);
     await loadModule({ module_or_path: isFile(source) ? await readFile(source) : source });
+    await resized;
   } catch (cause) {
     loading = undefined;
     throw new DeviceError(`init: the wasm module did not load (${cause}). ${remedyFor(source)}`, { cause });
@@ -79,18 +91,23 @@ export async function start(options: InitOptions = {}, prepare?: () => void): Pr
   if (typeof options !== "object" || options === null) {
     throw new TypeError('init: expected an object of options, such as { device: "cpu" }');
   }
-  const { device, gpu, wasm: source, ...others } = options;
+  const { device, gpu, threads, wasm: source, ...others } = options;
   for (const name of Object.keys(others)) throw new TypeError(`init: unknown option '${name}'`);
   if (typeof (device ?? mode) !== "string") throw new TypeError("init: device: expected a string");
   if (gpu !== undefined && typeof gpu?.requestAdapter !== "function") {
     throw new TypeError("init: gpu: expected a GPU object, such as navigator.gpu");
   }
-  await (loading ??= load(source));
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MOST_THREADS)) {
+    throw new (typeof threads === "number" ? ValueError : TypeError)(`init: threads: expected a whole number from 1 to ${MOST_THREADS}`);
+  }
+  await (loading ??= load(source, threads));
   prepare?.();
   const started = lastStart.then(async () => {
     const wanted = device ?? mode;
     await wasm.start(wanted, gpu);
     mode = wanted;
+    await resize(threads);
+    if (pool.size > 1) wasm.connectWorkers(services);
   });
   lastStart = started.catch(() => undefined);
   await started;
@@ -122,5 +139,5 @@ export function typed<Signature>(id: number): Signature {
 /** The device in use and why, the memory that is held, and what the GPU has done. */
 export function stats(): Stats {
   checkLoaded();
-  return wasm.stats();
+  return { ...wasm.stats(), threads: pool.size, worker_shares: sharesDone };
 }

@@ -10,7 +10,7 @@ const SCIPY = "scipy/index.js";
 const ENTRIES = ["core.js", "raw.js", "probes.js"];
 /** What `ndweb` and `ndweb/wasm` share. It goes into shared.js with the glue, so that both have its state. */
 const SHARED = [...["entries.js", "errors.js", "guard.js", "module.js"].map((name) => path.join(pkg, name)), GLUE];
-const KEPT = ["wasm/", "jax.js", "tfjs.js", "generated/parameters.js", "adapters/"].map(path.normalize);
+const KEPT = ["wasm/", "jax.js", "tfjs.js", "worker.js", "generated/parameters.js", "adapters/"].map(path.normalize);
 
 /** Writes the members of the crate's enums, such as `Word.At`, as numbers. `glue` has the enums. */
 function withEnumValues(code, glue) {

@@ -14,7 +14,7 @@ thread_local! {
 }
 
 /// A position in the function table.
-struct TableEntry(u32);
+pub struct TableEntry(pub u32);
 
 impl CompiledFunction for TableEntry {
     unsafe fn call(&self, address: usize, first: usize, second: usize) {

@@ -17,6 +17,7 @@ mod reserve;
 mod setup;
 mod stack_probe;
 mod target;
+mod threads;
 mod transform;
 mod typed;
 mod typed_guards;

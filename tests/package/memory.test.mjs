@@ -73,7 +73,8 @@ testOnCpu("scope frees when its function throws, and refuses an async one", asyn
 testOnCpu("stats has its fields, and no GPU work on the CPU", (nd, expect) => {
   const before = nd.stats();
   const a = nd.ones(1000);
-  const { reason, live_arrays, cpu_bytes, ...others } = nd.stats();
+  const { reason, live_arrays, cpu_bytes, threads, worker_shares, ...others } = nd.stats();
+  expect([threads >= 1, worker_shares], [true, before.worker_shares]);
   expect(reason, /cpu/);
   expect(live_arrays - before.live_arrays, 1);
   expect(cpu_bytes - before.cpu_bytes >= 8 * a.size, true);

@@ -75,16 +75,16 @@ function launch(url, webgpu) {
 /**
  * Gives `{ call(module, ...args), close() }`. A call resolves to what the default export of the module
  * at that path gives. Calls go one at a time, and their arguments and results travel as JSON. With
- * `webgpu`, the page has an adapter, which on Linux is Mesa's software one.
+ * `webgpu`, the page has an adapter, which on Linux is Mesa's software one. The server sends `headers` with each file.
  */
-export async function openFirefox({ webgpu = false } = {}) {
+export async function openFirefox({ webgpu = false, headers } = {}) {
   const line = new EventEmitter();
   async function answer(outcome) {
     const next = once(line, "call");
     line.emit("outcome", outcome);
     return (await next)[0];
   }
-  const server = await serve(root, { pages: { "/": PAGE }, answer });
+  const server = await serve(root, { pages: { "/": PAGE }, headers, answer });
   let [browser, log, fault] = [undefined, "", undefined];
   const fail = (problem) => line.emit("outcome", { error: (fault ??= `Firefox ${problem}\n${log}`) });
 

@@ -4,6 +4,9 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import sirv from "sirv";
 
+/** The headers that make a page cross-origin isolated. */
+export const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
+
 /**
  * Serves `folder`, with `headers` on each response. `pages` maps further paths to HTML, and `answer`
  * turns the JSON of a POST into that of its response.

@@ -31,6 +31,7 @@ mod scan;
 mod scatter;
 mod search;
 mod select;
+pub mod sharing;
 mod sort;
 mod sparse;
 #[cfg(test)]
@@ -100,6 +101,9 @@ pub(crate) use by_width;
 
 /// A kernel that works in place leaves its output untouched when it fails.
 pub fn run(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
+    if let Some(done) = sharing::offer(kernel, inputs, outputs) {
+        return done;
+    }
     match kernel {
         Kernel::Map(lambda) => map::map(lambda, inputs, &mut outputs[0]),
         Kernel::Reduce(reduction) => reduce::reduce(reduction, inputs, &mut outputs[0]),

@@ -50,18 +50,23 @@ pub fn parts(lambda: &Lambda, inputs: &[&Layout], whole: &Layout, smallest: usiz
     parts
 }
 
-/// Visits the [`parts`] that are worth cutting for one run.
+/// The [`parts`] that are worth cutting for one run. A lambda that is not general is one part.
+pub fn of(lambda: &Lambda, inputs: &[Input], whole: &Layout) -> Vec<Part> {
+    if !lambda.is_general {
+        let (reads, start) = (Vec::new(), vec![0; whole.shape.len()]);
+        return vec![Part { lambda: lambda.clone(), reads, start, layout: whole.clone() }];
+    }
+    parts(lambda, &inputs.iter().map(|input| input.layout).collect::<Vec<_>>(), whole, SMALLEST_CUT)
+}
+
 pub(super) fn for_each(
     lambda: &Lambda,
     inputs: &[Input],
     whole: &Layout,
     visit: &mut Visit,
 ) -> Result<()> {
-    let layouts: Vec<_> = inputs.iter().map(|input| input.layout).collect();
-    for part in parts(lambda, &layouts, whole, SMALLEST_CUT) {
-        let reads = part.reads.iter().map(|(input, layout)| Input { layout, ..inputs[*input] });
-        let inputs: Vec<_> = inputs.iter().copied().chain(reads).collect();
-        visit(&part.lambda, &inputs, &part.start, &part.layout)?;
+    for part in of(lambda, inputs, whole) {
+        visit(&part.lambda, &part.inputs(inputs), &part.start, &part.layout)?;
     }
     Ok(())
 }
@@ -89,6 +94,16 @@ enum Outcome {
 type Shifted = (ExprId, Affine);
 
 impl Part {
+    /// The inputs of its lambda, given the originals.
+    #[inline(never)]
+    pub fn inputs<'a>(&'a self, originals: &[Input<'a>]) -> Vec<Input<'a>> {
+        let mut inputs = originals.to_vec();
+        for (input, layout) in &self.reads {
+            inputs.push(Input { layout, ..originals[*input] });
+        }
+        inputs
+    }
+
     /// The part at `start`, and a cut that would decide more.
     fn new(
         general: &Lambda,

@@ -18,7 +18,7 @@ fn arithmetic(dtype: DType) -> f64 {
 }
 
 impl Lambda {
-    fn cost_of_element(&self) -> f64 {
+    pub fn cost_of_element(&self) -> f64 {
         let mut cost = STREAMING * self.dtype(self.result()).width() as f64;
         for (node, dtype) in self.nodes() {
             cost += match node {
@@ -57,7 +57,7 @@ impl Kernel {
 }
 
 impl Routine {
-    fn cost(&self, inputs: &[Operand], output: &Operand) -> f64 {
+    pub fn cost(&self, inputs: &[Operand], output: &Operand) -> f64 {
         let (size, shape) = (output.layout.size() as f64, &output.layout.shape);
         let digits = |length: usize| f64::from((length | 2).ilog2());
         match self {

@@ -67,6 +67,11 @@ impl Lambda {
         self.nodes.iter_mut().map(|(node, _)| node)
     }
 
+    /// The nodes as they are stored, for whoever sends a lambda to another thread.
+    pub fn list(&mut self) -> &mut Vec<(Expr, DType)> {
+        &mut self.nodes
+    }
+
     pub fn result(&self) -> ExprId {
         self.nodes.len() - 1
     }

@@ -1,0 +1,74 @@
+//! The crate's side of `pkg/src/threads.ts` and `worker.ts`. They call it through the function table,
+//! whose positions are the same in a worker, which has no glue.
+
+use super::compiler::TableEntry;
+use crate::cpu::assembler::{COMPILER, CompiledFunction};
+use crate::threads::{Job, POOL, Share};
+use std::cell::RefCell;
+use std::mem::MaybeUninit;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "object")]
+    pub type Workers;
+
+    #[wasm_bindgen(method)]
+    fn connect(this: &Workers, module: JsValue, memory: JsValue, table: JsValue, entries: &[usize]);
+
+    #[wasm_bindgen(method)]
+    fn share(this: &Workers, job: *mut Job, units: usize, estimate: f64, is_fixed: bool) -> bool;
+
+    /// The one import that a worker calls. It gives a position in the table, or 0.
+    #[wasm_bindgen(js_name = compileInWorker)]
+    fn compile_in_worker(bytes: *const u8, length: usize) -> u32;
+}
+
+thread_local! {
+    static WORKERS: RefCell<Option<Workers>> = const { RefCell::new(None) };
+    static MESSAGE: RefCell<Vec<MaybeUninit<u8>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[wasm_bindgen(js_name = connectWorkers)]
+pub fn connect_workers(workers: Workers) {
+    let entries = [run as *const (), describe as *const (), serve as *const ()].map(|it| it.addr());
+    let table = wasm_bindgen::function_table();
+    workers.connect(wasm_bindgen::module(), wasm_bindgen::memory(), table, &entries);
+    WORKERS.set(Some(workers));
+    POOL.set(Some(|job| {
+        let (units, estimate, is_fixed) = (job.units, job.estimate, job.is_fixed());
+        WORKERS.with_borrow(|it| {
+            it.as_ref().is_some_and(|it| it.share(job, units, estimate, is_fixed))
+        })
+    }));
+}
+
+extern "C" fn run(job: &mut Job, start: usize, end: usize) -> bool {
+    job.run_here(start..end)
+}
+
+/// The message of a share, which lasts until the next.
+extern "C" fn describe(job: &mut Job, start: usize, end: usize) -> *const MaybeUninit<u8> {
+    job.select(start..end);
+    MESSAGE.with_borrow_mut(|message| {
+        job.share.write(message);
+        message.as_ptr()
+    })
+}
+
+/// # Safety
+/// As for `Share::serve`.
+unsafe extern "C" fn serve(message: *const MaybeUninit<u8>, base: usize) -> bool {
+    COMPILER.set(Some(compile));
+    // SAFETY: the caller vouches for the message.
+    unsafe { Share::serve(message, base).is_ok() }
+}
+
+fn compile(bytes: &[u8]) -> Option<Rc<dyn CompiledFunction>> {
+    let position = compile_in_worker(bytes.as_ptr(), bytes.len());
+    let entry = (position > 0).then(|| Rc::new(TableEntry(position)))?;
+    // Dropping an entry needs the glue.
+    std::mem::forget(Rc::clone(&entry));
+    Some(entry)
+}
