@@ -10,9 +10,10 @@ mod share;
 pub use job::{Job, POOL};
 pub use share::Share;
 
-use crate::cpu::{self, Input, Output, regions};
+use crate::cpu::{self, Bytes, Input, Output, regions};
 use crate::error::Result;
-use crate::kernel::{Expr, Kernel, Lambda, MemoryView, Routine};
+use crate::kernel::{Expr, Kernel, Lambda, MemoryView, Reduction, Routine};
+use crate::layout::Layout;
 
 /// The least estimate, in nanoseconds, that is worth waking a worker for.
 const SHORTEST_ROUTINE: f64 = 4e5;
@@ -22,9 +23,13 @@ const SHORTEST_LAMBDA: f64 = 1e6;
 const FEWEST_ELEMENTS: usize = 1 << 14;
 const FEWEST_ROWS: usize = 32;
 const FEWEST_COLUMNS: usize = 8;
+const MOST_FIXED_SHARES: usize = 32;
+/// A reduction that has more is not cut along a reduced axis.
+const MOST_PARTIAL_RESULTS: usize = 1 << 12;
 
 pub fn divide(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Option<Result<()>> {
     match kernel {
+        Kernel::Reduce(reduction) => reduce(reduction, inputs, &mut outputs[0]),
         _ if POOL.get().is_none() => None,
         Kernel::Map(lambda) => map(lambda, inputs, &mut outputs[0]),
         Kernel::Routine(routine) => batch(routine, inputs, outputs),
@@ -61,6 +66,42 @@ fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Option<Result<
     let kernel = Kernel::Map(job.read_for(lambda, inputs, shape)?);
     job.write(output, layout.clone(), true);
     job.run(kernel)
+}
+
+fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Option<Result<()>> {
+    let Reduction { lambda, shape, axes, .. } = reduction;
+    let estimate = estimate(lambda, shape)?;
+    let shares = MOST_FIXED_SHARES.min((estimate / SHORTEST_LAMBDA) as usize);
+    (shares >= 4).then_some(())?;
+    let [part] = &regions::of(lambda, inputs, &Layout::contiguous(shape.clone()))[..] else {
+        return None;
+    };
+    let (mut kept, size, dtype) = (shape.clone(), output.layout.size(), output.dtype);
+    axes.iter().for_each(|&axis| kept[axis] = 1);
+    let apart = outermost(&kept).map(|found| found.0).filter(|&axis| shape[axis] >= shares);
+    let is_long = |axis: &usize| shape[*axis] >= shares && size <= MOST_PARTIAL_RESULTS;
+    let axis = apart.or_else(|| axes.iter().copied().find(is_long))?;
+    let mut job = Job::new(axis, shape[axis], shape[axis] / shares, estimate);
+    let lambda = job.read_for(&part.lambda, &part.inputs(inputs), shape)?;
+    let mut own = Reduction { lambda, shape: shape.clone(), axes: axes.clone(), ..*reduction };
+    if apart.is_some() {
+        job.write(output, Layout::contiguous(kept), true);
+        return job.run(Kernel::Reduce(own));
+    }
+    // Each share gives a row of partial results, and those rows are reduced in turn.
+    let layout = &Layout::contiguous(vec![job.units, size]);
+    let mut partials = match Bytes::new(layout.size(), dtype.width()) {
+        Ok(partials) => partials,
+        Err(error) => return Some(Err(error)),
+    };
+    let rows = &mut Output { memory: &mut partials, layout, dtype };
+    job.write(rows, Layout::contiguous(kept), false).step = size as isize;
+    let (op, initial, lambda) = (own.op, own.initial.take(), Lambda::conversion(dtype, dtype));
+    let rest = Reduction { lambda, op, shape: layout.shape.clone(), axes: vec![0], initial };
+    Some(job.run(Kernel::Reduce(own))?.and_then(|()| {
+        let rows = [Input { memory: &partials, layout, dtype }];
+        cpu::run(&Kernel::Reduce(rest), &rows, std::slice::from_mut(output))
+    }))
 }
 
 /// Cuts a routine between the items of its batch, or a product between its rows.

@@ -98,7 +98,7 @@ const FAULTS = {
 
 for (const [fault, [preface, threadsLeft]] of Object.entries(FAULTS)) {
   test(`a worker that ${fault} costs only speed`, async () => {
-    const works = ["matmul, float64", "matmul, float32", "a fused chain"].map((name) => CASES[name](nd));
+    const works = ["matmul, float64", "matmul, float32", "a fused total"].map((name) => CASES[name](nd));
     const digests = () => works.map((work) => digest(work()));
     const [expected, seen] = [digests(), prefaceWorkers(preface)];
     const check = () => assert.deepEqual(digests(), expected);
