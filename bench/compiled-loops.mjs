@@ -115,7 +115,7 @@ function measure(work) {
 
 export async function compiledLoops({ packageFolder, pattern }) {
   const nd = await import(pathToFileURL(path.join(packageFolder, "index.js")));
-  await nd.init({ device: "cpu" });
+  await nd.init({ device: "cpu", threads: 1 });
   const lines = [];
   for (const name of Object.keys(ROWS).filter((own) => pattern.test(own))) {
     const own = measure(ROWS[name](nd));

@@ -16,7 +16,7 @@ function measure(packageFolder, prepare, argument, repeats) {
   const [glue, loader] = existsSync(path.join(packageFolder, "probes.js")) ? ["probes.js", "loadedModule"] : ["wasm/ndweb.js", "default"];
   const source = `
     import * as nd from ${url("index.js")};
-    await nd.init({ device: "cpu" });
+    await nd.init({ device: "cpu", threads: 1 });
     const { memory } = await (await import(${url(glue)})).${loader}();
     const [idle, resting] = [memory.buffer.byteLength, process.memoryUsage.rss()];
     const [work, ms] = [(${prepare})(nd, ${argument}), []];

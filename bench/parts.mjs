@@ -14,6 +14,7 @@ import { PROGRAMS } from "./programs/index.mjs";
 import { LEGEND, PEERS, formatFailures, formatResults, formatSummary, meanSpeedup } from "./report.mjs";
 import { ROWS } from "./rows.mjs";
 import { besideScipy } from "./scipy.mjs";
+import { threads } from "./threads.mjs";
 import { byKind, formatCalls, formatKinds, formatPrograms, measurePrograms, shareOfNumpy } from "./whole-programs.mjs";
 
 const PEER_PACKAGES = ["numpy-ts", "@jax-js/jax", "@tensorflow/tfjs-backend-wasm"];
@@ -99,6 +100,7 @@ export const PARTS = {
   calls,
   loops: async (options, show) => show(await compiledLoops(options)),
   scipy: (options, show) => besideScipy(options, show, setting),
+  threads,
   growth: ({ packageFolder }, show) => show(growth(packageFolder)),
   "start-up": async (_, show) => show(await (await import("./start-up.mjs")).startUp()),
   "gpu-work": gpuWork,

@@ -29,7 +29,7 @@ function peakLoop(isFused) {
 /** Gives GFLOPS, from the best times. This is sent to the page as text. */
 async function measure({ loops, sums }) {
   const nd = await import("ndweb");
-  await nd.init({ device: "cpu" });
+  await nd.init({ device: "cpu", threads: 1 });
   const usable = loops.map((bytes) => Uint8Array.from(bytes)).findLast((bytes) => WebAssembly.validate(bytes));
   const { run } = new WebAssembly.Instance(new WebAssembly.Module(usable)).exports;
   const product = (n, dtype, flops) => {

@@ -27,7 +27,7 @@ async function pyodideFiles() {
 /** This is sent to the process or page as text. */
 async function measureNdweb([packageUrl, programsUrl, request]) {
   const nd = await import(packageUrl);
-  await nd.init({ device: "cpu" });
+  await nd.init({ device: "cpu", threads: 1 });
   return (await import(programsUrl)).measure(nd, request);
 }
 

@@ -50,7 +50,7 @@ function measure(nd, work) {
 
 export async function besideScipy({ packageFolder, pattern }, show, setting) {
   const nd = await import(pathToFileURL(path.join(packageFolder, "scipy/index.js")));
-  await nd.init({ device: "cpu" });
+  await nd.init({ device: "cpu", threads: 1 });
   const results = Object.keys(ROWS).filter((name) => pattern.test(name)).map((name) => {
     const own = measure(nd, ROWS[name](nd));
     const { status, stdout, stderr } = runPython([TWINS, name]);

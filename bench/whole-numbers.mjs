@@ -9,7 +9,7 @@ import * as nd from "ndweb";
 const ROUNDS = 15;
 const baselinePath = process.argv[2];
 const baseline = baselinePath ? await import(pathToFileURL(baselinePath)) : nd;
-await Promise.all([...new Set([nd, baseline])].map((library) => library.init({ device: "cpu" })));
+await Promise.all([...new Set([nd, baseline])].map((library) => library.init({ device: "cpu", threads: 1 })));
 
 const FORMULAS = {
   "i + 1": (literal) => (i) => i.add(literal(1)),

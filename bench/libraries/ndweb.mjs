@@ -3,7 +3,7 @@ import { PAD_WIDTH } from "../rows.mjs";
 import { consume } from "./consume.mjs";
 
 // On this device every call has finished its work when it returns, so there is nothing to force.
-await nd.init({ device: "cpu" });
+await nd.init({ device: "cpu", threads: 1 });
 
 const matmul = ({ x, y }) => nd.matmul(x, y);
 
