@@ -12,14 +12,16 @@ let offer;
 let mishap = "";
 
 function sentence() {
+  const { threads } = nd.stats();
+  const cpu = threads > 1 ? `${threads} threads of the CPU` : "the CPU";
   if (nd.stats().device === "webgpu") {
-    if (mode === "auto") return "Running on the CPU, and on your GPU where that is faster.";
+    if (mode === "auto") return `Running on ${cpu}, and on your GPU where that is faster.`;
     return offer === "software" ? "Running on WebGPU, which this browser emulates slowly." : "Running on your GPU.";
   }
-  if (mishap) return `Running on the CPU. ${mishap}`;
-  if (offer === "none") return "Running on the CPU. WebGPU is not available in this browser.";
-  if (offer === "software" && mode === "auto") return "Running on the CPU. This browser only emulates a GPU.";
-  return "Running on the CPU.";
+  if (mishap) return `Running on ${cpu}. ${mishap}`;
+  if (offer === "none") return `Running on ${cpu}. WebGPU is not available in this browser.`;
+  if (offer === "software" && mode === "auto") return `Running on ${cpu}. This browser only emulates a GPU.`;
+  return `Running on ${cpu}.`;
 }
 
 function describe() {

@@ -35,14 +35,16 @@ describe("the site on WebGPU, with the headers of `npm start`", () => {
   test("it is cross-origin isolated", async () => assert.ok(await visitor.page.evaluate(() => crossOriginIsolated)));
 
   test("it says plainly which device it uses, and switches", async () => {
-    await visitor.page.getByText("Running on the CPU. This browser only emulates a GPU.").waitFor();
+    const cores = Math.min(16, await visitor.page.evaluate(() => navigator.hardwareConcurrency));
+    const running = `Running on ${cores > 1 ? `${cores} threads of ` : ""}the CPU.`;
+    await visitor.page.getByText(`${running} This browser only emulates a GPU.`).waitFor();
     await visitor.chooseDevice("CPU");
-    assert.equal(await sentence(), "Running on the CPU.");
+    assert.equal(await sentence(), running);
 
     await visitor.page.evaluate(() => void (navigator.gpu.requestAdapter = async () => null));
     await visitor.page.getByRole("radio", { name: "WebGPU" }).click();
     await visitor.settled();
-    assert.equal(await sentence(), "Running on the CPU. WebGPU would not start.");
+    assert.equal(await sentence(), `${running} WebGPU would not start.`);
     assert.ok(await visitor.page.getByRole("radio", { name: "CPU" }).isChecked());
 
     await visitor.page.evaluate(() => delete navigator.gpu.requestAdapter);

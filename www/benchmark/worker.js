@@ -57,7 +57,8 @@ async function openDevices() {
 
 async function run(side) {
   const { devices, adapter } = await openDevices();
-  postMessage({ adapter, total: devices.length * Object.keys(WORK).length });
+  const { threads } = nd.stats();
+  postMessage({ adapter: threads > 1 ? `The CPU has ${threads} threads. ${adapter}` : adapter, total: devices.length * Object.keys(WORK).length });
   const inputs = Object.fromEntries(devices.map((device) => [device, inputsOn(device, side)]));
   for (const [name, work] of Object.entries(WORK)) {
     let expected;
