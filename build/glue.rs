@@ -11,8 +11,8 @@ use syn::{Type, parse_quote};
 struct Pool(Vec<String>);
 
 impl Pool {
-    fn number(&mut self, item: impl ToTokens) -> usize {
-        let item = item.to_token_stream().to_string();
+    fn number(&mut self, item: impl ToString) -> usize {
+        let item = item.to_string();
         self.0.iter().position(|known| *known == item).unwrap_or_else(|| {
             self.0.push(item);
             self.0.len() - 1
@@ -30,16 +30,21 @@ pub struct Glue {
 impl Glue {
     pub fn table(&mut self, functions: &[Function]) -> String {
         let entries: Vec<_> = functions.iter().map(|function| self.entry(function)).collect();
-        let count = functions.len();
+        let parameters = functions.iter().flat_map(|function| &function.parameters);
+        let parameters: Vec<_> = parameters.map(|parameter| self.parameter(parameter)).collect();
+        let names = functions.iter().map(|function| &*function.name).collect::<Vec<_>>().join(",");
+        let parameter_names = self.names.0.join(",");
         let most = functions.iter().map(|function| function.parameters.len()).max();
         let table = quote! {
-            pub static FUNCTIONS: [Function; #count] = [#(#entries),*];
-            const MOST_PARAMETERS: usize = #most;
+            static ENTRIES: &[Entry] = &[#(#entries),*];
+            static PARAMETERS: &[Parameter] = &[#(#parameters),*];
+            const FUNCTION_NAMES: &str = #names;
+            const PARAMETER_NAMES: &str = #parameter_names;
+            pub(super) const MOST_PARAMETERS: usize = #most;
         };
-        let (names, defaults) = (self.names.0.join(","), self.defaults.0.join(","));
+        let defaults = self.defaults.0.join(",");
         format!(
-            "{table} static NAMES: &[&str] = &[{names}];
-            #[allow(clippy::approx_constant)] static DEFAULTS: &[Fallback] = &[{defaults}];"
+            "{table} #[allow(clippy::approx_constant)] static DEFAULTS: &[Fallback] = &[{defaults}];"
         )
     }
 
@@ -56,7 +61,7 @@ impl Glue {
     }
 
     fn entry(&mut self, function: &Function) -> impl ToTokens + use<> {
-        let Function { name, parameters, .. } = function;
+        let parameters = &function.parameters;
         let positional = parameters.iter().filter(|p| p.kind == Kind::Positional).count() as u8;
         let body = match &function.body {
             Body::Ufunc(op) => quote!(Body::Ufunc(Op::#op)),
@@ -71,23 +76,18 @@ impl Glue {
                 }
                 let (slots, call) = (quote!([#(#slots,)* ..]), quote!(#path(#(#arguments),*)));
                 match is_async {
-                    true => quote!(Body::Reading(|mut arguments| Box::pin(async move {
-                        let #slots = &mut *arguments;
-                        to_value(#call.await)
-                    }))),
+                    true => quote!(Body::Reading(|#slots| to_pending(Box::pin(#call)))),
                     false => quote!(Body::Immediate(|#slots| to_value(#call))),
                 }
             }
         };
-        let parameters = parameters.iter().map(|parameter| self.parameter(parameter));
-        quote! {
-            Function { name: #name, parameters: &[#(#parameters),*], positional: #positional, body: #body }
-        }
+        let count = parameters.len() as u8;
+        quote!(Entry { count: #count, positional: #positional, body: #body })
     }
 
     /// Moves an argument out of its slot, or lends it where the parameter borrows.
     fn argument(&mut self, slot: &syn::Ident, rust_type: &Type) -> impl ToTokens + use<> {
-        let number = self.types.number(owned(rust_type));
+        let number = self.types.number(owned(rust_type).to_token_stream());
         let (take, lend) = (format_ident!("take_{number}"), format_ident!("lend_{number}"));
         match (rust_type, split_type(rust_type)) {
             (Type::Reference(_), _) => quote!(#slot.#lend()),
@@ -130,7 +130,8 @@ impl Glue {
         let rust_type = match &parameter.rust_type {
             None => quote!(None),
             Some(rust_type) => {
-                let variant = format_ident!("Type{}", self.types.number(owned(rust_type)));
+                let variant =
+                    format_ident!("Type{}", self.types.number(owned(rust_type).to_token_stream()));
                 quote!(Some(ParameterType::#variant))
             }
         };

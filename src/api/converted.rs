@@ -10,10 +10,11 @@ use crate::error::Result;
 use crate::layout::Dim;
 use crate::runtime::Device;
 use crate::value::{Axes, Data, FromValue, Indices, Integers, Shape, Target, Value};
+use futures_util::future::LocalBoxFuture;
 use std::mem::replace;
 
 /// One for each parameter, and then empty ones.
-pub(super) type Converted = [Argument; super::MOST_PARAMETERS];
+pub(super) type Converted = [Argument; super::table::MOST_PARAMETERS];
 
 /// Defines a variant for each type that a parameter has, with a method to move its value out and one
 /// to borrow it.
@@ -69,4 +70,11 @@ fn mismatch() -> ! {
 #[inline(never)]
 pub(super) fn to_value(result: Result<impl Into<Value>>) -> Result<Value> {
     result.map(Into::into)
+}
+
+#[inline(never)]
+pub(super) fn to_pending<'a, T: Into<Value> + 'a>(
+    work: LocalBoxFuture<'a, Result<T>>,
+) -> LocalBoxFuture<'a, Result<Value>> {
+    Box::pin(async { to_value(work.await) })
 }

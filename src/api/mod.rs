@@ -1,12 +1,11 @@
-//! The table of public functions, and calling one with JavaScript's values.
-//!
-//! The build script makes the table from the signatures in the doc comments of `ops` and
-//! the rows of `scalar`.
+//! Finds a public function, and calls it with JavaScript's values.
 
 mod converted;
 mod parameters;
+mod table;
 
 pub use parameters::{Arguments, Fallback};
+pub use table::{FUNCTIONS, Function};
 
 use crate::array::Array;
 use crate::error;
@@ -17,28 +16,10 @@ use crate::ops::ufuncs;
 use crate::runtime::{Context, poll_once};
 use crate::scalar::Op;
 use crate::value::{Target, Value};
-use converted::{Converted, ParameterType, to_value};
 use futures_util::future::{FutureExt, LocalBoxFuture, poll_fn, ready};
-use parameters::{Parameter, Role};
+use table::Body;
 
 pub type Pending = LocalBoxFuture<'static, Result<Value>>;
-
-pub struct Function {
-    pub name: &'static str,
-    parameters: &'static [Parameter],
-    /// How many of the parameters may go by position.
-    positional: u8,
-    body: Body,
-}
-
-enum Body {
-    Ufunc(Op),
-    Immediate(fn(&mut Converted) -> Result<Value>),
-    /// Needs values before it can finish.
-    Reading(fn(Box<Converted>) -> Pending),
-}
-
-include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
 /// The number of the function with this name, such as `take`, `add.at` or `NDArray.get`.
 pub fn find(name: &str) -> Result<usize> {
@@ -113,8 +94,8 @@ impl Arguments {
                 Body::Ufunc(op) => return ufunc(op, &mut self, out),
                 Body::Immediate(body) => body(&mut self.converted()?)?,
                 Body::Reading(body) => {
-                    let mut work = body(Box::new(self.converted()?));
-                    poll_once(work.as_mut()).unwrap_or_else(|| Err(context.must_wait()))?
+                    let outcome = poll_once(body(&mut self.converted()?).as_mut());
+                    outcome.unwrap_or_else(|| Err(context.must_wait()))?
                 }
             };
             deliver(result, out)
@@ -134,7 +115,8 @@ impl Arguments {
         let mut work = async move {
             let out = self.take_out()?;
             self.snapshot()?;
-            deliver(body(Box::new(self.converted()?)).await?, out)
+            let result = body(&mut self.converted()?).await?;
+            deliver(result, out)
         }
         .boxed_local();
         let mut work = poll_fn(move |task| context.enter(|| work.poll_unpin(task)))

@@ -1,7 +1,7 @@
 //! Matches the arguments of a call to a function's parameters.
 
+use super::Function;
 use super::converted::{Argument, Converted, ParameterType};
-use super::{DEFAULTS, Function, NAMES};
 use crate::array::{Array, Operand};
 use crate::error::{Error, Result};
 use crate::ops::ufuncs::to_operand;
@@ -11,7 +11,7 @@ use crate::{ensure, fail};
 use std::mem::take;
 
 pub(super) struct Parameter {
-    /// A position in `NAMES`. Pointers would make the table a larger download.
+    /// A position in `PARAMETER_NAMES`.
     pub name: u16,
     /// A position in `DEFAULTS`.
     pub default: u8,
@@ -183,12 +183,8 @@ fn take_options(values: &mut Vec<Value>) -> Vec<(String, Value)> {
 }
 
 impl Parameter {
-    fn name(&self) -> &'static str {
-        NAMES[usize::from(self.name)]
-    }
-
     fn default_value(&self) -> Result<Value> {
-        Ok(match DEFAULTS[usize::from(self.default)] {
+        Ok(match *self.fallback() {
             Fallback::Required => fail!(Type, "the argument '{}' is missing", self.name()),
             Fallback::Undefined => Value::Undefined,
             Fallback::Null => Value::Null,

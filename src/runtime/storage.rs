@@ -209,7 +209,12 @@ impl Storage {
 
     /// True where the values are on the host and no error stands against them.
     pub fn is_readable_now(&self) -> bool {
-        self.is_on_host() && self.state.borrow().fault().is_none()
+        let state = self.state.borrow();
+        // Every direct call asks this of each operand, and few have ever had a check.
+        if state.checks.is_empty() && state.failure.is_none() && state.skipped_write.is_none() {
+            return self.queued_writes.get() == 0 && state.contents.host.get().is_some();
+        }
+        self.is_on_host() && state.fault().is_none()
     }
 
     /// Waits until [`Self::is_on_host`], given that no write is queued before this point.
