@@ -12,6 +12,7 @@ import { residents, watch } from "./residence.js";
 import { track } from "./scope.js";
 import { readResult, writeNumber, writeView } from "./slots.js";
 import { type Citation, NO_HANDLE, type Storage, type View } from "./storage.js";
+import { READERS } from "./stranded.js";
 import { isTracing } from "./tracing.js";
 import { Described, Most, Place, State, Word, stateOf } from "./wasm/ndweb.js";
 
@@ -89,12 +90,22 @@ function describeFirst(values: unknown[]): number {
   return count;
 }
 
+/** The result of a read whose array could not come back from its parcel, or undefined for any other call. */
+function readStranded(id: number, values: unknown[], sync: boolean): unknown {
+  const read = READERS[id];
+  const view = read && viewOf(values[0]);
+  if (!read || !view?.storage.parcel) return undefined;
+  const others = values.slice(1);
+  return sync ? read(view, others) : new Promise((resolve) => resolve(read(view, others)));
+}
+
 /** Calls the crate's function with this number. */
 export function callGenerally(id: number, values: unknown[], sync: boolean): unknown {
   const outer = current;
   const call: Call = (current = { id, made: undefined, written: undefined, old: undefined });
   try {
-    const result = invoke(id, values, sync, describeFirst(values));
+    const described = describeFirst(values);
+    const result = (described === 0 && readStranded(id, values, sync)) || invoke(id, values, sync, described);
     // A promise's work is not done yet.
     if (!(result instanceof Promise)) remember(call, values, result);
     tidy();

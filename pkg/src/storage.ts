@@ -9,7 +9,7 @@ export const DTYPES: readonly DType[] = [
   "float16", "float32", "float64", "complex64", "complex128",
 ];
 /** In bytes. */
-const WIDTHS: readonly number[] = [1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 8, 16];
+export const WIDTHS: readonly number[] = [1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 8, 16];
 /** The dtype of a view that only the module can look into, such as a lazy array. */
 export const OPAQUE = -1;
 

@@ -92,7 +92,7 @@ function methodsFile(functions) {
     return `export class ${className}Methods {\n${fields.join("\n")}\n}\n`;
   });
   const idOf = (name) => functions.find((entry) => entry.name.replace("NDArray.", "") === name).id;
-  const ids = ["shape", "size", "get_dtype_name", "device", "broadcast_to", "set", "copy", "take", "flat"].map((name) => `${name}: ${idOf(name)}`);
+  const ids = ["shape", "size", "get_dtype_name", "device", "broadcast_to", "set", "copy", "take", "flat", "data", "to_record", "tobytes", "save"].map((name) => `${name}: ${idOf(name)}`);
   const fields = JSON.stringify(Object.fromEntries(functions.filter((entry) => entry.fields.length > 0).map(({ id, fields }) => [id, fields])));
   const text = `${classes.join("")}export const IDS = { ${ids.join(", ")} };\nexport const FIELDS: Partial<Record<number, string[]>> = ${fields};\n`;
   return typeImports(text) + text;

@@ -3,7 +3,7 @@
 use super::decode::Decoder;
 use super::encode::encode;
 use super::{Thrown, promise};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::gpu::platform::{get, usage};
@@ -63,5 +63,5 @@ fn copy_in(buffer: &JsValue, values: &JsValue) -> Result<Array> {
     ensure!(needed <= size, Value, "the array needs {needed} bytes, but the buffer has {size}");
     // Any byte but 0 is true, and ndweb's own booleans are 0 or 1.
     let stored = if dtype == DType::Bool { DType::Uint8 } else { dtype };
-    Array::from_view(import(&gpu, buffer.unchecked_ref(), lengths, stored)?)?.cast(dtype)
+    Array::from_view(import(&gpu, buffer.unchecked_ref(), lengths, stored)?).cast(dtype)
 }

@@ -4,7 +4,9 @@ use super::{Thrown, frame, reserve};
 use crate::array::Array;
 use crate::cpu::Bytes;
 use crate::direct::SMALL_BYTES;
+use crate::dtype::DType;
 use crate::error::Result;
+use crate::io::npy;
 use crate::layout::Dim;
 use crate::runtime::{Device, Loan};
 use std::cell::RefCell;
@@ -117,6 +119,12 @@ pub fn adopt(size: usize, state: u32, position: i32) -> Result<u32, Thrown> {
     let pins = [(State::PinnedToCpu, Device::Cpu), (State::PinnedToGpu, Device::WebGpu)];
     let pin = pins.into_iter().find_map(|(bit, pin)| (state & bit as u32 != 0).then_some(pin));
     Ok(insert(Held::Storage(Loan::new(bytes, size, pin))))
+}
+
+/// The start of a `.npy` file, for an array that `adopt` has no room for.
+#[wasm_bindgen(js_name = npyStart)]
+pub fn npy_start(shape: &[usize], dtype: usize) -> Result<Vec<u8>, Thrown> {
+    Ok(npy::start(shape, DType::ALL[dtype])?)
 }
 
 pub fn number_of(size: Dim) -> usize {

@@ -2,7 +2,7 @@
 //! of its program, which therefore holds only while they keep their values.
 
 use super::typed::{self, Bytes};
-use crate::array::Array;
+use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::runtime::{HostArray, read};
@@ -35,7 +35,7 @@ impl TypedGuards {
 
     pub fn hold(&self) -> Result<bool> {
         for (memory, then) in &self.0 {
-            if typed::copy_in(memory, DType::Uint8)?.read_now()?.bytes() != then.bytes() {
+            if typed::copy_in(memory, DType::Uint8).read_now()?.bytes() != then.bytes() {
                 return Ok(false);
             }
         }

@@ -20,6 +20,15 @@ fn code(dtype: DType) -> String {
     format!("{}{}", b"buifc"[dtype.kind() as usize] as char, dtype.width())
 }
 
+fn descr(dtype: DType) -> String {
+    format!("{}{}", if dtype.width() == 1 { "|" } else { "<" }, code(dtype))
+}
+
+/// What precedes elements that are in C order.
+pub fn start(shape: &[usize], dtype: DType) -> Result<Vec<u8>> {
+    start_file(&descr(dtype), false, shape, 0)
+}
+
 fn transposed(array: &Array) -> Result<Array> {
     array.permute(&(0..array.rank()).rev().collect::<Vec<_>>())
 }
@@ -36,8 +45,7 @@ async fn write_numbers(array: &Array) -> Result<Vec<u8>> {
     let (turned, dtype) = (transposed(array)?, array.dtype());
     let is_fortran = !array.is_empty() && !array.is_contiguous() && turned.is_contiguous();
     let values = if is_fortran { &turned } else { array }.read().await?;
-    let descr = format!("{}{}", if dtype.width() == 1 { "|" } else { "<" }, code(dtype));
-    let mut file = start_file(&descr, is_fortran, values.shape(), values.bytes().len())?;
+    let mut file = start_file(&descr(dtype), is_fortran, values.shape(), values.bytes().len())?;
     file.extend_from_slice(values.bytes());
     Ok(file)
 }

@@ -2,7 +2,7 @@
 
 use crate::array::forward::{needed_outputs, passes};
 use crate::array::primitives::{self, CustomRule};
-use crate::array::{Array, Operand};
+use crate::array::{Array, Chained, Operand};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::{Result, TryVec};
@@ -36,7 +36,7 @@ impl CustomCall {
             let given = match given.filter(|_| like.dtype().is_inexact()) {
                 None => like.zeros_like()?,
                 Some(Operand::Array(array)) => array,
-                Some(scalar) => scalar.array_or(like.dtype())?.broadcast_to(like.shape())?,
+                Some(scalar) => scalar.array_or(like.dtype()).broadcast_to(like.shape())?,
             };
             let (found, wanted) = (given.spec(), like.spec());
             ensure!(found.shape == wanted.shape, Value, "the rule gives {found} for {wanted}");

@@ -1,6 +1,7 @@
 //! Arrays defined by an expression of their own indices. The expression is traced on 0-d indices,
 //! and then batched as under `vmap`, with a leading axis for each index.
 
+use crate::array::Chained;
 use crate::array::batching::batch_trace;
 use crate::array::primitives::{Cond, Elementwise, check_where};
 use crate::dtype::DType;
@@ -35,7 +36,7 @@ pub fn index_lambda(shape: &[Dim], start: u64, value: &Array) -> Result<Array> {
         let axis = (node.id - start) as usize;
         if matches!(node.source, Source::Coordinate) && axis < rank {
             let range = Array::iota(shape[axis], DType::Int64)?;
-            ranges.push(range.insert_axes(1, rank - axis - 1)?.with_rank(rank)?);
+            ranges.push(range.insert_axes(1, rank - axis - 1).with_rank(rank)?);
             indices.extend(node.results());
         }
     }
@@ -81,7 +82,7 @@ fn with_lenient_checks(root: &Traced, start: u64) -> Result<Array> {
             };
             let needed = match (selector, position) {
                 (Some(mask), 1) => own.and(unchecked.get(mask))?,
-                (Some(mask), 2) => own.and(unchecked.get(mask).unary(Op::LogicalNot)?)?,
+                (Some(mask), 2) => own.and(unchecked.get(mask).unary(Op::LogicalNot))?,
                 _ => own.clone(),
             };
             *slot = Some(match slot.take() {

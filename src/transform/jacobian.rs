@@ -4,7 +4,7 @@ use super::vmap::position;
 use crate::array::backward::backward;
 use crate::array::batching::batch_trace;
 use crate::array::forward::forward;
-use crate::array::{Array, select};
+use crate::array::{Array, Chained, select};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
@@ -43,14 +43,14 @@ pub(super) fn jacobians(
         let (spec, at) = (value.spec(), position()?);
         let size = Dim::product(&spec.shape);
         let positions = Array::iota(size, DType::Int32)?;
-        let is_seeded = positions.eq(&at)?.reshape(&spec.shape)?;
-        let seed = |unit: Scalar| select(&is_seeded, Array::scalar(unit, spec.dtype)?, 0);
+        let is_seeded = positions.eq(&at).reshape(&spec.shape)?;
+        let seed = |unit: Scalar| select(&is_seeded, Array::scalar(unit, spec.dtype), 0);
         let mut parts = derive(seed(1.into())?)?;
         if is_complex(value) && !others.iter().all(is_complex) {
             let i = Scalar::Complex(0.0, 1.0);
             for (part, turned) in parts.iter_mut().zip(derive(seed(i)?)?) {
                 if !part.dtype().is_complex() {
-                    *part = part.sub(turned.mul(i)?)?;
+                    *part = part.sub(turned.mul(i))?;
                 }
             }
         }
@@ -59,7 +59,7 @@ pub(super) fn jacobians(
         for (stack, part) in stacks.iter().zip(&parts) {
             let stack = stack.broadcast_to(&[&[size], part.shape()].concat())?;
             blocks.push(match is_forward {
-                true => stack.axes_last(&[0])?.reshape(&[part.shape(), &spec.shape].concat())?,
+                true => stack.axes_last(&[0]).reshape(&[part.shape(), &spec.shape].concat())?,
                 false => stack.reshape(&[&spec.shape, part.shape()].concat())?,
             });
         }
