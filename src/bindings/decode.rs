@@ -45,6 +45,8 @@ extern "C" {
 
 #[derive(Default)]
 pub struct Decoder {
+    /// Whether the arguments are for a function that reads values.
+    pub reads_values: bool,
     entries: usize,
     /// The list of arguments, until all its entries have been counted.
     uncounted: Option<JsValue>,
@@ -117,7 +119,7 @@ impl Decoder {
             arguments = self.list(values, length, 0, arguments)?;
             self.uncounted = None;
         }
-        reserve::check()?;
+        reserve::check(self.reads_values)?;
         Ok(arguments)
     }
 

@@ -75,6 +75,7 @@ impl Invocation {
     }
 
     fn bind(&mut self, values: &JsValue) -> Result<api::Arguments> {
+        self.decoder.reads_values = self.function.is_reading();
         let values = self.decoder.arguments_after(self.described, values, self.count);
         let arguments = self.function.bind(values.map_err(|error| self.named(error))?)?;
         self.target = self.decoder.keep_targets(&arguments);

@@ -60,7 +60,7 @@ impl Reserve {
         self.report();
     }
 
-    /// Calls go on until a quarter of the reserve is spent, so that arrays can still be read.
+    /// Calls go on until a quarter of the reserve is spent.
     fn report(&self) {
         headroom::set_low(4 * self.held.get() < 3 * self.full.get());
     }
@@ -93,13 +93,15 @@ pub fn keep_whole() {
     }
 }
 
-/// Refuses a call if the reserve is low even with every idle array evicted.
-pub fn check() -> Result<()> {
+/// Refuses a call if the reserve is low even with every idle array evicted. One that reads values may
+/// use half of it, so that a program can get its results out.
+pub fn check(reads_values: bool) -> Result<()> {
     keep_whole();
     headroom::check().or_else(|_| {
         headroom::RECLAIM.get()();
         replenish();
-        headroom::check()
+        let has_half = RESERVE.with(|it| 2 * it.held.get() > it.full.get());
+        if reads_values && has_half { Ok(()) } else { headroom::check() }
     })
 }
 

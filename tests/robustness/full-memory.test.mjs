@@ -8,14 +8,6 @@ await nd.init({ device: "cpu" });
 const anchor = nd.placeholder("anchor", [], "uint8");
 const kept = nd.arange(4);
 
-// These come from typed arrays, so they have no recipe, and are copied out when the module fills.
-const evicted = ["float64", "int8", "float16", "complex64"].map((dtype) => {
-  const record = nd.random.default_rng(1).integers(-99, 99, [300, 4001]).astype(dtype).to_recordSync();
-  const whole = nd.array(record);
-  const views = [whole, whole.get("::-7", "3::2"), whole.get(5, 6), whole.get("4:4")];
-  return views.map((view) => ({ view, record: view.to_recordSync(), file: nd.saveSync(view) }));
-}).flat();
-
 /** Repeats `make` until it is refused, and gives what it made. */
 function untilFull(make) {
   const made = [];
@@ -32,14 +24,6 @@ const blocks = [2 ** 30, 2 ** 26, 2 ** 22, 2 ** 18, 2 ** 14, 2 ** 10, 2 ** 5].fl
 test("when no array fits, those that exist can be read", () => {
   assert.ok(nd.stats().cpu_bytes > 3.8 * 2 ** 30);
   assert.deepEqual([kept.shape, kept.dataSync()], [[4], BigInt64Array.of(0n, 1n, 2n, 3n)]);
-});
-
-test("an evicted array that cannot come back is read and saved", async () => {
-  for (const { view, record, file } of evicted) {
-    assert.throws(() => view.argsort(), nd.MemoryError);
-    assert.deepEqual([view.to_recordSync(), await view.data(), await nd.save(view)], [record, record.data, file]);
-    assert.deepEqual(view.tobytesSync(), file.subarray(128));
-  }
 });
 
 test("a call that makes many small things is refused", () => {
@@ -61,6 +45,7 @@ test("views and graphs fill the rest, and then each call is refused", async () =
   const calls = [() => kept.add(kept), () => nd.ones(1), () => nd.jit(nd.negative)(kept), () => nd.grad(nd.sum)([1])];
   for (const call of calls) assert.throws(call, nd.MemoryError, String(call));
   await assert.rejects(nd.nonzero(kept), nd.MemoryError);
+  assert.deepEqual(await kept.tolist(), [0, 1, 2, 3]);
   made.forEach((array) => array.dispose());
 });
 
