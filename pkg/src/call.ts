@@ -12,7 +12,8 @@ import { fromNumbers } from "./lists.js";
 import { checkLoaded } from "./module.js";
 import { naming } from "./naming.js";
 import { internals } from "./ndarray.js";
-import { type Implementation, ndweb, ownersIn } from "./registry.js";
+import { isOptions } from "./options.js";
+import { type Implementation, type Namespace, ndweb, nested, ownersIn } from "./registry.js";
 import { OPAQUE, type Plain, View } from "./storage.js";
 import { isTracing } from "./tracing.js";
 import { index, reshape, transpose } from "./views.js";
@@ -112,11 +113,13 @@ const OWN_METHODS: Record<string, (general: Method) => Method> = {
   set: (general) =>
     function set(...values): unknown {
       const view = values.length === 2 ? storedView(this) : undefined;
-      const keys = Array.isArray(values[0]) ? values[0] : [values[0]];
-      const target = view && index(view, keys);
+      const named = isOptions(values[0]) ? values[0] : undefined;
+      const given = named ? named.keys : values[0];
+      const keys = Array.isArray(given) ? given : [given];
+      const target = view && !named && index(view, keys);
       if (target && assign(target, plain(values[1]))) return undefined;
       const split = splitKeys(keys);
-      return split ? set.call(this, split, ...values.slice(1)) : general.apply(this, values);
+      return split ? set.call(this, named ? { ...named, keys: split } : split, ...values.slice(1)) : general.apply(this, values);
     },
   item: (general) =>
     function (...positions) {
@@ -172,24 +175,18 @@ function defineUfuncMethod(ufunc: string, key: string, id: number): Implementati
   return fn;
 }
 
-type Namespace = Record<string, unknown>;
-
 /** The functions, in their namespaces. A ufunc has an arity above 0, and the methods of that arity. */
 export function defineFunctions(functions: Table, arities: number[], methodsByArity: Record<string, number>[]): Namespace {
-  const root: Namespace = {};
-  rowsOf(functions).forEach(([name, id, sync], at) => {
+  const named = rowsOf(functions).map(([name, id, sync], at): [string, Implementation] => {
     // An alias comes after its function.
     const original = defined.get(sync ? ~id : id);
     const fn = original ?? define(name, id, sync);
     ndweb.found.set(name, fn);
     const methods = original ? [] : Object.entries(methodsByArity[arities[at]]);
     for (const [key, method] of methods) Object.assign(fn, { [key]: defineUfuncMethod(name, key, method) });
-    const path = name.split(".");
-    const key = path.pop() as string;
-    const owner = path.reduce((outer, step) => (outer[step] ??= {}) as Namespace, root);
-    owner[key] = Object.assign(fn, owner[key]);
+    return [name, fn];
   });
-  return root;
+  return nested(named);
 }
 
 export function defineMethods(prototype: object, methods: Table): void {

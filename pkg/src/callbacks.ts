@@ -5,6 +5,8 @@ import { array, asarray, expand_dims, indices, moveaxis, nonzero, nonzeroSync } 
 import { ones, unstack, where, zeros_like } from "./generated/functions.js";
 import { naming } from "./naming.js";
 import type { NDArray } from "./ndarray.js";
+import { isOptions } from "./options.js";
+import { withPlainNumbers } from "./registry.js";
 import { scope } from "./scope.js";
 import type { DTypeArgument, Operand, Shape } from "./types.js";
 
@@ -13,7 +15,7 @@ const MOST_ITEMS = 2 ** 25;
 
 /** An argument that may go by position, or by name in a trailing object. */
 function option<Value>(caller: string, name: string, given: unknown): Value | undefined {
-  if (typeof given !== "object" || given === null || Object.getPrototypeOf(given) !== Object.prototype) return given as Value;
+  if (!isOptions(given)) return given as Value;
   const unknown = Object.keys(given).find((key) => key !== name);
   if (unknown) throw new TypeError(`${caller}: unknown option '${unknown}'`);
   return (given as Record<string, Value>)[name];
@@ -47,6 +49,7 @@ export function fromiter(iter: Iterable<Operand>, dtype: DTypeArgument, count?: 
     return result;
   });
 }
+withPlainNumbers(fromiter);
 
 type MaskFunction = (m: NDArray, k: number) => Operand;
 

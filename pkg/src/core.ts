@@ -6,7 +6,8 @@ import { compute, dispatched, replace } from "./dispatch.js";
 import steps from "./generated/functions.js";
 import { temporaryJit } from "./jit.js";
 import { naming } from "./naming.js";
-import { isPlain, ndweb, ownerOf, ownersIn } from "./registry.js";
+import { isOptions, isWholeFloat } from "./options.js";
+import { ndweb, ownerOf, ownersIn } from "./registry.js";
 import { sweeping, track, untracked } from "./scope.js";
 import { CsrArray, checkFormat, withoutZeros } from "./sparse.js";
 import { indicesOf } from "./sparse-patterns.js";
@@ -17,7 +18,7 @@ export * from "./index.js";
 
 // `export *` leaves a default export out, so the merged index.js needs no list of the public names.
 export default {
-  checkFunction, compute, flattenTree: flatten, isArray, isPlain, isScalar, ownerOf, ownersIn, replace,
-  CsrArray, checkFormat, derivativeCount, dispatched, indicesOf, isPlainObject, isTracing, naming, ndweb, steps,
+  checkFunction, compute, flattenTree: flatten, isArray, isOptions, isScalar, ownerOf, ownersIn, replace,
+  CsrArray, checkFormat, derivativeCount, dispatched, indicesOf, isPlainObject, isTracing, isWholeFloat, naming, ndweb, steps,
   sweeping, temporaryJit, track, untracked, withDerivatives, withoutZeros,
 };

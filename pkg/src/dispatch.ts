@@ -1,9 +1,10 @@
 // Sends a call that has foreign arrays to their backend, or computes it for them.
+import { isPlainObject } from "./containers.js";
 import { TypeError, ValueError } from "./errors.js";
 import { IDS } from "./generated/methods.js";
 import { invoke, stats } from "./module.js";
 import { NDArray } from "./ndarray.js";
-import { type Entry, type Implementation, implementation, isPlain, ndweb, ownerOf, ownersIn } from "./registry.js";
+import { type Entry, type Implementation, implementation, ndweb, ownerOf, ownersIn } from "./registry.js";
 import { scope } from "./scope.js";
 import type { Operand, ScalarType } from "./types.js";
 
@@ -14,7 +15,7 @@ export function replace(value: unknown, isLeaf: (value: unknown) => boolean, cha
   if (isLeaf(value)) return change(value as never);
   const visit = (member: unknown): unknown => replace(member, isLeaf, change);
   if (Array.isArray(value)) return value.map(visit);
-  if (typeof value !== "object" || value === null || !isPlain(value)) return value;
+  if (!isPlainObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, visit(member)]));
 }
 
@@ -27,11 +28,7 @@ function asarray(value: Operand): NDArray {
 function withDtypeNames(values: unknown[]): unknown[] {
   const isScalarType = (value: unknown): value is ScalarType => typeof value === "function" && "dtype" in value;
   const named = (value: unknown): unknown => (isScalarType(value) ? value.dtype : value);
-  return values.map((value) => {
-    const options = value as { dtype?: unknown };
-    const hasScalarType = typeof value === "object" && value !== null && isPlain(value) && isScalarType(options.dtype);
-    return hasScalarType ? { ...options, dtype: named(options.dtype) } : named(value);
-  });
+  return values.map((value) => (isPlainObject(value) && isScalarType(value.dtype) ? { ...value, dtype: value.dtype.dtype } : named(value)));
 }
 
 function isForeign(value: unknown): boolean {

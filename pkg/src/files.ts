@@ -1,9 +1,10 @@
 // Adapts the crate's file functions to blobs, responses and objects of named arrays.
+import { isPlainObject } from "./containers.js";
 import { dispatched } from "./dispatch.js";
 import { MemoryError, ValueError } from "./errors.js";
 import * as crate from "./generated/functions.js";
 import { NDArray } from "./ndarray.js";
-import { isPlain, ownerOf } from "./registry.js";
+import { ownerOf, withPlainNumbers } from "./registry.js";
 import { isArray, isScalar } from "./tree.js";
 import type { Bytes, Data, Loaded, Savable, Stored, Strings, Unreadable } from "./types.js";
 
@@ -71,11 +72,11 @@ export async function download(caller: string, source: Blob | Response, limit: n
 /** The array or the strings in a `.npy` file, or an object with the members of a `.npz` file. */
 export const load = dispatched(
   "load",
-  async <Held extends Contents = NDArray>(file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Held> => {
+  withPlainNumbers(async <Held extends Contents = NDArray>(file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Held> => {
     const isStreamed = typeof (file as Blob)?.arrayBuffer === "function";
     const bytes = isStreamed ? await download("load", file as Blob, rest[0]?.max_bytes ?? MAX_BYTES) : file;
     return contentsOf(await crate.load(bytes as Data, ...rest)) as Held;
-  },
+  }),
 );
 
 /** As `load`, at once, from bytes. */
@@ -87,7 +88,7 @@ export const loadSync = dispatched(
 
 /** An object names arrays, even as `data` and `shape`, unless it is an operand and no more. */
 function isNaming(value: unknown): value is Record<string, Savable> {
-  if (typeof value !== "object" || !value || !isPlain(value) || ownerOf(value)) return false;
+  if (!isPlainObject(value) || ownerOf(value)) return false;
   const fields = isArray(value) ? ["data", "shape", "dtype"] : isScalar(value) && ["re", "im"];
   return !fields || Object.keys(value).some((key) => !fields.includes(key));
 }

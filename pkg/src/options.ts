@@ -1,6 +1,13 @@
-// The optional parameters of the transforms.
+// Optional parameters, which go by position or by name in a trailing object.
 import { TypeError } from "./errors.js";
 import { isPlainObject } from "./containers.js";
+
+/** How `evaluate` passes a float such as `2.0`. */
+export const isWholeFloat = (value: unknown): value is { float: number } => isPlainObject(value) && typeof value.float === "number";
+
+/** Whether a last argument names parameters. As in the crate, a record, a number and an object of values by axis do not. */
+export const isOptions = (value: unknown): value is Record<string, unknown> =>
+  isPlainObject(value) && !("data" in value && "shape" in value) && !("re" in value && "im" in value) && !isWholeFloat(value) && !/^-?\d+$/.test(Object.keys(value)[0]);
 
 /** Parameters that go by position in the order of `defaults`, or by name in a trailing object. */
 export function readOptions<Options extends object>(transform: string, defaults: Options, given: readonly unknown[]): Options {

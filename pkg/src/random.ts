@@ -3,6 +3,7 @@ import { type BitGenerator, bitGeneratorOf } from "./bit-generator.js";
 import { TypeError } from "./errors.js";
 import { random as crate } from "./generated/functions.js";
 import { GeneratorMethods } from "./generated/methods.js";
+import { isOptions } from "./options.js";
 import { makeOpaque } from "./properties.js";
 import type { NDArray } from "./ndarray.js";
 import { untracked } from "./scope.js";
@@ -107,8 +108,7 @@ type Source = Seed | Generator | null;
 
 function default_rng(seed?: Source | { seed?: Source }): Generator;
 function default_rng(given?: unknown, ...others: unknown[]): Generator {
-  const isOptions = given?.constructor === Object && Object.keys(given).every((key) => key === "seed");
-  const chosen = isOptions ? (given as { seed?: unknown }).seed : given;
+  const chosen = isOptions(given) && Object.keys(given).every((key) => key === "seed") ? given.seed : given;
   const seed = chosen ?? crypto.getRandomValues(new Uint32Array(4));
   if (seed instanceof Generator) return seed;
   const words = Array.isArray(seed) && !seed.includes(undefined) ? seed.map(asWords) : asWords(seed);

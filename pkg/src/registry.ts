@@ -1,4 +1,5 @@
 // Which backend an operand belongs to, and which function a backend has for a name.
+import { isPlainObject } from "./containers.js";
 import { OWN, walk } from "./entries.js";
 import { TypeError, ValueError } from "./errors.js";
 import type { NDArray } from "./ndarray.js";
@@ -40,6 +41,28 @@ function entryOf(backend: Backend): Entry {
 
 /** ndweb itself, which also stands for the arrays that it reads with no registration. */
 export const ndweb = entryOf({ name: "ndweb", is: isReadable, to_ndarray: read });
+
+/** The functions that read their arguments in JavaScript, and so have no use for Python's ints and floats in `evaluate`. */
+export const takePlainNumbers = new Set<unknown>();
+
+export function withPlainNumbers<Fn>(fn: Fn): Fn {
+  takePlainNumbers.add(fn);
+  return fn;
+}
+
+export type Namespace = Record<string, unknown>;
+
+/** Functions by their dotted names, in namespaces. A function may itself be one, as `add` is for `add.at`. */
+export function nested(functions: Iterable<[name: string, fn: Implementation]>): Namespace {
+  const root: Namespace = {};
+  for (const [name, fn] of functions) {
+    const path = name.split(".");
+    const key = path.pop() as string;
+    const owner = path.reduce((outer, step) => (outer[step] ??= {}) as Namespace, root);
+    owner[key] = Object.assign(fn, owner[key]);
+  }
+  return root;
+}
 
 const entries = new Map([["ndweb", ndweb]]);
 /** The newest comes first, so that a subclass can have a backend of its own. */
@@ -119,11 +142,6 @@ export function implementation(entry: Entry, name: string): Implementation | und
   return entry.functions.get(name) ?? entry.found.get(name);
 }
 
-export function isPlain(value: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
-
 function mayBeForeign(value: unknown): value is object {
   return typeof value === "object" && value !== null && !(OWN in value);
 }
@@ -136,7 +154,7 @@ export function ownerOf(value: unknown): Entry | undefined {
   if (byPrototype.has(prototype)) return byPrototype.get(prototype);
   const backend = backends.find((candidate) => candidate.is(value));
   const entry = backend && entries.get(backend.name);
-  if (!isPlain(value)) byPrototype.set(prototype, entry);
+  if (!isPlainObject(value)) byPrototype.set(prototype, entry);
   return entry;
 }
 
@@ -148,7 +166,7 @@ export function ownersIn(values: unknown[]): Set<Entry> | undefined {
     if (!mayBeForeign(item)) return undefined;
     const owner = ownerOf(item);
     if (owner) return void (owners ??= new Set()).add(owner);
-    return Array.isArray(item) ? item : isPlain(item) ? Object.values(item) : undefined;
+    return Array.isArray(item) ? item : isPlainObject(item) ? Object.values(item) : undefined;
   });
   return count <= MAX_ENTRIES ? owners : undefined;
 }

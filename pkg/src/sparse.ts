@@ -1,12 +1,12 @@
 // A sparse matrix holds its parts, and leaves its algorithms to the crate and to `sparse-patterns`.
-import { isPlainObject } from "./containers.js";
 import { call, dispatched } from "./dispatch.js";
 import { TypeError, ValueError } from "./errors.js";
 import { ndim, sparse as crate } from "./generated/functions.js";
 import { naming } from "./naming.js";
 import { NDArray } from "./ndarray.js";
+import { isOptions } from "./options.js";
 import { refuseWritesToMembers } from "./properties.js";
-import { isPlain, register_backend } from "./registry.js";
+import { register_backend } from "./registry.js";
 import { scope } from "./scope.js";
 import { type Rows, elementProduct, matrixProduct, selection } from "./sparse-patterns.js";
 import type { Axes, DType, DTypeArgument, Indices, Integers, Matrix, Operand, Shape, SparseParts } from "./types.js";
@@ -31,8 +31,7 @@ function refuse(name: string, what: string): never {
 
 /** The options of a call that takes them by position or by name, refusing any but `names`. */
 function optionsOf(name: string, values: unknown[], ...names: string[]): Record<string, unknown> {
-  const last = values.at(-1);
-  const named = last instanceof Object && isPlain(last) ? (values.pop() as object) : {};
+  const named = isOptions(values.at(-1)) ? (values.pop() as object) : {};
   const options = { ...Object.fromEntries(values.map((value, at) => [names[at] ?? at, value])), ...named };
   for (const key in options) if (!names.includes(key)) refuse(name, `the option '${key}'`);
   return options;
@@ -212,7 +211,7 @@ function kron(a: Either, b: Either, ...rest: unknown[]): CsrArray {
 
 function block_diag(...mats: Either[] | [mats: readonly Either[], options?: { format?: Format; dtype?: DTypeArgument }]): CsrArray;
 function block_diag(...mats: unknown[]): CsrArray {
-  const { format, dtype } = Array.isArray(mats[0]) && mats.length === 2 && isPlainObject(mats[1]) && !("shape" in mats[1] || "re" in mats[1]) ? optionsOf("block_diag", [mats.pop()], "format", "dtype") : ({} as Record<string, unknown>);
+  const { format, dtype } = Array.isArray(mats[0]) && mats.length === 2 && isOptions(mats[1]) ? optionsOf("block_diag", [mats.pop()], "format", "dtype") : ({} as Record<string, unknown>);
   checkFormat("block_diag", format);
   const blocks = (mats.length === 1 && Array.isArray(mats[0]) ? mats[0] : mats) as Either[];
   return scope(() => {

@@ -5,6 +5,7 @@ import { type Binary, download } from "./files.js";
 import { asarray } from "./generated/functions.js";
 import { naming } from "./naming.js";
 import type { NDArray } from "./ndarray.js";
+import { withPlainNumbers } from "./registry.js";
 import { scope } from "./scope.js";
 import { type Columns, readTable } from "./table.js";
 import { type GenfromtxtOptions, type LoadtxtOptions, type Reader, type TableOptions, tableOptions } from "./table-options.js";
@@ -50,13 +51,14 @@ const read = (reader: Reader, file: unknown, options: TableOptions): unknown =>
   running(reader, () => scope(() => readTable(reader, textOf(file, options), options)));
 
 const later = (reader: Reader): unknown =>
-  dispatched(reader, async (file: unknown, ...given: unknown[]) => {
+  dispatched(reader, withPlainNumbers(async (file: unknown, ...given: unknown[]) => {
     const options = optionsOf(reader, given);
     const isStreamed = typeof (file as Blob)?.arrayBuffer === "function";
     return read(reader, isStreamed ? await download(reader, file as Blob, Math.min(options.max_bytes, MOST_BYTES)) : file, options);
-  });
+  }));
 
-const atOnce = (reader: Reader): unknown => dispatched(`${reader}Sync`, (file: unknown, ...given: unknown[]) => read(reader, file, optionsOf(reader, given)));
+const atOnce = (reader: Reader): unknown =>
+  dispatched(`${reader}Sync`, withPlainNumbers((file: unknown, ...given: unknown[]) => read(reader, file, optionsOf(reader, given))));
 
 /** The table of numbers in a text file, which is the text itself, bytes, a `Blob` or a `Response`. With `names`, an object of its columns. */
 export const loadtxt = later("loadtxt") as Reads<string | Binary | Blob | Response, LoadtxtOptions, true>;

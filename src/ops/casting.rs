@@ -1,13 +1,15 @@
 //! Casting rules, and writing under one.
 
 use super::masks::assign_where;
+use super::reduction::moments::unless_any;
 use super::ufuncs::Where;
-use crate::array::{Array, Operand};
-use crate::dtype::{DType, Kind};
+use crate::array::{Array, Chained, Operand};
+use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
 use crate::layout::Tuple;
+use crate::scalar::Op;
 use crate::value::{Data, FromValue, Target};
-use crate::{choices, ensure};
+use crate::{choices, ensure, error};
 
 choices!(
     /// Which casts are allowed. With one byte order, the first two both allow none.
@@ -68,4 +70,22 @@ pub fn fill(Target(a): Target, value: Data) -> Result<()> {
     let value = value.to_array(a.dtype())?;
     ensure!(value.rank() == 0, Type, "shape {} is not a scalar's", Tuple(value.shape()));
     a.assign(&value)
+}
+
+/// `steps.within_range(x, dtype)`
+///
+/// The same values, provided that an integer dtype holds their whole parts.
+pub fn within_range(x: &Array, dtype: DType) -> Result<Array> {
+    let range = dtype.integer_range().filter(|_| !x.dtype().casts_safely_to(dtype));
+    let Some((least, most)) = range else { return Ok(x.clone()) };
+    let mut whole = x.real()?;
+    if x.dtype().is_inexact() {
+        whole = whole.cast(whole.dtype().promote(DType::Float32)).unary(Op::Trunc)?;
+    }
+    let fits = whole.ge(Scalar::Int(least))?.and(whole.lt(Scalar::Int(most + 1)))?;
+    unless_any(
+        x,
+        &fits.unary(Op::LogicalNot)?,
+        error!(Value, "a value is out of bounds for {dtype}"),
+    )
 }

@@ -78,3 +78,12 @@ pub fn floor_divide(size: Dim, divisor: i64) -> Result<Size> {
 pub fn to_string(size: Dim) -> Result<String> {
     Ok(size.to_string())
 }
+
+/// `steps.bare_number(x)`
+///
+/// A traced 0-d array as one that promotes as Python's int or float does.
+pub fn bare_number(x: &Array) -> Result<Array> {
+    ensure!(x.rank() == 0, Value, "shape {} is not a scalar's", Tuple(x.shape()));
+    x.cast(if x.dtype().is_inexact() { x.dtype().promote(DType::Float64) } else { DType::Int64 })?
+        .weakened()
+}

@@ -26,6 +26,8 @@ testOnCpu("strings of keys mix with other keys, and work in brackets and under t
   a.set(["0, None", [0, 1]], [[7], [8]]);
   a[":, -1"] = 9;
   expect(a["::-1, :"].tolistSync(), [[0, 9, 0, 9], [0, 5, 0, 9], [7, 8, 2, 9]]);
+  a.set({ keys: "0, :", value: 3 });
+  expect(a[0].tolistSync(), [3, 3, 3, 3]);
   const corner = (x) => x.get("1:, :1").sum();
   expect(nd.jit(nd.grad(corner))(nd.ones([2, 2])).tolistSync(), [[0, 0], [1, 0]]);
 });

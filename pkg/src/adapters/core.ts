@@ -2,4 +2,4 @@
 import helpers from "../core.js";
 
 export * from "../core.js";
-export const { checkFunction, compute, flattenTree, isArray, isPlain, isScalar, ownerOf, ownersIn, replace } = helpers;
+export const { checkFunction, compute, flattenTree, isArray, isOptions, isPlainObject, isScalar, ownerOf, ownersIn, replace } = helpers;

@@ -1,5 +1,5 @@
 // `pad`, one axis after another.
-import { broadcast_to, isArray, isPlain, pad } from "./core.js";
+import { broadcast_to, isArray, isPlainObject, pad } from "./core.js";
 import { type Arguments, type Context, type Definition, linear } from "./context.js";
 import { numbers, onHost, positions, upload } from "./host.js";
 import { Unsupported, isComplex, isFloat, range } from "./library.js";
@@ -12,7 +12,7 @@ function pairs(value: unknown, rank: number): number[][] {
 }
 
 function widthsOf(given: unknown, rank: number): number[][] {
-  const isByAxis = typeof given === "object" && isPlain(given as object) && !isArray(given);
+  const isByAxis = isPlainObject(given) && !isArray(given);
   if (!isByAxis) return pairs(given, rank);
   const widths = pairs(0, rank);
   for (const [axis, width] of Object.entries(given as object)) widths[(Number(axis) + rank) % rank] = pairs(width, 1)[0];

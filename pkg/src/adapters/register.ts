@@ -3,9 +3,7 @@
 import {
   call as callByName,
   compute,
-  isArray,
-  isPlain,
-  isScalar,
+  isOptions,
   NDArray,
   ownerOf,
   placeholder,
@@ -36,11 +34,6 @@ export const DEFINITIONS: Record<string, Definition> = {
 };
 /** A stand-in answers these. */
 const QUERIES = ["shape", "ndim", "size", "get_dtype_name", "result_type"];
-
-function isOptions(value: unknown): value is Arguments {
-  if (typeof value !== "object" || value === null || !isPlain(value)) return false;
-  return !isArray(value) && !isScalar(value) && !/^-?\d+$/.test(Object.keys(value)[0]);
-}
 
 function bind(name: string, values: unknown[]): Arguments {
   const last = values.at(-1);
@@ -75,7 +68,7 @@ function run(library: Adapter, name: string, definition: Definition, values: unk
   const args = bind(name, values);
   if (args.out != null) throw new TypeError(`${name}: arrays of ${library.name} cannot be written to, so there is no out`);
   // No definition reads these options, so ndweb must.
-  if ((args.where ?? true) !== true || (args.order ?? "C") !== "C" || args.casting != null) throw new Unsupported();
+  if ((args.where ?? true) !== true || (args.order ?? "C") !== "C" || (args.casting ?? args.device) != null) throw new Unsupported();
   const operands = new Set<Tensor>();
   const settled = (x: Tensor): unknown => (library.isAbstract(x) ? x : to_ndarray(x));
   for (const [parameter, value] of Object.entries(args)) {

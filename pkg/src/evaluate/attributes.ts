@@ -4,6 +4,7 @@ import { NDArray } from "../ndarray.js";
 import { CsrArray } from "../sparse.js";
 import { transpose } from "../views.js";
 import { settledView } from "./formulas.js";
+import { hintFor } from "./names.js";
 import { complexOf, float, isReal, isScalar } from "./numbers.js";
 import { typeError } from "./places.js";
 import { Member, Sequence, type Value, fromLibrary, isArray, readable, stable } from "./values.js";
@@ -40,6 +41,6 @@ export function attribute(name: string): (values: Value[]) => Value {
 
   return (values) => {
     const value = isHidden ? undefined : find(values[0]);
-    return value === undefined ? typeError(`there is no attribute '${name}'`) : value;
+    return value === undefined ? typeError(`there is no attribute '${name}'${hintFor(name, values[0])}`) : value;
   };
 }

@@ -1,6 +1,10 @@
 // Calls functions, ndweb's and the caller's, and reads the values that Python's own operations need.
+import { storedView } from "../call.js";
 import { item } from "../direct.js";
-import { ownerOf } from "../registry.js";
+import steps from "../generated/functions.js";
+import type { NDArray } from "../ndarray.js";
+import { Generator } from "../random.js";
+import { ownerOf, takePlainNumbers } from "../registry.js";
 import { trackIn } from "../scope.js";
 import { DTYPES, View } from "../storage.js";
 import { Exact } from "../terms.js";
@@ -16,6 +20,14 @@ const hasFloats = (array: unknown): boolean => /^[fc]/.test((array as { dtype: s
 const isCallback = (value: Value): boolean =>
   value instanceof Sequence ? value.items.some(isCallback) : typeof value === "function" && !("dtype" in value);
 
+/** NumPy gives a draw that has no size as one of Python's numbers, unless it comes from `integers` or from an array. */
+function singleDraw(rng: Generator, method: unknown, values: Value[], drawn: NDArray): Value {
+  const hasSize = values.some((value) => value === drawn || (value instanceof Sequence && value.count === 0));
+  const picks = method === rng.choice && !isScalar(values[0]);
+  if (hasSize || picks || method === rng.integers || method === rng.permuted) return drawn;
+  return storedView(drawn) ? scalarOf(drawn) : steps.bare_number(drawn);
+}
+
 /** `keywords` are the names of the last values. */
 export function call(callee: Value, values: Value[], keywords: string[] = []): Value {
   const own = callee instanceof Member ? callee : undefined;
@@ -26,8 +38,12 @@ export function call(callee: Value, values: Value[], keywords: string[] = []): V
   const isOwn = own && !values.some(isCallback);
   // Another library's functions know only JavaScript's numbers, which beside floats mean the same.
   const isForeign = values.some((value) => value instanceof Exact) && values.some((value) => ownerOf(value) && hasFloats(value));
-  const given = values.map(isOwn && !isForeign && !own.takesPlainNumbers ? toArgument : toCaller);
-  if (keywords.length > 0) given.push(Object.fromEntries(given.splice(-keywords.length).map((value, at) => [keywords[at], value])));
+  const given = values.map(isOwn && !isForeign && !takePlainNumbers.has(fn) ? toArgument : toCaller);
+  if (keywords.length > 0) {
+    const named = given.splice(-keywords.length).map((value, at) => [keywords[at], value]);
+    // `out=...` asks NumPy for an array in place of a scalar, which every result is here.
+    given.push(Object.fromEntries(named.filter(([name, value]) => name !== "out" || value !== "...")));
+  }
   const invoke = (): unknown => fn.apply(own?.owner, given);
   if (!isOwn) {
     const { made, outer } = current;
@@ -43,7 +59,7 @@ export function call(callee: Value, values: Value[], keywords: string[] = []): V
   }
   settleAll();
   const answer = ask(invoke) ?? null;
-  if (isArray(answer)) return answer;
+  if (isArray(answer)) return own.owner instanceof Generator && answer.ndim === 0 ? singleDraw(own.owner, fn, values, answer) : answer;
   // A method reads the values of its array, unless it gives arrays.
   const isRead = isArray(own.owner) && !isArray((answer as unknown[] | null)?.[0]);
   const value = fromLibrary(answer, isRead && hasFloats(own.owner), !isRead);

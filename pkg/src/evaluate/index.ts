@@ -3,7 +3,7 @@ import { checkLoaded } from "../module.js";
 import { naming } from "../naming.js";
 import type { NDArray } from "../ndarray.js";
 import { compile } from "./compile.js";
-import { refreshNames } from "./names.js";
+import { hintFor, refreshNames } from "./names.js";
 import { located, refuse, typeError, valueError } from "./places.js";
 import { type Program, type Run, advance, finish } from "./run.js";
 import { fromCaller } from "./values.js";
@@ -52,7 +52,7 @@ function start(source: string | TemplateStringsArray, operands: unknown[], answe
   const registers = program.initial.slice();
   for (const { name, at, register } of program.names) {
     if (Object.hasOwn(bindings, name)) registers[register] = fromCaller(bindings[name]);
-    if (registers[register] === undefined) refuse(program.text, at, `the name '${name}' is not defined`);
+    if (registers[register] === undefined) refuse(program.text, at, `the name '${name}' is not defined${hintFor(name)}`);
   }
   return { program, registers, step: 0, made: [], outer: undefined, answers, asked: 0 };
 }

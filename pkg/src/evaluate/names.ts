@@ -6,35 +6,27 @@ import * as constants from "../constants.js";
 import { finfo, iinfo, isdtype, issubdtype } from "../dtype-info.js";
 import { random } from "../random.js";
 import * as ranges from "../ranges.js";
-import { type Implementation, ndweb } from "../registry.js";
+import { type Implementation, type Namespace, ndweb, nested } from "../registry.js";
 import { sparse } from "../sparse.js";
 import { directForm } from "../wasm/ndweb.js";
 import { applyDirectly } from "./formulas.js";
 import { float } from "./numbers.js";
 import { Member, type Value } from "./values.js";
 
-type Namespace = Record<string, unknown>;
-
 /** The public functions and constants, in their namespaces. */
 function library(): Namespace {
-  const root: Namespace = {};
-  for (const [name, fn] of ndweb.found) {
-    const path = name.split(".");
-    const key = path.pop() as string;
-    path.reduce((owner, step) => (owner[step] ??= {}) as Namespace, root)[key] ??= fn;
-  }
+  const root = nested(ndweb.found as Map<string, Implementation>);
   // NumPy and SciPy have these in modules of their own.
   const lib = { stride_tricks: { sliding_window_view: root.sliding_window_view } };
   // The registry has only what other libraries' arrays can be given to.
   return { ...root, ...constants, ...callbacks, ...ranges, lib, special: root, finfo, iinfo, isdtype, issubdtype, may_share_memory, shares_memory, random, sparse };
 }
 
-function describe(value: unknown, ids: Map<unknown, number>, twin?: unknown, name = ""): Value {
+function describe(value: unknown, ids: Map<unknown, number>, twin?: unknown): Value {
   if (Object(value) !== value) return typeof value === "number" ? float(value) : value;
   const [member, own, id] = [new Member(value, undefined, twin), value as Namespace, ids.get(value) ?? -1];
   const keys = Object.keys(own).filter((key) => key !== "prototype");
-  member.attributes = new Map(keys.map((key) => [key, describe(own[key], ids, own[`${key}Sync`], key)]));
-  member.takesPlainNumbers = /^(load|genfromtxt|fromiter)/.test(name);
+  member.attributes = new Map(keys.map((key) => [key, describe(own[key], ids, own[`${key}Sync`])]));
   const [call, arity] = (id >= 0 && directForm(id)) || [];
   if (arity) member.run = applyDirectly.bind(undefined, { fn: value as Implementation, id, call, arity });
   return member;
@@ -54,3 +46,13 @@ export function refreshNames(): boolean {
 export const numpy = (): Member => (root ??= describe(library(), new Map([...defined].map(([id, fn]) => [fn, id]))) as Member);
 
 export const fromNumpy = (name: string): Member => numpy().attributes?.get(name) as Member;
+
+/** What only `ndweb/scipy` has, and the namespaces to which it adds. */
+const SCIPYS = /^(conv|integrate|ndimage|optimize|signal)$/;
+const SHARED = ["fft", "linalg", "sparse"];
+
+/** How an error ends that is about a missing name, or about a missing attribute of `owner`. */
+export function hintFor(name: string, owner: Value = numpy()): string {
+  const isScipys = SHARED.map(fromNumpy).includes(owner as Member) || (owner instanceof Member && SCIPYS.test(name));
+  return isScipys && !fromNumpy("signal") ? `; SciPy's names need an import of "ndweb/scipy"` : "";
+}

@@ -1,9 +1,10 @@
 // Reads and writes with square brackets.
 import { IndexError } from "../errors.js";
+import steps from "../generated/functions.js";
 import { NDArray } from "../ndarray.js";
 import * as ranges from "../ranges.js";
 import { CsrArray } from "../sparse.js";
-import { View } from "../storage.js";
+import { DTYPES, View } from "../storage.js";
 import { Exact } from "../terms.js";
 import type { Key } from "../types.js";
 import { index } from "../views.js";
@@ -76,18 +77,29 @@ export function read(values: Value[], isSingle: boolean, isUpdated: boolean): Va
   return !isCopy ? result : isUpdated ? result.copy() : readOnly(result);
 }
 
+/** By dtype, whether it is a signed integer of fewer than 64 bits. */
+const IS_NARROW = DTYPES.map((name) => /^int[^6]/.test(name));
+
+/** A 0-d array stands for one of NumPy's scalars. Under keys that give a view, signed integers refuse one that they cannot hold. */
+function assignable(value: Value, array: Value, keys: unknown[]): unknown {
+  const own = toArgument(value);
+  if (!isArray(own) || own.ndim > 0 || keys.some((key) => Object(key) === key && (key as NDArray).ndim !== 0)) return own;
+  const { dtype } = arrayOf(array);
+  return dtype[0] !== "i" || dtype === own.dtype ? own : (elementIn(own, "float") ?? elementIn(own, "int") ?? steps.within_range(own, dtype));
+}
+
 /** The values are what is assigned, the array, and its keys. */
 export function write(values: Value[], isSingle: boolean): void {
   const { 0: value, 1: base } = values;
   const keys = keysIn(values, 2, isSingle);
   const view = settledView(base);
   const target = view && index(view, keys);
-  if (target && writeDirectly(target, value)) return;
+  const term = target && IS_NARROW[target.dtype] ? (termOf(value) as View | undefined) : undefined;
+  const mayWrap = term?.axes?.length === 0 && term.dtype !== target?.dtype;
+  if (target && !mayWrap && writeDirectly(target, value)) return;
   const array = stable(base);
   if (!isArray(array) && !ArrayBuffer.isView(array)) typeError("only an array's elements can be assigned");
-  // A 0-d array stands for one of NumPy's scalars, which an array of integers refuses unless it is finite.
-  const element = (target && elementIn(value, "float")) ?? 0;
-  const operand = isFinite(element as number) ? toArgument(value) : element;
+  const operand = assignable(value, array, keys);
   settleAll();
   (NDArray.prototype.set as (...values: unknown[]) => void).call(array, keys, operand);
 }

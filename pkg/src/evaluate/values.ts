@@ -56,8 +56,6 @@ export class Member {
   attributes?: Pick<Map<string, Value>, "get">;
   /** A call with these arguments by position, or undefined to leave that to the function itself. */
   run?: (values: Value[]) => Value;
-  /** It gets JavaScript's numbers, since it has no use for Python's ints and floats. */
-  takesPlainNumbers?: boolean;
 
   constructor(
     readonly value: unknown,

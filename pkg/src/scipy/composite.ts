@@ -1,17 +1,10 @@
 // Makes public functions of composites: plain functions over ndweb's own.
 import { TypeError, scope } from "../index.js";
-import { dispatched, isPlainObject, isTracing, naming, sweeping, track } from "./core.js";
+import { dispatched, isOptions, isTracing, isWholeFloat, naming, sweeping, track } from "./core.js";
 import type { NDArray } from "../ndarray.js";
 import type { Composites, Definitions, Steps } from "./signatures.js";
 
 type Body = (...values: unknown[]) => unknown;
-
-/** How `evaluate` passes a float such as `2.0`. */
-const isWholeFloat = (value: unknown): value is { float: number } => isPlainObject(value) && typeof value.float === "number";
-
-/** A record and a complex number are operands, and no options. */
-export const isOptions = (value: unknown): value is Record<string, unknown> =>
-  isPlainObject(value) && !("data" in value && "shape" in value) && !("re" in value && "im" in value) && !isWholeFloat(value);
 
 /** The arguments in the order of `parameters`, of which the first `required` must be given. */
 function bind(parameters: string[], required: number, given: unknown[]): unknown[] {

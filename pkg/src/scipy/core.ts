@@ -2,5 +2,5 @@
 import helpers from "../core.js";
 import type * as sparse from "../sparse.js";
 
-export const { CsrArray, checkFormat, derivativeCount, dispatched, indicesOf, isPlainObject, isTracing, naming, ndweb, steps: crate, sweeping, temporaryJit, track, untracked, withDerivatives, withoutZeros } = helpers;
+export const { CsrArray, checkFormat, derivativeCount, dispatched, indicesOf, isOptions, isTracing, isWholeFloat, naming, ndweb, steps: crate, sweeping, temporaryJit, track, untracked, withDerivatives, withoutZeros } = helpers;
 export type CsrArray = sparse.CsrArray;
