@@ -182,6 +182,8 @@ export type PairedAxes = Integer | List<Integers>;
 export type ConvolveMode = "valid" | "same" | "full" | 0 | 1 | 2;
 /** Subscripts, an operand, or a list of integer labels and `"..."`. */
 export type EinsumArgument = string | Operand | readonly EinsumArgument[];
+/** Every kind is stable. */
+export type SortKind = "quicksort" | "mergesort" | "heapsort" | "stable";
 /** A power, which may be infinite, or the name of a matrix norm. */
 export type NormOrder = number | "fro" | "f" | "nuc";
 /** Whether a fit gives its covariance, and whether the residuals scale that. */

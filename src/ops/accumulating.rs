@@ -1,7 +1,7 @@
 //! A ufunc's `at` of a whole number on integers. The number is applied once for each time that an
 //! index occurs, so whether a result wraps depends on the indices too.
 
-use super::creation::zeros_like;
+use super::creation::zeros_beside;
 use super::keys::{Key, Selection};
 use crate::array::{Array, Chained, Operand, has_wrapped, overflow};
 use crate::dtype::{DType, Scalar};
@@ -94,7 +94,7 @@ fn cannot_wrap(
 
 /// The results in float32, from how often each element is selected.
 fn estimates(op: Op, target: &Array, keys: &[Key], value: &Array) -> Result<Array> {
-    let counts = zeros_like(target, Some(DType::Int32), None)?;
+    let counts = zeros_beside(target, target.shape().to_vec(), DType::Int32)?;
     let (one, add) =
         (Array::scalar(1.into(), DType::Int32)?, Signature::exact(Op::Add, DType::Int32));
     Selection::new(&counts, keys)?.write(&one, Some(add))?;

@@ -119,7 +119,7 @@ pub fn ix(args: &[Indices]) -> Result<Vec<Array>> {
     Ok(grids)
 }
 
-choices!(Ends { Both = "fb", Swapped = "bf", Front = "f", Back = "b" });
+choices!(Ends { Both = "fb", Swapped = "bf", Front = "f", Back = "b", CapitalBoth = "FB", CapitalFront = "F", CapitalBack = "B" });
 
 /// `trim_zeros(filt, trim="fb", axis=null)`
 ///
@@ -130,8 +130,9 @@ pub async fn trim_zeros(filt: &Array, trim: Ends, axis: Axes) -> Result<Array> {
         let others = Axes(Some((1..filt.rank() as i64).collect()));
         let kept = flatnonzero(&any(&filt.axes_first(&[axis])?, others, false)?).await?;
         let mut ends = [0.into(), if kept.is_empty() { 0.into() } else { filt.dim(axis) }];
-        for (end, other) in [Ends::Back, Ends::Front].into_iter().enumerate() {
-            if trim != other && !kept.is_empty() {
+        for (end, letter) in b"fb".iter().enumerate() {
+            let is_named = trim.name().bytes().any(|own| own.eq_ignore_ascii_case(letter));
+            if is_named && !kept.is_empty() {
                 ends[end] =
                     kept.pick(0, (kept.size() - 1) * end as i64)?.length().await? + end as i64;
             }

@@ -1,6 +1,7 @@
-//! Converting between coordinates and numbers in C order.
+//! Converting between coordinates and the numbers of elements.
 
 use super::gathering::Mode;
+use super::memory::FixedOrder;
 use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -31,13 +32,14 @@ fn checked_size(shape: &[Dim]) -> Result<Dim> {
     Ok(size)
 }
 
-/// `ravel_multi_index(multi_index, dims, mode="raise")`
+/// `ravel_multi_index(multi_index, dims, mode="raise", order="C")`
 ///
-/// The numbers, in C order, of the elements at these coordinates of an array of shape `dims`.
+/// The numbers, in some order, of the elements at these coordinates of an array of shape `dims`.
 pub fn ravel_multi_index(
     multi_index: &[Indices],
     Shape(dims): Shape,
     mode: Modes,
+    order: FixedOrder,
 ) -> Result<Array> {
     let (size, shape) = (checked_size(&dims)?, Tuple(&dims));
     let modes = match mode {
@@ -49,9 +51,11 @@ pub fn ravel_multi_index(
     let has_coordinates = !multi_index.iter().any(|index| index.0.is_empty());
     ensure!(size != 0 || !has_coordinates, Value, "shape {shape} has no elements");
     let mut number = Array::scalar(0.into(), DType::Int64)?;
-    for ((index, &length), mode) in multi_index.iter().zip(&dims).zip(modes) {
-        let index = index.integers()?.cast(DType::Int64)?;
-        let position = match mode {
+    for step in 0..dims.len() {
+        let axis = if order == FixedOrder::C { step } else { dims.len() - 1 - step };
+        let length = dims[axis];
+        let index = multi_index[axis].integers()?.cast(DType::Int64)?;
+        let position = match modes[axis] {
             Mode::Raise => {
                 let error =
                     |index, last| error!(Value, "coordinate {index} is not among 0 to {last}");
@@ -65,16 +69,27 @@ pub fn ravel_multi_index(
     Ok(number)
 }
 
-/// `unravel_index(indices, shape)`
+/// `unravel_index(indices, shape, order="C")`
 ///
-/// For each axis, the coordinates of the elements with these numbers in C order.
-pub fn unravel_index(indices: Indices, Shape(shape): Shape) -> Result<Vec<Array>> {
+/// For each axis, the coordinates of the elements with these numbers in some order.
+pub fn unravel_index(
+    indices: Indices,
+    Shape(mut shape): Shape,
+    order: FixedOrder,
+) -> Result<Vec<Array>> {
     let error = |number, last: i128| {
         error!(Value, "index {number} is out of bounds for an array of size {}", last + 1)
     };
     let numbers = indices.integers()?.require(0, checked_size(&shape)? - 1, error)?;
     ensure!(!shape.is_empty() || numbers.rank() == 0, Value, "a 0-d shape takes a single index");
-    unravel(&numbers.convert(numbers.shape(), DType::Int64)?, &shape)
+    if order == FixedOrder::Fortran {
+        shape.reverse();
+    }
+    let mut coordinates = unravel(&numbers.convert(numbers.shape(), DType::Int64)?, &shape)?;
+    if order == FixedOrder::Fortran {
+        coordinates.reverse();
+    }
+    Ok(coordinates)
 }
 
 /// The coordinates, in the same dtype, of numbers that are in range.

@@ -1,15 +1,16 @@
 //! Making arrays.
 
+use super::memory::{FixedOrder, Order, placed};
 use super::reshaping::reshape;
 use crate::array::{Array, Chained};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
 use crate::layout::{Dim, MAX_RANK};
-use crate::runtime::Context;
+use crate::runtime::{Context, Device};
 use crate::value::{Data, FromValue, Origin, Shape, Value};
 use crate::{dims, ensure, fail};
 
-/// `array(object, dtype=null, *, copy=true, ndmin=0, shape=null)`
+/// `array(object, dtype=null, *, copy=true, order=null, ndmin=0, shape=null)`
 ///
 /// An array with the values of any operand. `shape` arranges flat data. With a complex `dtype`, it
 /// must say whether a typed array of floats holds real values or interleaved pairs.
@@ -17,24 +18,26 @@ pub fn array(
     object: Data,
     dtype: Option<DType>,
     copy: Option<bool>,
+    order: Option<Order>,
     ndmin: i64,
     shape: Option<Shape>,
 ) -> Result<Array> {
     ensure!(ndmin <= MAX_RANK as i64, Value, "ndmin {ndmin} exceeds the limit of {MAX_RANK}");
-    asarray(object, dtype, copy, shape).with_rank(ndmin.max(0) as usize)
+    asarray(object, dtype, order, copy, shape, None).with_rank(ndmin.max(0) as usize)
 }
 
-/// `asarray(a, dtype=null, *, copy=null, shape=null)`
+/// `asarray(a, dtype=null, order=null, *, copy=null, shape=null, device=null)`
 ///
-/// As `array`, but an `NDArray` that has the dtype already is not copied.
+/// As `array`, but an `NDArray` that has the dtype, the order and the device already is not copied.
 pub fn asarray(
     Data(a): Data,
     dtype: Option<DType>,
+    order: Option<Order>,
     copy: Option<bool>,
     shape: Option<Shape>,
+    device: Option<Device>,
 ) -> Result<Array> {
     let kept = matches!(&a, Value::Array(own) if dtype.is_none_or(|dtype| dtype == own.dtype()));
-    ensure!(kept || copy != Some(false), Value, "these values cannot be used without a copy");
     let array = match (&a, dtype) {
         (Value::Array(own), _) if kept && (copy == Some(true) || own.is_typed_parameter()) => {
             own.copy()
@@ -49,7 +52,12 @@ pub fn asarray(
         }
         _ => a.to_array(dtype),
     }?;
-    shape.map_or(Ok(array.clone()), |shape| reshape(&array, shape, None))
+    let array = if let Some(shape) = shape { reshape(&array, shape, None)? } else { array };
+    let result =
+        placed(&array, order, if let Value::Array(own) = &a { own } else { &array }, device)?;
+    let is_allowed = copy != Some(false) || kept && result.is(&array);
+    ensure!(is_allowed, Value, "these values cannot be used without a copy");
+    Ok(result)
 }
 
 /// Whether a typed array that is to be complex holds interleaved pairs. NumPy would cast it, but
@@ -85,68 +93,117 @@ pub fn frombuffer(buffer: Data, dtype: DType, count: i64, offset: i64) -> Result
     bytes.slice(0, offset, wanted)?.reinterpret(dtype)
 }
 
-/// `zeros(shape, dtype="float64")`
+/// `zeros(shape, dtype="float64", order="C", *, device=null)`
 ///
 /// An array of zeros.
-pub fn zeros(shape: Shape, dtype: Option<DType>) -> Result<Array> {
-    Array::zeros(&shape.0, dtype.unwrap_or(DType::Float64))
+pub fn zeros(
+    shape: Shape,
+    dtype: Option<DType>,
+    order: FixedOrder,
+    device: Option<Device>,
+) -> Result<Array> {
+    order.placed(Array::zeros(&shape.0, dtype.unwrap_or(DType::Float64)), device)
 }
 
-/// `ones(shape, dtype="float64")`
+/// `ones(shape, dtype="float64", order="C", *, device=null)`
 ///
 /// An array of ones.
-pub fn ones(shape: Shape, dtype: Option<DType>) -> Result<Array> {
-    Array::full(&shape.0, 1.into(), dtype.unwrap_or(DType::Float64))
+pub fn ones(
+    shape: Shape,
+    dtype: Option<DType>,
+    order: FixedOrder,
+    device: Option<Device>,
+) -> Result<Array> {
+    order.placed(Array::full(&shape.0, 1.into(), dtype.unwrap_or(DType::Float64)), device)
 }
 
-/// `empty(shape, dtype="float64")`
+/// `empty(shape, dtype="float64", order="C", *, device=null)`
 ///
 /// An array whose values are yet to be written. It holds zeros, so that no freed data shows.
-pub fn empty(shape: Shape, dtype: Option<DType>) -> Result<Array> {
-    zeros(shape, dtype)
+pub fn empty(
+    shape: Shape,
+    dtype: Option<DType>,
+    order: FixedOrder,
+    device: Option<Device>,
+) -> Result<Array> {
+    zeros(shape, dtype, order, device)
 }
 
-/// `full(shape, fill_value, dtype=null)`
+/// `full(shape, fill_value, dtype=null, order="C", *, device=null)`
 ///
 /// An array filled with a value, or with values that broadcast to `shape`.
-pub fn full(shape: Shape, fill_value: Data, dtype: Option<DType>) -> Result<Array> {
+pub fn full(
+    shape: Shape,
+    fill_value: Data,
+    dtype: Option<DType>,
+    order: FixedOrder,
+    device: Option<Device>,
+) -> Result<Array> {
     let fill = fill_value.0.to_array(dtype)?;
-    fill.convert(&shape.0, fill.dtype())
+    order.placed(fill.convert(&shape.0, fill.dtype()), device)
 }
 
-/// `full_like(a, fill_value, dtype=null, *, shape=null)`
+/// `full_like(a, fill_value, dtype=null, order=null, *, shape=null, device=null)`
 ///
 /// As `full`, with the shape, dtype and pinned device of `a`.
 pub fn full_like(
     a: &Array,
     fill_value: Data,
     dtype: Option<DType>,
+    order: Option<Order>,
     shape: Option<Shape>,
+    device: Option<Device>,
 ) -> Result<Array> {
-    let fill = fill_value.to_array(dtype.unwrap_or(a.dtype()))?;
-    let fill = a.pin().map_or(Ok(fill.clone()), |device| fill.to_device(device))?;
-    fill.convert(shape.as_ref().map_or(a.shape(), |shape| &shape.0), fill.dtype())?.shaped_by(a)
+    let mut fill = fill_value.to_array(dtype.unwrap_or(a.dtype()))?;
+    if let Some(device) = device.or(a.pin()) {
+        fill = fill.to_device(device)?;
+    }
+    let full = fill.convert(shape.as_ref().map_or(a.shape(), |shape| &shape.0), fill.dtype())?;
+    placed(&full.shaped_by(a)?, order, a, None)
 }
 
-/// `zeros_like(a, dtype=null, *, shape=null)`
+/// `zeros_like(a, dtype=null, order=null, *, shape=null, device=null)`
 ///
 /// Zeros with the shape, dtype and pinned device of `a`.
-pub fn zeros_like(a: &Array, dtype: Option<DType>, shape: Option<Shape>) -> Result<Array> {
-    full_like(a, Data(false.into()), dtype, shape)
+pub fn zeros_like(
+    a: &Array,
+    dtype: Option<DType>,
+    order: Option<Order>,
+    shape: Option<Shape>,
+    device: Option<Device>,
+) -> Result<Array> {
+    full_like(a, Data(false.into()), dtype, order, shape, device)
 }
 
-/// `ones_like(a, dtype=null, *, shape=null)`
+/// Zeros on the device to which `a` is pinned.
+pub fn zeros_beside(a: &Array, shape: Vec<Dim>, dtype: DType) -> Result<Array> {
+    zeros_like(a, Some(dtype), None, Some(Shape(shape)), None)
+}
+
+/// `ones_like(a, dtype=null, order=null, *, shape=null, device=null)`
 ///
 /// Ones with the shape, dtype and pinned device of `a`.
-pub fn ones_like(a: &Array, dtype: Option<DType>, shape: Option<Shape>) -> Result<Array> {
-    full_like(a, Data(true.into()), dtype, shape)
+pub fn ones_like(
+    a: &Array,
+    dtype: Option<DType>,
+    order: Option<Order>,
+    shape: Option<Shape>,
+    device: Option<Device>,
+) -> Result<Array> {
+    full_like(a, Data(true.into()), dtype, order, shape, device)
 }
 
-/// `empty_like(prototype, dtype=null, *, shape=null)`
+/// `empty_like(prototype, dtype=null, order=null, *, shape=null, device=null)`
 ///
 /// As `empty`, with the shape, dtype and pinned device of `prototype`.
-pub fn empty_like(prototype: &Array, dtype: Option<DType>, shape: Option<Shape>) -> Result<Array> {
-    zeros_like(prototype, dtype, shape)
+pub fn empty_like(
+    prototype: &Array,
+    dtype: Option<DType>,
+    order: Option<Order>,
+    shape: Option<Shape>,
+    device: Option<Device>,
+) -> Result<Array> {
+    zeros_like(prototype, dtype, order, shape, device)
 }
 
 /// A number or a symbolic size.
@@ -158,7 +215,7 @@ impl FromValue for Bound {
     }
 }
 
-/// `arange(start=null, stop=null, step=null, dtype=null)`
+/// `arange(start=null, stop=null, step=null, dtype=null, *, device=null)`
 ///
 /// Values `step` apart from `start` up to, but without, `stop`. A lone bound is `stop`. They are
 /// int64 if all three are whole numbers.
@@ -167,6 +224,7 @@ pub fn arange(
     stop: Option<Bound>,
     step: Option<Bound>,
     dtype: Option<DType>,
+    device: Option<Device>,
 ) -> Result<Array> {
     let (start, stop) = match (start, stop) {
         (Some(start), Some(stop)) => (start.0, stop.0),
@@ -174,6 +232,10 @@ pub fn arange(
         (None, None) => fail!(Type, "the argument 'stop' is missing"),
     };
     let step = step.map_or(1.0.into(), |step| step.0);
+    FixedOrder::C.placed(stepped(start, stop, step, dtype), device)
+}
+
+fn stepped(start: Value, stop: Value, step: Value, dtype: Option<DType>) -> Result<Array> {
     if matches!(start, Value::Size(_)) || matches!(stop, Value::Size(_)) {
         let (start, stop, step) =
             (Dim::from_value(start)?, Dim::from_value(stop)?, i64::from_value(step)?);
@@ -232,12 +294,26 @@ fn progression(bounds: [Scalar; 3]) -> Result<(i64, Scalar)> {
     Ok((if underflowed { 1 } else { steps.ceil().max(0.0) as i64 }, Scalar::Float(start + step)))
 }
 
-/// `eye(N, M=null, k=0, dtype="float64")`
+/// `eye(N, M=null, k=0, dtype="float64", order="C", *, device=null)`
 ///
 /// A matrix with ones on the diagonal that lies `k` above the main one, and zeros elsewhere.
-pub fn eye(rows: Dim, columns: Option<Dim>, k: i64, dtype: Option<DType>) -> Result<Array> {
-    let dtype = dtype.unwrap_or(DType::Float64);
-    let matrix = Array::zeros(&dims![rows, columns.unwrap_or(rows)], dtype)?;
+pub fn eye(
+    rows: Dim,
+    columns: Option<Dim>,
+    k: i64,
+    dtype: Option<DType>,
+    order: FixedOrder,
+    device: Option<Device>,
+) -> Result<Array> {
+    order.placed(
+        unit_diagonal(rows, columns.unwrap_or(rows), k, dtype.unwrap_or(DType::Float64)),
+        device,
+    )
+}
+
+/// `eye` in C order.
+pub fn unit_diagonal(rows: Dim, columns: Dim, k: i64, dtype: DType) -> Result<Array> {
+    let matrix = Array::zeros(&dims![rows, columns], dtype)?;
     matrix.diagonal(k)?.fill(1.into())?;
     Ok(matrix)
 }

@@ -1,6 +1,6 @@
 //! Diagonals.
 
-use super::creation::zeros_like;
+use super::creation::zeros_beside;
 use super::reshaping::at_least;
 use super::scattering::{cycled, put_flat};
 use crate::array::{Array, Chained};
@@ -8,7 +8,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, MAX_RANK, Tuple};
-use crate::value::{Data, Shape, Target};
+use crate::value::{Data, Target};
 use crate::{ensure, fail};
 
 /// `diagonal(a, offset=0, axis1=0, axis2=1)`
@@ -30,7 +30,7 @@ pub fn diag(v: &Array, k: i64) -> Result<Array> {
         [_, _] => diagonal(v, k, 0, 1),
         [length] => {
             let side = length + k.saturating_abs();
-            let matrix = zeros_like(v, None, Some(Shape(vec![side, side])))?;
+            let matrix = zeros_beside(v, vec![side, side], v.dtype())?;
             matrix.diagonal(k).assign(v)?;
             Ok(matrix)
         }

@@ -1,6 +1,7 @@
 //! Dtypes, shapes and devices.
 
 use super::casting::Casting;
+use super::memory::{Order, placed};
 use crate::array::{Array, Chained, Operand, operand_types};
 use crate::dtype::{self, DType, Kind, OperandType, Scalar};
 use crate::ensure;
@@ -21,12 +22,19 @@ impl FromValue for DTypeLike {
     }
 }
 
-/// `astype(x, dtype, *, copy=true, casting="unsafe")`
+/// `astype(x, dtype, *, copy=true, casting="unsafe", order=null, device=null)`
 ///
 /// The values cast to `dtype`. With `copy: false`, `x` itself if it has that dtype.
-pub fn astype(x: &Array, dtype: DType, copy: bool, casting: Casting) -> Result<Array> {
+pub fn astype(
+    x: &Array,
+    dtype: DType,
+    copy: bool,
+    casting: Casting,
+    order: Option<Order>,
+    device: Option<Device>,
+) -> Result<Array> {
     casting.check(x.dtype(), dtype)?;
-    if copy { x.convert(x.shape(), dtype) } else { x.cast(dtype) }
+    placed(&if copy { x.convert(x.shape(), dtype) } else { x.cast(dtype) }?, order, x, device)
 }
 
 /// `ndim(a)`

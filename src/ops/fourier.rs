@@ -1,10 +1,12 @@
 //! Fourier transforms.
 
+use super::memory::FixedOrder;
 use crate::array::{Array, Chained, Operand, concatenate};
 use crate::dtype::{DType, Scalar};
 use crate::error::{ErrorKind, Result};
 use crate::kernel::PadMode;
 use crate::layout::Dim;
+use crate::runtime::Device;
 use crate::scalar::Op;
 use crate::value::{Axes, Shape};
 use crate::{choices, ensure, error};
@@ -256,27 +258,27 @@ pub fn ihfft(a: &Array, n: Option<Dim>, axis: i64, norm: Option<FftNorm>) -> Res
 
 /// A number of samples, and the step between the frequencies of their transform.
 #[inline(never)]
-fn frequency_step(n: Scalar, d: Operand) -> Result<(Dim, Array)> {
+fn frequency_step(n: Scalar, d: Operand, device: Option<Device>) -> Result<(Dim, Array)> {
     let count = n.integer().ok_or_else(|| error!(Value, "n must be an integer, not {n}"))?;
     ensure!(count != 0 && d.integer() != Some(0), Value, "neither n nor d may be zero");
     let step = d.to_array().mul(n.real()).unary(Op::Reciprocal)?;
     ensure!(!step.dtype().is_complex(), Type, "d must be real");
-    Ok((i64::try_from(count).unwrap_or(i64::MAX).into(), step))
+    Ok((i64::try_from(count).unwrap_or(i64::MAX).into(), FixedOrder::C.placed(Ok(step), device)?))
 }
 
-/// `fft.fftfreq(n, d=1)`
+/// `fft.fftfreq(n, d=1, device=null)`
 ///
 /// The frequency of each term of `fft`, for `n` samples that are `d` apart.
-pub fn fftfreq(n: Scalar, d: Operand) -> Result<Array> {
-    let (n, step) = frequency_step(n, d)?;
+pub fn fftfreq(n: Scalar, d: Operand, device: Option<Device>) -> Result<Array> {
+    let (n, step) = frequency_step(n, d, device)?;
     ifftshift(&Array::iota(n, DType::Float64).sub(n.div_floor(2))?, Axes(None)).mul(step)
 }
 
-/// `fft.rfftfreq(n, d=1)`
+/// `fft.rfftfreq(n, d=1, device=null)`
 ///
 /// The frequency of each term of `rfft`, for `n` samples that are `d` apart.
-pub fn rfftfreq(n: Scalar, d: Operand) -> Result<Array> {
-    let (n, step) = frequency_step(n, d)?;
+pub fn rfftfreq(n: Scalar, d: Operand, device: Option<Device>) -> Result<Array> {
+    let (n, step) = frequency_step(n, d, device)?;
     Array::iota((n.div_floor(2) + 1).max(0), DType::Float64).mul(step)
 }
 

@@ -1,6 +1,6 @@
 //! Grids of coordinates, and matrices with a pattern.
 
-use super::creation::{eye, zeros_like};
+use super::creation::{unit_diagonal, zeros_beside};
 use super::dtypes::common_dtype;
 use super::joining::stack;
 use super::reduction::running::scan;
@@ -17,7 +17,7 @@ use crate::{choices, dims, ensure};
 ///
 /// A square matrix with ones on the main diagonal, and zeros elsewhere.
 pub fn identity(n: Dim, dtype: Option<DType>) -> Result<Array> {
-    eye(n, None, 0, dtype)
+    unit_diagonal(n, n, 0, dtype.unwrap_or(DType::Float64))
 }
 
 /// The elements along one of `rank` axes.
@@ -112,7 +112,7 @@ pub fn block_diag(arrs: Vec<Data>) -> Result<Array> {
     }
     shape.extend(ends);
     let pinned = blocks.iter().find(|block| block.pin().is_some()).unwrap_or(&blocks[0]);
-    let matrix = zeros_like(pinned, Some(common_dtype(&blocks)), Some(Shape(shape)))?;
+    let matrix = zeros_beside(pinned, shape, common_dtype(&blocks))?;
     for (block, ([top, left], [bottom, right])) in blocks.iter().zip(corners) {
         matrix.slice(axis, top, bottom - top).slice(axis + 1, left, right - left).assign(block)?;
     }

@@ -64,7 +64,8 @@ fn between(x: &Array, xp: &Array, fp: &Array, at_nan: &Array) -> Result<Array> {
     if xp.dim(0) == 1 {
         return fp.pick(0, 0);
     }
-    let after = search(xp, x, Side::Right)?;
+    // Below the first point the line matters only if that point is NaN.
+    let after = search(xp, x, Side::Right).max(1)?;
     let before = after.sub(1)?;
     let at = |values: &Array, places: &Array| values.take(0, places, IndexMode::Clip);
     let (x0, y0, x1, y1) = (at(xp, &before)?, at(fp, &before)?, at(xp, &after)?, at(fp, &after)?);

@@ -8,6 +8,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::Backing;
 use crate::layout::Layout;
+use crate::runtime::Device;
 use crate::scalar::Op;
 use crate::value::Data;
 use crate::{choices, dims, ensure, error};
@@ -16,6 +17,19 @@ choices!(
     /// The last axis runs fastest, or the first; or whichever does in memory; or all go as in memory.
     Order { C = "C", Fortran = "F", Any = "A", Kept = "K" }
 );
+
+choices!(
+    /// The orders that need no array to follow.
+    FixedOrder { C = "C", Fortran = "F" }
+);
+
+impl FixedOrder {
+    /// A new array in this order, and on a device if one is named.
+    pub fn placed(self, array: Result<Array>, device: Option<Device>) -> Result<Array> {
+        let array = array?;
+        placed(&array, (self == Self::Fortran).then_some(Order::Fortran), &array, device)
+    }
+}
 
 /// A program serves every layout of its arguments, so no answer may depend on one.
 fn layout_of(a: &Array) -> Result<&Layout> {
@@ -53,6 +67,21 @@ impl Order {
         Ok(axes)
     }
 
+    /// A product of these operands in this order. Under `Kept` it stays as it was computed.
+    pub fn for_product(self, product: Array, operands: &[Array]) -> Result<Array> {
+        let mut order = match self {
+            Self::Kept => return Ok(product),
+            Self::Any => Self::Fortran,
+            fixed => fixed,
+        };
+        for operand in operands {
+            if self == Self::Any && !reversed_axes(operand)?.is_contiguous() {
+                order = Self::C;
+            }
+        }
+        placed(&product, Some(order), &product, None)
+    }
+
     /// A view whose C order is this order of `a`.
     pub fn arranged(self, a: &Array) -> Result<Array> {
         if self == Self::C { Ok(a.clone()) } else { a.permute(&self.axes(a)?) }
@@ -75,11 +104,34 @@ pub fn copy(a: &Array, order: Order) -> Result<Array> {
     if order == Order::C {
         return a.copy();
     }
-    let (axes, mut back) = (order.axes(a)?, vec![0; a.rank()]);
+    copy_along(a, &order.axes(a)?)
+}
+
+/// A copy whose axes lie in memory in this order, from the slowest to the fastest.
+fn copy_along(a: &Array, axes: &[usize]) -> Result<Array> {
+    let mut back = vec![0; a.rank()];
     for (position, &axis) in axes.iter().enumerate() {
         back[axis] = position;
     }
-    a.permute(&axes).copy()?.permute(&back)
+    a.permute(axes).copy()?.permute(&back)
+}
+
+/// The array, copied if it lacks the order or the device that is asked for. `Any` and `Kept`
+/// follow `model`.
+pub fn placed(
+    a: &Array,
+    order: Option<Order>,
+    model: &Array,
+    device: Option<Device>,
+) -> Result<Array> {
+    let a = if let Some(device) = device { a.to_device(device)? } else { a.clone() };
+    let axes = match order {
+        None => return Ok(a),
+        Some(Order::Any | Order::Kept) if a.is(model) => return Ok(a),
+        Some(order) if a.rank() == model.rank() => order.axes(model),
+        Some(order) => if order.is_fortran(model)? { Order::Fortran } else { Order::C }.axes(&a),
+    }?;
+    if a.permute(&axes)?.is_contiguous() { Ok(a) } else { copy_along(&a, &axes) }
 }
 
 /// `isfortran(a)`
@@ -93,23 +145,24 @@ pub fn isfortran(a: &Array) -> Result<bool> {
 ///
 /// As `asarray`, with at least one axis, and copied unless it is contiguous in C order.
 pub fn ascontiguousarray(a: Data, dtype: Option<DType>) -> Result<Array> {
-    contiguous(&asarray(a, dtype, None, None).with_rank(1)?)
+    asarray(a, dtype, Some(Order::C), None, None, None).with_rank(1)
 }
 
 /// `asfortranarray(a, dtype=null)`
 ///
 /// As `ascontiguousarray`, in Fortran's order.
 pub fn asfortranarray(a: Data, dtype: Option<DType>) -> Result<Array> {
-    reversed_axes(&contiguous(&reversed_axes(&asarray(a, dtype, None, None).with_rank(1)?)?)?)
+    asarray(a, dtype, Some(Order::Fortran), None, None, None).with_rank(1)
 }
 
-/// `asarray_chkfinite(a, dtype=null)`
+/// `asarray_chkfinite(a, dtype=null, order=null)`
 ///
 /// A copy of the values. NaN or an infinity among them is a `ValueError`.
-pub fn asarray_chkfinite(a: Data, dtype: Option<DType>) -> Result<Array> {
-    let a = asarray(a, dtype, None, None)?;
+pub fn asarray_chkfinite(a: Data, dtype: Option<DType>, order: Option<Order>) -> Result<Array> {
+    let a = asarray(a, dtype, None, None, None, None)?;
     let faults = a.unary(Op::Isfinite).unary(Op::LogicalNot)?;
-    unless_any(&a, &faults, error!(Value, "the array holds NaN or an infinity"))
+    let checked = unless_any(&a, &faults, error!(Value, "the array holds NaN or an infinity"))?;
+    placed(&checked, order, &a, None)
 }
 
 /// `NDArray.flat(a)`

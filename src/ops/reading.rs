@@ -1,6 +1,7 @@
 //! Reading values.
 
 use super::keys::{Key, get};
+use super::memory::{Order, reversed_axes};
 use crate::array::{Array, beside};
 use crate::dtype::DType;
 use crate::ensure;
@@ -30,11 +31,11 @@ pub async fn to_record(a: &Array) -> Result<ResultRecord> {
     a.read().await.map(ResultRecord)
 }
 
-/// `NDArray.tobytes(a)`
+/// `NDArray.tobytes(a, order="C")`
 ///
-/// The little-endian bytes of the values in C order.
-pub async fn tobytes(a: &Array) -> Result<Bytes> {
-    a.read().await.map(Bytes)
+/// The little-endian bytes of the values in some order.
+pub async fn tobytes(a: &Array, order: Order) -> Result<Bytes> {
+    if order.is_fortran(a)? { reversed_axes(a)?.read() } else { a.read() }.await.map(Bytes)
 }
 
 /// `NDArray.tolist(a)`

@@ -2,7 +2,7 @@
 
 use super::accumulating::{accumulate, apply_checked};
 use super::coordinates::unravel;
-use super::creation::zeros_like;
+use super::creation::zeros_beside;
 use super::gathering::{Mode, indices_along};
 use super::keys::{Key, Selection};
 use super::ufuncs::as_second_operand;
@@ -97,7 +97,7 @@ impl FromValue for AxisIndices {
 /// Zeros of the dtype of `values`, with `out[indices] = values`. An array or a flat list indexes
 /// axis 0, and a list of lists or arrays gives one index for each axis.
 pub fn scatter(AxisIndices(keys): AxisIndices, values: &Array, shape: Shape) -> Result<Array> {
-    let out = zeros_like(values, None, Some(shape))?;
+    let out = zeros_beside(values, shape.0, values.dtype())?;
     Selection::new(&out, &keys)?.write(values, None)?;
     Ok(out)
 }

@@ -7,15 +7,21 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::Tuple;
-use crate::value::{Indices, Target};
+use crate::value::{FromValue, Indices, Target, Value, unknown_choice};
 use crate::{choices, ensure, error};
 
-choices!(SortKind {
-    Quicksort = "quicksort",
-    Mergesort = "mergesort",
-    Heapsort = "heapsort",
-    Stable = "stable",
-});
+/// NumPy looks only at the first letter of `quicksort`, `mergesort`, `heapsort` or `stable`.
+pub struct SortKind;
+
+impl FromValue for SortKind {
+    fn from_value(value: Value) -> Result<Self> {
+        let name = String::from_value(value)?;
+        match name.bytes().next().map(|letter| letter.to_ascii_lowercase()) {
+            Some(b'q' | b'm' | b'h' | b's') => Ok(Self),
+            _ => Err(unknown_choice(&name, &["quicksort", "mergesort", "heapsort", "stable"])),
+        }
+    }
+}
 
 choices!(Side { Left = "left", Right = "right" });
 

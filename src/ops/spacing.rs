@@ -1,20 +1,22 @@
 //! Evenly spaced numbers.
 
 use super::dtypes::common_dtype;
+use super::memory::FixedOrder;
 use super::reduction::moments::unless_any;
 use crate::array::{Array, Chained, Operand, map, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, normalize_axis};
-use crate::runtime::Context;
+use crate::runtime::{Context, Device};
 use crate::scalar::Op;
 use crate::value::OneOrMany;
 use crate::{ensure, error};
 
-/// `linspace(start, stop, num=50, endpoint=true, retstep=false, dtype=null, axis=0)`
+/// `linspace(start, stop, num=50, endpoint=true, retstep=false, dtype=null, axis=0, *, device=null)`
 ///
 /// `num` evenly spaced values from `start` to `stop`, along a new axis if these are arrays. With
 /// `retstep`, a list of the values and their spacing.
+#[expect(clippy::too_many_arguments, reason = "these are NumPy's parameters")]
 pub fn linspace(
     start: Operand,
     stop: Operand,
@@ -23,12 +25,13 @@ pub fn linspace(
     retstep: bool,
     dtype: Option<DType>,
     axis: i64,
+    device: Option<Device>,
 ) -> Result<OneOrMany> {
     let (mut values, step) = spaced([start, stop], num, endpoint, axis)?;
     if dtype.is_some_and(DType::is_integer) {
         values = values.unary(Op::Floor)?;
     }
-    let values = values.cast(dtype.unwrap_or(values.dtype()))?;
+    let values = FixedOrder::C.placed(values.cast(dtype.unwrap_or(values.dtype())), device)?;
     Ok(OneOrMany(if retstep { vec![values, step] } else { vec![values] }))
 }
 

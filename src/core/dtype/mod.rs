@@ -57,6 +57,11 @@ const FACTS: [(&str, Kind, usize); 14] = [
     ("complex128", Kind::Complex, 16),
 ];
 
+/// NumPy's other names for each dtype in turn, on 64-bit Linux. A comma ends those of one dtype.
+const SPELLINGS: &str = "b1 ? bool_,i1 b byte,u1 B ubyte,i2 h short,u2 H ushort,i4 i intc,u4 I uintc,\
+    i8 l q n p int int_ intp long longlong,u8 L Q N P uint uintp ulong ulonglong,f2 e half,f4 f single,\
+    f8 d float double,c8 F csingle,c16 D complex cdouble,";
+
 impl DType {
     /// Every dtype, each before all that it casts to safely.
     pub const ALL: [Self; 14] = [
@@ -78,8 +83,27 @@ impl DType {
 
     #[inline(never)]
     pub fn from_name(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|dtype| dtype.name() == name);
-        found.ok_or_else(|| error!(Type, "data type '{name}' not understood"))
+        if let Some(dtype) = Self::ALL.into_iter().find(|dtype| dtype.name() == name) {
+            return Ok(dtype);
+        }
+        let bare = match name.as_bytes() {
+            [b'<' | b'=' | b'|', code @ ..]
+                if !code.get(1).is_some_and(u8::is_ascii_alphabetic) =>
+            {
+                code
+            }
+            other => other,
+        };
+        let (mut at, mut start) = (0, 0);
+        for (end, byte) in SPELLINGS.bytes().enumerate() {
+            if matches!(byte, b' ' | b',') {
+                if SPELLINGS.as_bytes()[start..end] == *bare {
+                    return Ok(Self::ALL[at]);
+                }
+                (at, start) = (at + usize::from(byte == b','), end + 1);
+            }
+        }
+        Err(error!(Type, "data type '{name:.60}' not understood"))
     }
 
     pub fn name(self) -> &'static str {

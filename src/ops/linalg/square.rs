@@ -6,7 +6,7 @@ use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::{Tuple, broadcast_shapes};
-use crate::ops::creation::eye;
+use crate::ops::creation::unit_diagonal;
 
 /// `linalg.solve(a, b)`
 ///
@@ -31,7 +31,8 @@ pub fn inv(a: &Array) -> Result<Array> {
 }
 
 fn identity_like(a: &Array) -> Result<Array> {
-    eye(Stack::square(a)?.rows, None, 0, Some(a.dtype()))
+    let side = Stack::square(a)?.rows;
+    unit_diagonal(side, side, 0, a.dtype())
 }
 
 /// `linalg.det(a)`

@@ -29,5 +29,7 @@ pub fn tensorinv(a: &Array, ind: i64) -> Result<Array> {
 pub fn tensorsolve(a: &Array, b: &Array, axes: Axes) -> Result<Array> {
     let a = a.axes_last(&axes.of(a.rank())?)?;
     let (matrix, _, columns) = as_matrix(&a, b.rank())?;
-    solve(&matrix, &b.ravel()?).reshape(columns)
+    // Where `b` has all the axes, NumPy counts those of `x` from the other end.
+    let shape = if columns.is_empty() { as_matrix(&a, b.rank() - a.rank())?.2 } else { columns };
+    solve(&matrix, &b.ravel()?).reshape(shape)
 }

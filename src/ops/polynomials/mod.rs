@@ -2,7 +2,7 @@
 
 pub mod fitting;
 
-use super::creation::eye;
+use super::creation::unit_diagonal;
 use super::linalg::factors::eigvals;
 use super::product::convolution::{ConvolveMode, convolution};
 use super::reduction::running::scan;
@@ -85,7 +85,7 @@ pub async fn roots(p: &Array) -> Result<Array> {
 /// `p` ends in so many zeros, each of which is a root.
 fn roots_with_zeros(p: &Array, zeros: Dim) -> Result<Array> {
     let degree = (p.dim(0) - zeros - 1).max(0);
-    let companion = eye(degree, None, -1, Some(p.dtype()))?;
+    let companion = unit_diagonal(degree, degree, -1, p.dtype())?;
     if degree != 0 {
         companion.pick(0, 0)?.assign(&p.slice(0, 1, degree).div(p.pick(0, 0).mul(-1))?)?;
     }

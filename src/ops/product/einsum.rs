@@ -9,13 +9,14 @@ use crate::error::Result;
 use crate::layout::{Dim, Tuple, other_axes};
 use crate::ops::casting::Casting;
 use crate::ops::dtypes::common_dtype;
+use crate::ops::memory::Order;
 use crate::scalar::Op;
 use crate::value::{Target, Value};
 
 /// The search for the next pair is quadratic, so it looks at no more terms than this.
 const MOST_CANDIDATES: usize = 64;
 
-/// `einsum(subscripts, *operands, out=null, dtype=null, casting="safe", optimize=false)`
+/// `einsum(subscripts, *operands, out=null, dtype=null, order="K", casting="safe", optimize=false)`
 ///
 /// Sums products over the labelled axes that the output leaves out: `einsum("ij,jk->ik", a, b)`, or
 /// `einsum(a, [0, 1], b, [1, 2], [0, 2])`. One operand with nothing to sum gives a view. Operands
@@ -25,6 +26,7 @@ pub fn einsum(
     others: Vec<EinsumArgument>,
     out: Option<Target>,
     dtype: Option<DType>,
+    order: Order,
     casting: Casting,
     _optimize: EinsumArgument,
 ) -> Result<Array> {
@@ -43,7 +45,8 @@ pub fn einsum(
     let result = evaluate(terms, &output, &lengths, Some(wide), &mut |_, _| ())?;
     let result = scaled(result.arranged(&output, &lengths).cast(dtype)?, &numbers)?;
     // A sum over axes of length 1 has computed nothing, and must not be a view.
-    write_out(if inputs.len() == 1 { result.copy()? } else { result }, out)
+    let result = if inputs.len() == 1 { result.copy()? } else { result };
+    write_out(order.for_product(result, &arrays)?, out)
 }
 
 /// A list of steps, and a text that describes them.

@@ -7,6 +7,7 @@ use crate::ensure;
 use crate::error::Result;
 use crate::layout::{Tuple, normalize_axes};
 use crate::ops::casting::Casting;
+use crate::ops::memory::Order;
 use crate::ops::reshaping::moveaxis;
 use crate::value::{Integers, Target};
 
@@ -19,6 +20,7 @@ struct Call {
     out: Option<Target>,
     dtype: Option<DType>,
     casting: Casting,
+    order: Order,
 }
 
 impl Call {
@@ -61,7 +63,7 @@ impl Call {
         };
         let (a, b) = (operand(x1, 0)?, operand(x2, 1)?);
         check_aligned(&a, a.rank() - 1, &b, b.rank() - self.ranks[1])?;
-        let result = product(&a, &b)?;
+        let mut result = product(&a, &b)?;
         if let Some(Target(out)) = &self.out {
             // NumPy lets `out` lack leading axes of length 1.
             let least = if self.axes.is_none() { result.rank() } else { 0 };
@@ -72,8 +74,11 @@ impl Call {
             self.casting.deliver(&result.broadcast_to(&shape)?, target)?;
             return Ok(out.clone());
         }
-        let Some(axes) = self.given(2)? else { return Ok(result) };
-        moveaxis(&result, Integers((-(rank as i64)..0).collect()), Integers(axes.to_vec()))
+        if let Some(axes) = self.given(2)? {
+            let core = Integers((-(rank as i64)..0).collect());
+            result = moveaxis(&result, core, Integers(axes.to_vec()))?;
+        }
+        self.order.for_product(result, &[x1.clone(), x2.clone()])
     }
 }
 
@@ -102,7 +107,7 @@ fn conjugate_rows(a: &Array) -> Result<Array> {
     a.conjugate().insert_axes(a.rank() - 1, 1)
 }
 
-/// `matmul(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind")`
+/// `matmul(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind", order="K")`
 ///
 /// The matrix product over the last two axes; the others broadcast. A vector acts as a row on the
 /// left and as a column on the right. `axes` lists other axes for `x1`, `x2` and the result.
@@ -114,13 +119,14 @@ pub fn matmul(
     axes: Option<Vec<Integers>>,
     dtype: Option<DType>,
     casting: Casting,
+    order: Order,
 ) -> Result<Array> {
     let (left, right) = (x1.rank().clamp(1, 2), x2.rank().clamp(1, 2));
     let ranks = [left, right, left + right - 2];
-    Call { ranks, axes, out, dtype, casting }.run(x1, x2, &matrix_product)
+    Call { ranks, axes, out, dtype, casting, order }.run(x1, x2, &matrix_product)
 }
 
-/// `matvec(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind")`
+/// `matvec(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind", order="K")`
 ///
 /// Products of the matrices in the last two axes of `x1` and the vectors in the last of `x2`.
 pub fn matvec(
@@ -130,11 +136,12 @@ pub fn matvec(
     axes: Option<Vec<Integers>>,
     dtype: Option<DType>,
     casting: Casting,
+    order: Order,
 ) -> Result<Array> {
-    Call { ranks: [2, 1, 1], axes, out, dtype, casting }.run(x1, x2, &matrices_by_vectors)
+    Call { ranks: [2, 1, 1], axes, out, dtype, casting, order }.run(x1, x2, &matrices_by_vectors)
 }
 
-/// `vecmat(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind")`
+/// `vecmat(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind", order="K")`
 ///
 /// Products of the conjugated vectors in the last axis of `x1` and the matrices in the last two of `x2`.
 pub fn vecmat(
@@ -144,14 +151,15 @@ pub fn vecmat(
     axes: Option<Vec<Integers>>,
     dtype: Option<DType>,
     casting: Casting,
+    order: Order,
 ) -> Result<Array> {
-    Call { ranks: [1, 2, 1], axes, out, dtype, casting }.run(x1, x2, &|a, b| {
+    Call { ranks: [1, 2, 1], axes, out, dtype, casting, order }.run(x1, x2, &|a, b| {
         let product = matrix_product(&conjugate_rows(a)?, b)?;
         product.pick(product.rank() - 2, 0)
     })
 }
 
-/// `vecdot(x1, x2, out=null, *, axes=null, axis=-1, keepdims=false, dtype=null, casting="same_kind")`
+/// `vecdot(x1, x2, out=null, *, axes=null, axis=-1, keepdims=false, dtype=null, casting="same_kind", order="K")`
 ///
 /// Dot products along one axis, with `x1` conjugated. The other axes broadcast.
 #[doc(alias = "linalg.vecdot")]
@@ -165,13 +173,14 @@ pub fn vecdot(
     keepdims: bool,
     dtype: Option<DType>,
     casting: Casting,
+    order: Order,
 ) -> Result<Array> {
     let ranks = [1, 1, keepdims.into()];
     if axis != -1 {
         ensure!(axes.is_none(), Type, "axis and axes cannot both be set");
         axes = Some(ranks.map(|rank| Integers(vec![axis; rank])).into());
     }
-    Call { ranks, axes, out, dtype, casting }.run(x1, x2, &|a, b| {
+    Call { ranks, axes, out, dtype, casting, order }.run(x1, x2, &|a, b| {
         let product = matrices_by_vectors(&conjugate_rows(a)?, b)?;
         product.reshape(&product.shape()[..product.rank() - 1 + ranks[2]])
     })

@@ -6,8 +6,9 @@ use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::ops::casting::{Casting, copyto};
+use crate::ops::keys::Selection;
 use crate::ops::scattering::{AxisIndices, combine_at};
-use crate::scalar::Op;
+use crate::scalar::{Op, Signature};
 use crate::value::{Data, Indices, Target, Value};
 use crate::{ensure, fail};
 
@@ -171,4 +172,22 @@ pub fn spacing(
     let end = select(&descends, f64::NEG_INFINITY, Array::scalar(f64::INFINITY.into(), x.dtype()))?;
     let operands = vec![x.binary(Op::Nextafter, end)?.into(), x.into()];
     call(Op::Subtract, operands, out.map(|out| out.0), None, mask, casting)
+}
+
+/// After so many steps of `spacing`, every float is the least one or NaN.
+const MOST_SPACINGS: i64 = 42;
+
+/// `spacing.at(a, indices)`
+///
+/// Applies `spacing` to `a[indices]` in place, once for each time that an index occurs.
+pub fn spacing_at(Target(a): Target, AxisIndices(keys): &AxisIndices) -> Result<()> {
+    let counts = Array::zeros(a.shape(), DType::Int32)?;
+    let (selection, one) = (Selection::new(&counts, keys)?, Array::scalar(1.into(), DType::Int32)?);
+    selection.write(&one, Some(Signature::exact(Op::Add, DType::Int32)))?;
+    let mut result = a.clone();
+    for round in 0..selection.most_repeats()?.known()?.min(MOST_SPACINGS) {
+        let next = spacing((&result).into(), None, None, Where(None), Casting::SameKind);
+        result = select(counts.gt(round), next.cast(a.dtype()), result)?;
+    }
+    a.assign(&result)
 }

@@ -177,3 +177,72 @@ def ranges(s):
     ):
         for name in ("r_", "c_"):
             s.exact.either(name, *items)
+
+
+@section
+def dtype_spellings(s):
+    codes = [np.dtype(dtype).str for dtype in ALL]
+    names = "bool_ byte ubyte short ushort intc uintc int int_ intp long longlong uint uintp ulong ulonglong"
+    names += " half single float double csingle complex cdouble"
+    for name in [*codes, *(code[1:] for code in codes), *"?bBhHiIlLqQnNpPefdFD", "=f4", "<d", *names.split()]:
+        s.case("result_type", name)
+    s.case("ones", 2, dtype="i2")
+    s.case("sum", s.ints("int8", 3), dtype="F")
+    s.case("can_cast", "i4", "d")
+    for name in ("", "<", "f3", "i8 l", "<float", "Float64", "c4"):
+        s.fails("zeros", 1, dtype=name)
+
+
+@section
+def orders_of_results(s):
+    def laid_out(name, *args, **kwargs):
+        """`ravel` in order K shows how the elements lie."""
+        s.exact("ravel", Call(name, *args, **kwargs), order="K")
+
+    def is_fortran(name, *args, **kwargs):
+        s.case("isfortran", Call(name, *args, **kwargs))
+
+    for order in "CF":
+        for name in ("zeros", "ones", "empty"):
+            is_fortran(name, (2, 3), "int8", order)
+        laid_out("full", (2, 3), s.any("int16", 3), order=order)
+        laid_out("eye", 2, 3, 1, order=order)
+        s.case("unravel_index", s.index((2, 3), 0, 23), (2, 3, 4), order=order)
+        s.case("ravel_multi_index", (s.index(4, -3, 3), s.index(4, 0, 9)), (2, 5), ("wrap", "clip"), order=order)
+    for order in "CFAK":
+        for axes in [(0, 1, 2), (2, 1, 0), (1, 2, 0)]:
+            a = Call("transpose", s.ints("int16", (2, 3, 4), layout=""), axes)
+            for name in ("array", "asarray", "asarray_chkfinite"):
+                laid_out(name, a, **s.maybe(dtype="int32"), order=order)
+            laid_out("full_like", a, Call("negative", a), order=order)
+            is_fortran(s.pick(["zeros_like", "ones_like", "empty_like"]), a, order=order, **s.maybe(shape=(2, 3)))
+            s.case.defined_by(lambda x, order: np.frombuffer(x.tobytes(order), "uint8"))(".tobytes", a, order)
+    for order in "CFA":
+        for layout in ("", "T"):
+            a, b = s.ints("int32", (2, 3), layout=layout), s.ints("int32", (3, 4), layout=layout)
+            laid_out("matmul", a, b, order=order)
+            laid_out("einsum", "ij,jk->ki", a, b, order=order)
+    s.fails("zeros", (2, 3), order="K")
+    s.fails("unravel_index", 1, (2, 3), order="A")
+    s.fails("asarray", s.any("int16", (2, 3), ""), order="F", copy=False)
+    s.case("asarray", s.any("int16", (2, 3), "T"), order="F", copy=False)
+
+
+@section
+def devices_of_results(s):
+    for name, *args in [("zeros", 2), ("ones", 2), ("full", 2, 0.5), ("eye", 2), ("arange", 3), ("linspace", 0, 1, 3), ("fft.fftfreq", 4)]:
+        s.case(name, *args, device="cpu")
+    s.case("fft.rfftfreq", 4, 0.5, "cpu")
+    s.case("ones_like", s.any("int8", 2).on_host(), device="cpu")
+    s.case("asarray", [0.5], device=None)
+    s.fails("zeros", 2, device="tpu")
+
+
+@section
+def loose_spellings(s):
+    for kind in ("quick", "heap", "m", "Stable"):
+        s.case(s.pick(["sort", "argsort"]), lit([3, 1, 2], "int16"), kind=kind)
+    for kind in ("", "radix"):
+        s.fails("sort", s.any("int16", 3), kind=kind)
+    for trim in ("F", "B", "FB"):
+        s.case("trim_zeros", lit([0, 0, 1, 0, 2, 0], "int8"), trim)

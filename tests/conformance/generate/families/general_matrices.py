@@ -139,3 +139,9 @@ def array_api_forms(s):
         s.fails("linalg.vector_norm", s.reals("float64", (2, 2)), **options)
     for name, left, right in [("cross", 2, 2), ("cross", 3, 2), ("cross", (), 3), ("outer", (2, 2), 2), ("outer", 2, ()), ("vecdot", 2, 3)]:
         s.fails(f"linalg.{name}", s.reals("float64", left), s.reals("float64", right))
+
+
+@section
+def tensors_of_one_element(s):
+    for left, right in [((1, 1), (1, 1)), ((1, 1), (1,)), ((1,), (1,)), ((1, 1), (1, 1, 1)), ((1, 1), ())]:
+        s.exact("linalg.tensorsolve", lit(np.full(left, 2.0)), lit(np.full(right, 3.0)))

@@ -348,3 +348,10 @@ def casting_rules(s):
     for name in ("convolve", "correlate"):
         for mode in (0, 1, 2, 3, -1):
             value.either(name, *operands(s, "float32", "5;2"), mode=mode)
+
+
+@section
+def interpolation_beside_nan(s):
+    nan = float("nan")
+    for xp, fp in [([nan, 1], [0, 10]), ([0, nan], [0, 10]), ([nan, 1], [5, 5])]:
+        s.exact("interp", lit([0.5]), lit(xp, "float64"), lit(fp, "float64"))

@@ -167,3 +167,12 @@ def unary_updates(s):
     s.fails("negative.at", s.ints("float32", 3).target(), [3])
     s.fails("negative.at", s.ints("float32", 3).target(), [0], 1.5)
     s.fails("subtract.at", s.ints("float32", 3).target(), [0])
+
+
+@section
+def spacing_in_place(s):
+    for dtype in ("float16", "float32", "float64", "int16"):
+        s.exact("spacing.at", s.ints(dtype, 4).target(), [2, 0, 2])
+    s.exact("spacing.at", lit([1e308, -1e308, 3.0]).target(), [0] * 19 + [1] * 60)
+    s.exact("spacing.at", s.ints("float32", 5).target(), s.mask(5))
+    s.fails("spacing.at", s.ints("float32", 3).target(), [3])
