@@ -69,15 +69,14 @@ export async function download(caller: string, source: Blob | Response, limit: n
   return new Blob(chunks).arrayBuffer();
 }
 
+const loadLater = withPlainNumbers(async <Held extends Contents = NDArray>(file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Held> => {
+  const isStreamed = typeof (file as Blob)?.arrayBuffer === "function";
+  const bytes = isStreamed ? await download("load", file as Blob, rest[0]?.max_bytes ?? MAX_BYTES) : file;
+  return contentsOf(await crate.load(bytes as Data, ...rest)) as Held;
+});
+
 /** The array or the strings in a `.npy` file, or an object with the members of a `.npz` file. */
-export const load = dispatched(
-  "load",
-  withPlainNumbers(async <Held extends Contents = NDArray>(file: Binary | Blob | Response, ...rest: [options?: LoadOptions]): Promise<Held> => {
-    const isStreamed = typeof (file as Blob)?.arrayBuffer === "function";
-    const bytes = isStreamed ? await download("load", file as Blob, rest[0]?.max_bytes ?? MAX_BYTES) : file;
-    return contentsOf(await crate.load(bytes as Data, ...rest)) as Held;
-  }),
-);
+export const load = dispatched("load", loadLater);
 
 /** As `load`, at once, from bytes. */
 export const loadSync = dispatched(

@@ -52,6 +52,9 @@ pub fn asarray(
         }
         _ => a.to_array(dtype),
     }?;
+    // NumPy's order "A" is the same as "K" except in a plain copy.
+    let is_loose = order == Some(Order::Any) && !(kept && copy == Some(true));
+    let order = if is_loose { Some(Order::Kept) } else { order };
     let array = if let Some(shape) = shape { reshape(&array, shape, None)? } else { array };
     let result =
         placed(&array, order, if let Value::Array(own) = &a { own } else { &array }, device)?;

@@ -2,7 +2,6 @@
 import { storedView } from "../call.js";
 import { item } from "../direct.js";
 import steps from "../generated/functions.js";
-import type { NDArray } from "../ndarray.js";
 import { Generator } from "../random.js";
 import { ownerOf, takePlainNumbers } from "../registry.js";
 import { trackIn } from "../scope.js";
@@ -21,11 +20,14 @@ const isCallback = (value: Value): boolean =>
   value instanceof Sequence ? value.items.some(isCallback) : typeof value === "function" && !("dtype" in value);
 
 /** NumPy gives a draw that has no size as one of Python's numbers, unless it comes from `integers` or from an array. */
-function singleDraw(rng: Generator, method: unknown, values: Value[], drawn: NDArray): Value {
+function asDrawn(drawn: unknown, rng: Generator, method: unknown, values: Value[]): unknown {
   const hasSize = values.some((value) => value === drawn || (value instanceof Sequence && value.count === 0));
-  const picks = method === rng.choice && !isScalar(values[0]);
-  if (hasSize || picks || method === rng.integers || method === rng.permuted) return drawn;
-  return storedView(drawn) ? scalarOf(drawn) : steps.bare_number(drawn);
+  const isNumpys = method === rng.integers || method === rng.permuted || (method === rng.choice && !isScalar(values[0]));
+  if (!isArray(drawn) || drawn.ndim > 0 || hasSize || isNumpys) return drawn;
+  if (!storedView(drawn)) return steps.bare_number(drawn);
+  const areFloats = hasFloats(drawn);
+  const convert = (value: unknown): Value => fromLibrary(value, areFloats);
+  return current.answers ? drawn.item().then(convert) : convert(drawn.itemSync());
 }
 
 /** `keywords` are the names of the last values. */
@@ -58,11 +60,12 @@ export function call(callee: Value, values: Value[], keywords: string[] = []): V
     }
   }
   settleAll();
-  const answer = ask(invoke) ?? null;
-  if (isArray(answer)) return own.owner instanceof Generator && answer.ndim === 0 ? singleDraw(own.owner, fn, values, answer) : answer;
+  const { owner } = own;
+  const answer = ask(owner instanceof Generator ? (): unknown => asDrawn(invoke(), owner, fn, values) : invoke) ?? null;
+  if (isArray(answer)) return answer;
   // A method reads the values of its array, unless it gives arrays.
-  const isRead = isArray(own.owner) && !isArray((answer as unknown[] | null)?.[0]);
-  const value = fromLibrary(answer, isRead && hasFloats(own.owner), !isRead);
+  const isRead = isArray(owner) && !isArray((answer as unknown[] | null)?.[0]);
+  const value = fromLibrary(answer, isRead && hasFloats(owner), !isRead);
   if (value instanceof Member || typeof value === "function") releaseArrays();
   return value;
 }

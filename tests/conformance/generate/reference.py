@@ -103,6 +103,7 @@ OWN = {
     **{name: in_brackets(getattr(np, name)) for name in ("mgrid", "ogrid", "r_", "c_")},
     "entr": entr,
     "toString": repr,
+    "tobytesSync": np.ndarray.tobytes,
     "sliding_window_view": np.lib.stride_tricks.sliding_window_view,
     **{f"{name}.at": ufunc_at(getattr(np, name)) for name in ("add", "multiply", "maximum", "minimum")},
     **{

@@ -211,12 +211,13 @@ def orders_of_results(s):
         s.case("ravel_multi_index", (s.index(4, -3, 3), s.index(4, 0, 9)), (2, 5), ("wrap", "clip"), order=order)
     for order in "CFAK":
         for axes in [(0, 1, 2), (2, 1, 0), (1, 2, 0)]:
-            a = Call("transpose", s.ints("int16", (2, 3, 4), layout=""), axes)
+            stored = s.ints("int16", (2, 3, 4), layout="")
+            a = Call("transpose", stored, axes)
             for name in ("array", "asarray", "asarray_chkfinite"):
                 laid_out(name, a, **s.maybe(dtype="int32"), order=order)
             laid_out("full_like", a, Call("negative", a), order=order)
             is_fortran(s.pick(["zeros_like", "ones_like", "empty_like"]), a, order=order, **s.maybe(shape=(2, 3)))
-            s.case.defined_by(lambda x, order: np.frombuffer(x.tobytes(order), "uint8"))(".tobytes", a, order)
+            s.case("frombuffer", Call(".tobytesSync", Call("transpose", stored.on_host(), axes), order), "int16")
     for order in "CFA":
         for layout in ("", "T"):
             a, b = s.ints("int32", (2, 3), layout=layout), s.ints("int32", (3, 4), layout=layout)
