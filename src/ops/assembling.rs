@@ -1,5 +1,6 @@
 //! Making an array from pieces, and trimming one.
 
+use super::checks::{check_shape, check_vector};
 use super::dtypes::common_dtype;
 use super::grids::along_axis;
 use super::joining::concatenate;
@@ -9,7 +10,7 @@ use super::scattering::cycled;
 use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::layout::{Tuple, check_rank};
+use crate::layout::check_rank;
 use crate::value::{Axes, FromValue, Indices, Shape, Value};
 use crate::{choices, ensure, error};
 
@@ -95,8 +96,7 @@ pub fn select_among(
 ///
 /// A new array of any shape, filled by repeating the elements in C order.
 pub fn resize(a: &Array, Shape(shape): Shape) -> Result<Array> {
-    let is_valid = !shape.iter().any(|length| length.is_negative());
-    ensure!(is_valid, Value, "no array can have shape {}", Tuple(&shape));
+    check_shape(&shape)?;
     if a.is_empty() { Array::zeros(&shape, a.dtype()) } else { cycled(a, &shape).copy() }
 }
 
@@ -107,7 +107,7 @@ pub fn resize(a: &Array, Shape(shape): Shape) -> Result<Array> {
 pub fn ix(args: &[Indices]) -> Result<Vec<Array>> {
     let mut grids = Vec::new();
     for (axis, Indices(vector)) in args.iter().enumerate() {
-        ensure!(vector.rank() == 1, Value, "shape {} is not a vector's", Tuple(vector.shape()));
+        check_vector(vector, "each argument")?;
         let positions = match vector.dtype() {
             DType::Bool => vector
                 .true_coordinates_now()
@@ -128,7 +128,7 @@ pub async fn trim_zeros(filt: &Array, trim: Ends, axis: Axes) -> Result<Array> {
     let mut trimmed = filt.clone();
     for axis in axis.of(filt.rank())? {
         let others = Axes(Some((1..filt.rank() as i64).collect()));
-        let kept = flatnonzero(&any(&filt.axes_first(&[axis])?, others, false)?).await?;
+        let kept = flatnonzero(&any(&filt.axes_first(&[axis])?, others)?).await?;
         let mut ends = [0.into(), if kept.is_empty() { 0.into() } else { filt.dim(axis) }];
         for (end, letter) in b"fb".iter().enumerate() {
             let is_named = trim.name().bytes().any(|own| own.eq_ignore_ascii_case(letter));

@@ -1,7 +1,8 @@
 //! Casting rules, and writing under one.
 
+use super::checks::unless_any;
 use super::masks::assign_where;
-use super::reduction::moments::unless_any;
+use super::reshaping::without_leading_ones;
 use super::ufuncs::Where;
 use crate::array::{Array, Chained, Operand};
 use crate::dtype::{DType, Kind, Scalar};
@@ -52,11 +53,9 @@ pub fn copyto(Target(dst): Target, Data(src): Data, casting: Casting, mask: Wher
     let kind = src.operand_type().dtype().kind();
     let is_weak = matches!(src, Operand::Scalar(_)) && kind != Kind::Bool;
     let adopts = is_weak && (kind <= to.kind() || kind == Kind::Signed && to.is_integer());
-    let mut values = if adopts { src.array_or(to)? } else { src.to_array()? };
+    let values = if adopts { src.array_or(to)? } else { src.to_array()? };
     casting.check(values.dtype(), to)?;
-    while values.rank() > dst.rank() && values.dim(0) == 1 {
-        values = values.pick(0, 0)?;
-    }
+    let values = without_leading_ones(&values, dst.rank())?;
     match mask.0 {
         Some(mask) => assign_where(&dst, &mask, &values),
         None => dst.assign(&values),

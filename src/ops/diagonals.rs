@@ -1,7 +1,7 @@
 //! Diagonals.
 
+use super::checks::at_least;
 use super::creation::zeros_beside;
-use super::reshaping::at_least;
 use super::scattering::{cycled, put_flat};
 use crate::array::{Array, Chained};
 use crate::dtype::DType;
@@ -16,7 +16,7 @@ use crate::{ensure, fail};
 /// A read-only view of the elements `a[i, i + offset]` of two axes, which a new last axis
 /// replaces.
 pub fn diagonal(a: &Array, offset: i64, axis1: i64, axis2: i64) -> Result<Array> {
-    ensure!(a.rank() >= 2, Value, "shape {} has fewer than two axes", Tuple(a.shape()));
+    at_least(a, 2)?;
     let axes = [a.axis(axis1)?, a.axis(axis2)?];
     ensure!(axes[0] != axes[1], Value, "axis1 and axis2 are both axis {}", axes[0]);
     Ok(a.axes_last(&axes)?.diagonal(offset)?.read_only())
@@ -55,8 +55,7 @@ pub fn diag_indices(n: Dim, ndim: i64) -> Result<Vec<Array>> {
 /// Writes the values, cycled, to the elements `a[i, ..., i]`. With `wrap`, the diagonal of a tall
 /// matrix starts again after each gap of one row.
 pub fn fill_diagonal(Target(a): Target, val: Data, wrap: bool) -> Result<()> {
-    let shape = Tuple(a.shape());
-    ensure!(a.rank() >= 2, Value, "shape {shape} has fewer than two axes");
+    let shape = Tuple(at_least(&a, 2)?.shape());
     let is_cube = a.shape().iter().all(|&dim| dim == a.dim(0));
     ensure!(a.rank() == 2 || is_cube, Value, "the axes of shape {shape} differ in length");
     let diagonal = (2..a.rank()).try_fold(a.diagonal(0)?, |view, _| view.diagonal(0))?;

@@ -1,10 +1,11 @@
 //! Copies with slices added or removed.
 
+use super::checks::check_vector;
 use super::gathering::flat_or_along;
 use super::joining::{self, join};
 use super::keys::Key;
 use super::repeating::{integers_now, repeat_each, table, take_positions};
-use super::reshaping::atleast_3d;
+use super::reshaping::{atleast_3d, without_leading_ones};
 use crate::array::{Array, Chained, Operand, concatenate, to_pair};
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
@@ -58,12 +59,7 @@ impl Edited {
                 positions
             }
             Key::Mask(mask) => {
-                ensure!(
-                    mask.rank() == 1,
-                    Value,
-                    "a mask of shape {} is no vector",
-                    Tuple(mask.shape())
-                );
+                check_vector(mask, "a mask")?;
                 let mut positions = integers_now(mask)?;
                 positions.iter_mut().zip(1..).for_each(|(own, ordinal)| *own = *own * ordinal - 1);
                 positions.retain(|&position| position >= 0);
@@ -93,11 +89,9 @@ impl Edited {
     }
 
     /// The values as `count` slices, broadcast as in an assignment.
-    fn slices(&self, mut values: Array, count: Dim) -> Result<Array> {
-        while values.rank() > self.array.rank() && values.dim(0) == 1 {
-            values = values.pick(0, 0)?;
-        }
-        values.broadcast_to(&self.array.shape_with(self.axis, count))
+    fn slices(&self, values: Array, count: Dim) -> Result<Array> {
+        without_leading_ones(&values, self.array.rank())
+            .broadcast_to(&self.array.shape_with(self.axis, count))
     }
 }
 

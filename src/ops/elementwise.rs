@@ -1,9 +1,9 @@
 //! Elementwise functions that are composed of several ufuncs.
 
+use super::checks::check_real;
 use super::dtypes::common_dtype;
 use super::reduction::all;
 use super::reduction::moments::inexact;
-use super::sorting::check_real;
 use crate::array::{Array, Chained, Operand, map, select, to_pair};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
@@ -170,7 +170,7 @@ fn or_both_nan(alike: Array, operands: &[Operand; 2], equal_nan: bool) -> Result
 }
 
 async fn holds_everywhere(truths: Array) -> Result<bool> {
-    Ok(all(&truths, Axes(None), false)?.length().await? != 0)
+    Ok(all(&truths, Axes(None))?.length().await? != 0)
 }
 
 /// `isclose(a, b, rtol=1e-5, atol=1e-8, equal_nan=false)`

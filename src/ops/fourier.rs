@@ -1,9 +1,10 @@
 //! Fourier transforms.
 
+use super::checks::{check_real, shape_index};
 use super::memory::FixedOrder;
 use crate::array::{Array, Chained, Operand, concatenate};
 use crate::dtype::{DType, Scalar};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::kernel::PadMode;
 use crate::layout::Dim;
 use crate::runtime::Device;
@@ -21,11 +22,6 @@ enum Transform {
     OfReals,
     /// Inverse, from half of the last axis.
     ToReals,
-}
-
-/// As `Array::axis`, where NumPy indexes the shape and so raises `IndexError`.
-pub(super) fn shape_index(a: &Array, axis: i64) -> Result<usize> {
-    a.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index))
 }
 
 /// Cuts an axis to `length`, or pads it with zeros.
@@ -69,8 +65,9 @@ impl Transform {
             return Ok(a.clone());
         }
         let (given, last) = (a.dtype(), axes.len() - 1);
-        let takes_dtype = self != Self::OfReals || !given.is_complex();
-        ensure!(takes_dtype, Type, "the input must be real, not {given}");
+        if self == Self::OfReals {
+            check_real(a, "the input")?;
+        }
         let is_single = matches!(given.real(), DType::Float16 | DType::Float32);
         let mut result = a.cast(if is_single { DType::Complex64 } else { DType::Complex128 })?;
         let mut points = Dim::from(1);
@@ -262,7 +259,7 @@ fn frequency_step(n: Scalar, d: Operand, device: Option<Device>) -> Result<(Dim,
     let count = n.integer().ok_or_else(|| error!(Value, "n must be an integer, not {n}"))?;
     ensure!(count != 0 && d.integer() != Some(0), Value, "neither n nor d may be zero");
     let step = d.to_array().mul(n.real()).unary(Op::Reciprocal)?;
-    ensure!(!step.dtype().is_complex(), Type, "d must be real");
+    check_real(&step, "d")?;
     Ok((i64::try_from(count).unwrap_or(i64::MAX).into(), FixedOrder::C.placed(Ok(step), device)?))
 }
 

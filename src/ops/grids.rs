@@ -1,5 +1,6 @@
 //! Grids of coordinates, and matrices with a pattern.
 
+use super::checks::check_vector;
 use super::creation::{unit_diagonal, zeros_beside};
 use super::dtypes::common_dtype;
 use super::joining::stack;
@@ -8,7 +9,7 @@ use super::reshaping::broadcast_arrays;
 use crate::array::{Array, Chained, concatenate};
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
-use crate::layout::{Dim, Tuple, broadcast_shapes};
+use crate::layout::{Dim, broadcast_shapes};
 use crate::scalar::Op;
 use crate::value::{Data, FromValue, Shape, Value};
 use crate::{choices, dims, ensure};
@@ -81,7 +82,7 @@ pub fn indices(Shape(shape): Shape, dtype: Option<DType>, sparse: bool) -> Resul
 /// A matrix whose columns are the first `N` powers of a vector, from the highest down to the
 /// power 0 unless `increasing`.
 pub fn vander(x: &Array, columns: Option<Dim>, increasing: bool) -> Result<Array> {
-    ensure!(x.rank() == 1, Value, "shape {} is not a vector's", Tuple(x.shape()));
+    check_vector(x, "x")?;
     let (columns, dtype) = (columns.unwrap_or(x.size()), x.dtype().promote(DType::Int64));
     let ones = Array::full(&[x.size(), columns.min(1)], 1.into(), dtype)?;
     let bases = x.insert_axes(1, 1)?.convert(&[x.size(), (columns - 1).max(0)], dtype)?;

@@ -1,5 +1,6 @@
 //! Arrays as the pixels of a canvas.
 
+use super::checks::check_real;
 use crate::array::{Array, Chained, beside, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -43,7 +44,7 @@ pub fn from_image_data(object: &Array, channels: i64) -> Result<Array> {
 
 /// Rounds and clamps as a `Uint8ClampedArray` does, except that true is 255.
 fn levels(a: &Array) -> Result<Array> {
-    ensure!(!a.dtype().is_complex(), Type, "an image must be real, not {}", a.dtype());
+    check_real(a, "an image")?;
     match a.dtype() {
         DType::Uint8 => a.clone(),
         DType::Bool => a.cast(DType::Uint8).mul(255)?,

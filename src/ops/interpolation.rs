@@ -1,6 +1,7 @@
 //! Piecewise linear interpolation.
 
-use super::sorting::{Side, check_real, check_vector, search};
+use super::checks::{check_real, check_vector};
+use super::sorting::{Side, search};
 use crate::array::{Array, Chained, concatenate, select};
 use crate::dtype::DType;
 use crate::error::Result;

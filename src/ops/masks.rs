@@ -1,5 +1,6 @@
 //! Selecting by condition.
 
+use super::checks::check_vector;
 use super::gathering::{Mode, take};
 use super::scattering::cycled;
 use crate::array::{Array, Chained, Operand, map_into, select};
@@ -58,8 +59,7 @@ pub async fn positions_of(condition: &Array) -> Result<Vec<Array>> {
 ///
 /// The slices along an axis, or the elements, for which a vector of conditions is nonzero.
 pub async fn compress(condition: &Array, a: &Array, axis: Option<i64>) -> Result<Array> {
-    let shape = Tuple(condition.shape());
-    ensure!(condition.rank() == 1, Value, "the condition must be a vector, not of shape {shape}");
+    check_vector(condition, "the condition")?;
     take(a, Indices(flatnonzero(condition).await?), axis, Mode::Raise)
 }
 

@@ -1,8 +1,8 @@
 //! How elements lie in memory.
 
+use super::checks::unless_any;
 use super::creation::asarray;
 use super::elementwise::DataOrTarget;
-use super::reduction::moments::unless_any;
 use crate::array::{Array, Chained, Spec, on_host};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -159,10 +159,11 @@ pub fn asfortranarray(a: Data, dtype: Option<DType>) -> Result<Array> {
 ///
 /// A copy of the values. NaN or an infinity among them is a `ValueError`.
 pub fn asarray_chkfinite(a: Data, dtype: Option<DType>, order: Option<Order>) -> Result<Array> {
-    let a = asarray(a, dtype, None, None, None, None)?;
+    let a = asarray(a, dtype, order, None, None, None)?;
     let faults = a.unary(Op::Isfinite).unary(Op::LogicalNot)?;
     let checked = unless_any(&a, &faults, error!(Value, "the array holds NaN or an infinity"))?;
-    placed(&checked, order, &a, None)
+    let follows = matches!(order, Some(Order::Any));
+    placed(&checked, if follows { Some(Order::Kept) } else { order }, &a, None)
 }
 
 /// `NDArray.flat(a)`

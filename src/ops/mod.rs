@@ -7,6 +7,7 @@ mod accumulating;
 pub mod assembling;
 pub mod bits;
 pub mod casting;
+mod checks;
 pub mod coordinates;
 pub mod counting;
 pub mod creation;

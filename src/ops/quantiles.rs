@@ -1,14 +1,14 @@
 //! Medians and quantiles. Their arithmetic follows NumPy's step by step, so that ties fall alike.
 
+use super::checks::{check_real, unless_any};
 use super::reduction::keep_axes;
-use super::reduction::moments::{aligned, inexact, mean, unless_any};
+use super::reduction::moments::{aligned, inexact, mean};
 use super::reduction::running::cumsum;
-use super::sorting::check_real;
+use super::reshaping::merged_last;
 use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
-use crate::layout::Dim;
 use crate::scalar::Op;
 use crate::value::Axes;
 use crate::{choices, dims, ensure, error};
@@ -28,13 +28,6 @@ choices!(QuantileMethod {
     Midpoint = "midpoint",
     Nearest = "nearest",
 });
-
-/// The array with `axes` merged into a last one.
-fn as_samples(a: &Array, axes: &[usize]) -> Result<Array> {
-    let moved = a.axes_last(axes)?;
-    let (kept, merged) = moved.shape().split_at(a.rank() - axes.len());
-    moved.reshape(&[kept, &[Dim::product(merged)]].concat())
-}
 
 /// How many values of each sample count.
 fn counts(samples: &Array, skips_nan: bool) -> Result<Array> {
@@ -66,7 +59,7 @@ fn middle(a: &Array, axis: Axes, keepdims: bool, skips_nan: bool) -> Result<Arra
     if a.is_empty() {
         return mean(a, axis, None, keepdims);
     }
-    let samples = as_samples(a, &axes)?;
+    let samples = merged_last(a, &axes)?;
     let counts = counts(&samples, skips_nan)?;
     let (places, is_odd) =
         (counts.sub(1).binary(Op::RightShift, 1)?, counts.binary(Op::BitwiseAnd, 1)?);
@@ -203,7 +196,7 @@ impl Request {
         if self.skips_nan && a.is_empty() {
             return mean(a, axis, None, keepdims);
         }
-        let (samples, kept, leading) = (as_samples(a, &axes)?, a.rank() - axes.len(), q.rank());
+        let (samples, kept, leading) = (merged_last(a, &axes)?, a.rank() - axes.len(), q.rank());
         ensure!(samples.dim(kept) != 0, Index, "an empty sample has no quantiles");
         let (q, counts) = (q.insert_axes(leading, kept)?, counts(&samples, self.skips_nan)?);
         let (places, shares) = match self.weights.clone() {
@@ -212,7 +205,7 @@ impl Request {
                 let (name, fits) = (method.name(), method == QuantileMethod::InvertedCdf);
                 ensure!(fits, Value, "weights need the method 'inverted_cdf', not '{name}'");
                 let weights =
-                    as_samples(&aligned(weights, a, &axis).broadcast_to(a.shape())?, &axes)?;
+                    merged_last(&aligned(weights, a, &axis).broadcast_to(a.shape())?, &axes)?;
                 (weighted_places(&samples, self.skips_nan.then_some(&counts), &weights, &q)?, None)
             }
         };

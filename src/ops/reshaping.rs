@@ -1,5 +1,6 @@
 //! Reshaping, and moving axes.
 
+use super::checks::{at_least, check_shape};
 use super::memory::{Order, contiguous, reversed_axes};
 use crate::array::{Array, Chained};
 use crate::error::{Result, TryVec};
@@ -27,9 +28,9 @@ pub fn reshape_in_order(
 
 /// `reshape` in C order.
 pub fn reshape(a: &Array, Shape(mut shape): Shape, copy: Option<bool>) -> Result<Array> {
-    let unknown: Vec<_> = (0..shape.len()).filter(|&axis| shape[axis].is_negative()).collect();
-    ensure!(unknown.len() <= 1, Value, "{} has more than one unknown length", Tuple(&shape));
-    if let [axis] = unknown[..] {
+    if let Some(axis) = shape.iter().position(|length| length.is_negative()) {
+        let is_lone = !shape[axis + 1..].iter().any(|length| length.is_negative());
+        ensure!(is_lone, Value, "{} has more than one unknown length", Tuple(&shape));
         let others = Dim::product(&shape[..axis]) * Dim::product(&shape[axis + 1..]);
         let misfit = || error!(Value, "cannot reshape {} into {}", Tuple(a.shape()), Tuple(&shape));
         shape[axis] = a.size().div_exact(others).ok_or_else(misfit)?;
@@ -48,13 +49,16 @@ pub fn reshape(a: &Array, Shape(mut shape): Shape, copy: Option<bool>) -> Result
 /// As `reshape`. The lengths may also be separate arguments.
 pub fn reshape_method(
     a: &Array,
-    lengths: Vec<Shape>,
+    lengths: &[Shape],
     shape: Option<Shape>,
     order: Order,
     copy: Option<bool>,
 ) -> Result<Array> {
     ensure!(lengths.is_empty() == shape.is_some(), Type, "takes one shape");
-    let shape = lengths.into_iter().chain(shape).flat_map(|part| part.0).collect();
+    let mut shape = shape.map_or(Vec::new(), |shape| shape.0);
+    for Shape(part) in lengths {
+        shape.extend_from_slice(part);
+    }
     reshape_in_order(a, Shape(shape), order, copy)
 }
 
@@ -86,9 +90,14 @@ pub fn transpose(a: &Array, axes: Axes) -> Result<Array> {
 /// `NDArray.transpose(a, *order, axes=null)`
 ///
 /// As `transpose`. The axes may also be separate arguments.
-pub fn transpose_method(a: &Array, order: Vec<Axes>, axes: Axes) -> Result<Array> {
-    let lists: Vec<_> = order.into_iter().chain([axes]).filter_map(|axes| axes.0).collect();
-    transpose(a, Axes((!lists.is_empty()).then(|| lists.concat())))
+pub fn transpose_method(a: &Array, order: &[Axes], axes: Axes) -> Result<Array> {
+    let mut all: Option<Vec<i64>> = None;
+    for Axes(part) in order.iter().chain([&axes]) {
+        if let Some(part) = part {
+            all.get_or_insert_default().extend_from_slice(part);
+        }
+    }
+    transpose(a, Axes(all))
 }
 
 /// `moveaxis(a, source, destination)`
@@ -128,10 +137,17 @@ pub fn matrix_transpose(x: &Array) -> Result<Array> {
     at_least(x, 2)?.transposed()
 }
 
-/// The array, provided that it has so many axes.
-pub fn at_least(a: &Array, rank: usize) -> Result<&Array> {
-    ensure!(a.rank() >= rank, Value, "shape {} has fewer than {rank} axes", Tuple(a.shape()));
-    Ok(a)
+/// The array with `axes` merged into a last one.
+pub fn merged_last(a: &Array, axes: &[usize]) -> Result<Array> {
+    let moved = a.axes_last(axes)?;
+    let (kept, merged) = moved.shape().split_at(a.rank() - axes.len());
+    moved.reshape(&[kept, &[Dim::product(merged)]].concat())
+}
+
+/// Drops leading axes of length 1 beyond `rank`, as an assignment may.
+pub fn without_leading_ones(values: &Array, rank: usize) -> Result<Array> {
+    let (extra, rest) = values.shape().split_at(values.rank().saturating_sub(rank));
+    if extra.iter().all(|&dim| dim == 1) { values.reshape(rest) } else { Ok(values.clone()) }
 }
 
 /// `rollaxis(a, axis, start=0)`
@@ -196,8 +212,7 @@ pub fn broadcast_arrays(args: &[Array]) -> Result<Vec<Array>> {
 pub fn common_shape(args: &[Shape]) -> Result<Vec<Dim>> {
     let mut common = Vec::new();
     for Shape(shape) in args {
-        let is_valid = !shape.iter().any(|length| length.is_negative());
-        ensure!(is_valid, Value, "no array can have shape {}", Tuple(shape));
+        check_shape(shape)?;
         common = broadcast_shapes(&[&common, shape])?;
     }
     Ok(common)

@@ -1,7 +1,7 @@
 //! Sorting, and searching what is sorted.
 
+use super::checks::{check_real, check_vector, unless_any};
 use super::gathering::flat_or_along;
-use super::reduction::moments::unless_any;
 use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -30,20 +30,14 @@ pub fn search(table: &Array, values: &Array, side: Side) -> Result<Array> {
     table.search_sorted(values, side == Side::Right)
 }
 
-/// All but the last, and all but the first, along axis 0.
+/// All but the last `gap` elements along an axis, and all but the first.
+pub fn apart(a: &Array, axis: usize, gap: i64) -> Result<[Array; 2]> {
+    let count = (a.dim(axis) - gap).max(0);
+    Ok([a.slice(axis, 0, count)?, a.slice(axis, a.dim(axis) - count, count)?])
+}
+
 pub fn neighbours(a: &Array) -> Result<[Array; 2]> {
-    let pairs = (a.dim(0) - 1).max(0);
-    Ok([a.slice(0, 0, pairs)?, a.slice(0, a.dim(0) - pairs, pairs)?])
-}
-
-pub fn check_vector(a: &Array, name: &str) -> Result<()> {
-    ensure!(a.rank() == 1, Value, "{name} must be a vector, not of shape {}", Tuple(a.shape()));
-    Ok(())
-}
-
-pub fn check_real(a: &Array, name: &str) -> Result<()> {
-    ensure!(!a.dtype().is_complex(), Type, "{name} must be real, not {}", a.dtype());
-    Ok(())
+    apart(a, 0, 1)
 }
 
 fn along(

@@ -1,8 +1,8 @@
 //! Evenly spaced numbers.
 
+use super::checks::unless_any;
 use super::dtypes::common_dtype;
 use super::memory::FixedOrder;
-use super::reduction::moments::unless_any;
 use crate::array::{Array, Chained, Operand, map, select};
 use crate::dtype::DType;
 use crate::error::Result;

@@ -1,10 +1,10 @@
 //! Special functions that are no ufuncs.
 
+use super::checks::check_real;
 use super::dtypes::common_dtype;
 use super::elementwise::flat_at_zero;
 use super::reduction::moments::inexact;
-use super::reduction::{fold, keep_axes, max, sum, total};
-use super::sorting::check_real;
+use super::reduction::{extreme, fold, keep_axes, sum, total};
 use crate::array::{Array, Chained, Operand, resolve, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -82,7 +82,7 @@ pub fn logsumexp(
 /// so they have no gradient.
 fn below_peak(x: &Array, axis: &Axes, only_if_finite: bool) -> Result<Array> {
     let x = x.cast(resolve(Op::Exp, &[x.into()], None)?.output)?;
-    let peak = max(&x, Axes(axis.0.clone()), true, None)?.stop_gradient()?;
+    let peak = extreme(Op::Maximum, &x, axis, true)?.stop_gradient()?;
     x.sub(if only_if_finite { select(peak.unary(Op::Isfinite), peak, 0)? } else { peak })
 }
 
@@ -91,7 +91,7 @@ fn below_peak(x: &Array, axis: &Axes, only_if_finite: bool) -> Result<Array> {
 /// `exp(x) / sum(exp(x))` along some axes, or over all elements, without overflow.
 pub fn softmax(x: &Array, axis: Axes) -> Result<Array> {
     let terms = below_peak(x, &axis, false).unary(Op::Exp)?;
-    terms.div(sum(&terms, axis, None, true, None))
+    terms.div(sum(&terms, axis, None, true))
 }
 
 /// `log_softmax(x, axis=null)`
@@ -99,7 +99,7 @@ pub fn softmax(x: &Array, axis: Axes) -> Result<Array> {
 /// The logarithm of `softmax`, accurate where that underflows.
 pub fn log_softmax(x: &Array, axis: Axes) -> Result<Array> {
     let exponents = below_peak(x, &axis, true)?;
-    exponents.sub(sum(&exponents.unary(Op::Exp)?, axis, None, true, None).unary(Op::Log))
+    exponents.sub(sum(&exponents.unary(Op::Exp)?, axis, None, true).unary(Op::Log))
 }
 
 /// `i0(x)`

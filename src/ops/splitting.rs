@@ -1,10 +1,10 @@
 //! Cutting arrays into views.
 
+use super::checks::{at_least, shape_index};
 use super::keys::Slice;
-use super::reshaping::at_least;
 use crate::array::Array;
 use crate::ensure;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::layout::Tuple;
 use crate::value::{Axes, FromValue, Shape, Value};
 
@@ -50,7 +50,7 @@ pub fn split(ary: &Array, sections: Sections, axis: i64) -> Result<Vec<Array>> {
 ///
 /// As `split`, but where the sections cannot be equal, the first ones are longer by 1.
 pub fn array_split(ary: &Array, sections: Sections, axis: i64) -> Result<Vec<Array>> {
-    let axis = ary.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index))?;
+    let axis = shape_index(ary, axis)?;
     let (length, mut views) = (ary.dim(axis), Vec::new());
     match sections {
         Sections::Count(count) => {

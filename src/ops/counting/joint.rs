@@ -6,9 +6,9 @@ use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
 use crate::layout::{Dim, check_rank};
+use crate::ops::checks::check_real;
 use crate::ops::reduction::running::diff;
 use crate::ops::reduction::sum;
-use crate::ops::sorting::check_real;
 use crate::value::{Axes, Data, FromValue, Value};
 
 /// The counts, and a list of the edges along each of their axes.
@@ -76,7 +76,7 @@ fn joint(
         totals = totals.slice(axis, 1, length - 1)?;
     }
     if density == Some(true) {
-        totals = totals.div(sum(&totals, Axes(None), None, false, None))?;
+        totals = totals.div(sum(&totals, Axes(None), None, false))?;
         for (axis, edges) in results.iter().enumerate() {
             totals = totals.div(diff(edges, 1, 0, None, None).insert_axes(1, rank - 1 - axis))?;
         }

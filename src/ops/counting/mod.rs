@@ -5,9 +5,10 @@ pub mod rules;
 
 pub use rules::BinRule;
 
-use super::reduction::moments::{inexact, unless_any};
+use super::checks::{check_real, check_vector, unless_any};
+use super::reduction::moments::inexact;
 use super::reduction::sum;
-use super::sorting::{Side, check_real, check_vector, neighbours, search};
+use super::sorting::{Side, neighbours, search};
 use crate::array::{Array, Chained, concatenate, select};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -192,7 +193,7 @@ pub fn histogram(
     let weights = weights.map(|weights| weights.ravel().cast(wide)).transpose()?;
     let mut totals = tally(slots, weights, count + 1).slice(0, 1, count).cast(dtype)?;
     if density == Some(true) {
-        let sum = sum(&totals, Axes(None), None, false, None)?;
+        let sum = sum(&totals, Axes(None), None, false)?;
         totals = totals.div(upper.sub(lower).cast(DType::Float64)).div(sum)?;
     }
     Ok([totals, edges])

@@ -7,6 +7,7 @@ use crate::error::{ErrorKind, Result};
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple, broadcast_shapes};
 use crate::ops::masks::assign_where;
+use crate::ops::reshaping::without_leading_ones;
 use crate::runtime::Context;
 use crate::scalar::Signature;
 use crate::{ensure, error};
@@ -147,7 +148,7 @@ impl Selection {
     /// Replaces the selected elements by `values`, or combines the two.
     pub fn write(&self, values: &Array, combine: Option<Signature>) -> Result<()> {
         if self.picks.is_empty() && combine.is_none() {
-            return self.view.assign(&fit_values(values, self.view.rank())?);
+            return self.view.assign(&without_leading_ones(values, self.view.rank())?);
         }
         if let ([mask], None) = (&self.picks[..], combine)
             && is_mask(mask)
@@ -162,7 +163,7 @@ impl Selection {
         let mut coordinates = |_: &Array| found.next().expect("each mask has its coordinates");
         let (view, indices) =
             Context::on_host(|| self.without_masks(&mut coordinates))?.aligned()?;
-        let values = fit_values(values, view.indexed_shape(&indices)?.len())?;
+        let values = without_leading_ones(values, view.indexed_shape(&indices)?.len())?;
         view.scatter(&indices, &values, IndexMode::Checked, combine)
     }
 
@@ -175,7 +176,7 @@ impl Selection {
             Type,
             "a full mask takes a vector, not shape {shape}"
         );
-        let values = fit_values(values, others + 1).with_rank(others + 1)?;
+        let values = without_leading_ones(values, others + 1).with_rank(others + 1)?;
         ensure!(values.rank() == others + 1, Value, "values of shape {shape} have too many axes");
         let count = values.dim(self.position);
         if count == 1 {
@@ -238,10 +239,4 @@ fn fit_mask(view: &Array, axis: usize, mask: &Array) -> Result<(Array, Array)> {
         return Ok((view.reshape(&merged)?, beside(&[mask], || mask.ravel())?));
     }
     Ok((view.clone(), mask.clone()))
-}
-
-/// Drops leading axes of length 1 beyond `rank`, as an assignment may.
-fn fit_values(values: &Array, rank: usize) -> Result<Array> {
-    let (extra, rest) = values.shape().split_at(values.rank().saturating_sub(rank));
-    if extra.iter().all(|&dim| dim == 1) { values.reshape(rest) } else { Ok(values.clone()) }
 }

@@ -4,7 +4,7 @@ use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::Result;
-use crate::ops::fourier::shape_index;
+use crate::ops::checks::shape_index;
 use crate::ops::{diagonals, product};
 
 /// `linalg.diagonal(x, *, offset=0)`

@@ -8,9 +8,10 @@ use crate::array::{Array, Chained, select, with_vjp};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::graph::Pullback;
-use crate::layout::{Dim, Tuple};
+use crate::layout::Tuple;
 use crate::ops::elementwise::by_parts;
 use crate::ops::reduction::keep_axes;
+use crate::ops::reshaping::merged_last;
 use crate::scalar::Op;
 use crate::value::{Axes, FromValue, Value, unknown_choice};
 use crate::{ensure, fail};
@@ -33,7 +34,7 @@ impl FromValue for NormOrder {
     }
 }
 
-pub(super) fn squared_magnitude(x: &Array) -> Result<Array> {
+pub fn squared_magnitude(x: &Array) -> Result<Array> {
     let squares = x.real().unary(Op::Square)?;
     if x.dtype().is_complex() { squares.add(x.imag().unary(Op::Square)) } else { Ok(squares) }
 }
@@ -161,9 +162,7 @@ pub fn matrix_norm(x: &Array, keepdims: bool, ord: Option<NormOrder>) -> Result<
 /// The norm of vectors that span the given axes, or all.
 pub fn vector_norm(x: &Array, axis: Axes, keepdims: bool, ord: Option<NormOrder>) -> Result<Array> {
     let axes = axis.of(x.rank())?;
-    let x = x.axes_last(&axes)?;
-    let (others, own) = x.shape().split_at(x.rank() - axes.len());
-    let vectors = x.reshape(&[others, &[Dim::product(own)]].concat())?;
+    let vectors = merged_last(x, &axes)?;
     keep_axes(norm(&vectors, ord, Axes(Some(vec![-1])), false)?, &axes, keepdims)
 }
 

@@ -8,8 +8,8 @@ use crate::ensure;
 use crate::error::Result;
 use crate::layout::Dim;
 use crate::ops::quantiles::median;
+use crate::ops::reduction::extreme;
 use crate::ops::reduction::moments::mean;
-use crate::ops::reduction::{max, min};
 use crate::scalar::Op;
 use crate::value::{Axes, Data};
 
@@ -44,8 +44,8 @@ pub fn with_statistic(
 fn statistic(values: &Array, axis: usize, mode: BorderMode) -> Result<Array> {
     let (axis, dtype) = (Axes(Some(vec![axis as i64])), values.dtype());
     let result = match mode {
-        BorderMode::Maximum => return max(values, axis, true, None),
-        BorderMode::Minimum => return min(values, axis, true, None),
+        BorderMode::Maximum => return extreme(Op::Maximum, values, &axis, true),
+        BorderMode::Minimum => return extreme(Op::Minimum, values, &axis, true),
         BorderMode::Mean => mean(values, axis, None, true),
         _ => median(values, axis, false, true),
     }?;

@@ -7,13 +7,14 @@ pub mod generalised;
 pub mod subscripts;
 
 use super::casting::Casting;
+use super::checks::shape_index;
 use super::diagonals::diagonal;
 use super::dtypes::common_dtype;
 use super::joining::stack;
 use super::reduction::sum;
 use crate::array::{Array, Chained, Operand, to_arrays};
 use crate::dtype::DType;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::layout::{Dim, MAX_RANK, Tuple, checked_lengths, normalize_axes, other_axes};
 use crate::scalar::Op;
 use crate::value::{Axes, FromValue, Integers, Target, Value};
@@ -219,10 +220,9 @@ pub fn tensordot(a: Operand, b: Operand, axes: PairedAxes) -> Result<Array> {
 fn contract_pairs(a: &Array, b: &Array, PairedAxes(left, right): &PairedAxes) -> Result<Array> {
     let (first, second) = (Tuple(left), Tuple(right));
     ensure!(left.len() == right.len(), Value, "axes {first} and {second} do not pair up");
-    let axis =
-        |array: &Array, axis| array.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index));
+
     for (&a_axis, &b_axis) in left.iter().zip(right) {
-        check_aligned(a, axis(a, a_axis)?, b, axis(b, b_axis)?)?;
+        check_aligned(a, shape_index(a, a_axis)?, b, shape_index(b, b_axis)?)?;
     }
     contract(a, &normalize_axes(left, a.rank())?, b, &normalize_axes(right, b.rank())?, 0)
 }
@@ -237,7 +237,7 @@ pub fn trace(
     axis2: i64,
     dtype: Option<DType>,
 ) -> Result<Array> {
-    sum(&diagonal(a, offset, axis1, axis2)?, Axes(Some(vec![-1])), dtype, false, None)
+    sum(&diagonal(a, offset, axis1, axis2)?, Axes(Some(vec![-1])), dtype, false)
 }
 
 /// `cross(a, b, axisa=-1, axisb=-1, axisc=-1, axis=null)`

@@ -10,6 +10,7 @@ pub mod scaled;
 pub mod shaped;
 pub mod vectors;
 
+use super::checks::check_real;
 use crate::array::{Array, Chained, Spec, run_on_host};
 use crate::cpu::random::{SeedSequence, Stream};
 use crate::dtype::{DType, Scalar};
@@ -162,14 +163,8 @@ fn result_shape(parameters: &[&Array], size: Option<Shape>) -> Result<Vec<Dim>> 
 }
 
 fn real_parameter(parameter: &Array) -> Result<Array> {
-    ensure!(!parameter.dtype().is_complex(), Type, "the parameters must be real");
+    check_real(parameter, "the parameters")?;
     parameter.cast(DType::Float64)
-}
-
-/// The same values, unless any `is_bad`.
-fn refusing(values: &Array, is_bad: &Array, reason: &'static str) -> Result<Array> {
-    let error = move |_, _| error!(Value, "{reason}");
-    values.provided(&is_bad.count_nonzero()?.require(0, 0, error)?)
 }
 
 /// Writing to the state keeps a call on the host. This lets the rest of it follow its operands.

@@ -4,10 +4,11 @@ use super::{draw, where_operands_are};
 use crate::array::{Array, Chained, Operand};
 use crate::cpu::random::{fill_integers, permute, sample_distinct, sample_weighted};
 use crate::dtype::{DType, Scalar};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, Tuple};
 use crate::ops::casting::Casting;
+use crate::ops::checks::shape_index;
 use crate::ops::gathering::take_along_axis;
 use crate::runtime::HostArray;
 use crate::value::{Indices, Shape, Target};
@@ -54,7 +55,7 @@ pub fn choice(
         let count = a.read_now()?.scalars().next().and_then(Scalar::integer);
         (None, count.ok_or_else(|| error!(Value, "a must be an array or an integer"))?)
     } else {
-        let axis = a.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index))?;
+        let axis = shape_index(a, axis)?;
         (Some(axis), a.dim(axis).known()?.into())
     };
     let shape = size.map_or(Vec::new(), |size| size.0);

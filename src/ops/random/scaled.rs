@@ -4,7 +4,7 @@
 //! may be on the GPU, and have derivatives.
 
 use super::shaped::sample;
-use super::{draw, real_parameter, refusing, result_shape, where_operands_are};
+use super::{draw, real_parameter, result_shape, where_operands_are};
 use crate::array::{Array, Chained};
 use crate::cpu::random::distributions::{
     Distribution, GAMMA, GUMBEL, LAPLACE, LOGISTIC, RAYLEIGH, SINGLE_GAMMA,
@@ -15,9 +15,10 @@ use crate::cpu::random::{
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
+use crate::ops::checks::unless_any;
 use crate::scalar::Op;
 use crate::value::{Shape, Target};
-use crate::{choices, ensure};
+use crate::{choices, ensure, error};
 
 choices!(ExponentialMethod { Ziggurat = "zig", Inversion = "inv" });
 
@@ -127,7 +128,13 @@ pub fn uniform(state: Target, low: &Array, high: &Array, size: Option<Shape>) ->
         let range = real_parameter(high).sub(&low)?;
         // As booleans: not finite, or else negative.
         let is_bad = range.unary(Op::Isfinite).le(range.unary(Op::Signbit))?;
-        drawn.mul(refusing(&range, &is_bad, "high - low must be finite and not negative")).add(low)
+        drawn
+            .mul(unless_any(
+                &range,
+                &is_bad,
+                error!(Value, "high - low must be finite and not negative"),
+            ))
+            .add(low)
     })
 }
 
@@ -136,7 +143,11 @@ fn placed(drawn: &Array, parameters: &[&Array]) -> Result<Array> {
     where_operands_are(parameters, &|| {
         let scale = real_parameter(parameters[parameters.len() - 1])?;
         let is_bad = scale.unary(Op::Signbit)?.and(scale.eq(&scale))?;
-        let scaled = drawn.mul(refusing(&scale, &is_bad, "the scale must not be negative"))?;
+        let scaled = drawn.mul(unless_any(
+            &scale,
+            &is_bad,
+            error!(Value, "the scale must not be negative"),
+        ))?;
         if let [loc, _] = parameters { scaled.add(real_parameter(loc)) } else { Ok(scaled) }
     })
 }

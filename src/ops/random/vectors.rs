@@ -3,18 +3,19 @@
 //! These distributions give vectors, along a last axis that follows `size`.
 
 use super::scaled::floats;
-use super::{draw_with, real_parameter, refusing, result_shape, where_operands_are};
+use super::{draw_with, real_parameter, result_shape, where_operands_are};
 use crate::array::{Array, Chained};
 use crate::cpu::random::vectors::{self, FillRows};
 use crate::cpu::random::{Stream, fill_normal};
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::layout::{Dim, Tuple};
+use crate::ops::checks::{check_vector, unless_any};
 use crate::ops::linalg::factors::{Triangle, cholesky, eigh, svd};
 use crate::ops::product::dot;
 use crate::scalar::Op;
 use crate::value::{Indices, Shape, Target};
-use crate::{choices, ensure};
+use crate::{choices, ensure, error};
 
 choices!(UrnMethod { Marginals = "marginals", Count = "count" });
 choices!(CovarianceCheck { Warn = "warn", Raise = "raise", Ignore = "ignore" });
@@ -22,9 +23,8 @@ choices!(CovarianceFactor { Svd = "svd", Eigh = "eigh", Cholesky = "cholesky" })
 
 /// `size`, and then the length of the parameter `name`.
 fn shape_of_rows(name: &str, vector: &Array, size: Option<Shape>) -> Result<Vec<Dim>> {
-    let shape = Tuple(vector.shape());
-    ensure!(vector.rank() == 1, Value, "{name} must be a vector, but has shape {shape}");
-    Ok([&result_shape(&[], size)?, shape.0].concat())
+    check_vector(vector, name)?;
+    Ok([&result_shape(&[], size)?, vector.shape()].concat())
 }
 
 fn rows(
@@ -107,7 +107,8 @@ pub fn multivariate_normal(
                 .sub(&cov)
                 .unary(Op::Abs)?;
             let is_bad = error.gt(cov.unary(Op::Abs).add(1).mul(Scalar::Float(tol)))?;
-            factor = refusing(&factor, &is_bad, "cov is not symmetric positive semidefinite")?;
+            let error = error!(Value, "cov is not symmetric positive semidefinite");
+            factor = unless_any(&factor, &is_bad, error)?;
         }
         dot((&drawn).into(), factor.into(), None).add(real_parameter(mean))
     })

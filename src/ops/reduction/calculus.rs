@@ -5,20 +5,15 @@ use super::{all, sum};
 use crate::array::{Array, Chained, Operand, concatenate, select};
 use crate::dtype::DType;
 use crate::ensure;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::layout::Dim;
 use crate::ops::casting::Casting;
+use crate::ops::checks::shape_index;
 use crate::ops::counting::read_beside;
 use crate::ops::dtypes::common_dtype;
+use crate::ops::sorting::apart;
 use crate::scalar::Op;
 use crate::value::{Axes, Data, OneOrMany};
-
-/// All but the last `gap` elements along an axis, and all but the first.
-#[inline(never)]
-fn apart(a: &Array, axis: usize, gap: i64) -> Result<[Array; 2]> {
-    let count = (a.dim(axis) - gap).max(0);
-    Ok([a.slice(axis, 0, count)?, a.slice(axis, a.dim(axis) - count, count)?])
-}
 
 #[inline(never)]
 fn rise(a: &Array, axis: usize, gap: i64) -> Result<Array> {
@@ -57,7 +52,7 @@ fn derivative(f: &Array, axis: usize, spacing: &Operand, edge_order: i64) -> Res
         let [back, ahead] = apart(&rise(f, axis, 1).div(&steps)?, axis, 1)?;
         let blend = back.mul(&right).add(ahead.mul(&left)).div(left.add(right))?;
         // With even steps a value has no part in its own derivative, not even NaN.
-        let is_even = all(&steps.eq(first_step)?, Axes(None), false)?;
+        let is_even = all(&steps.eq(first_step)?, Axes(None))?;
         inner = select(&is_even, inner, &blend).differentiated_as(&|| Ok(blend.clone()))?;
     }
     let slope = |at: Dim| rise(&f.slice(axis, at, 2)?, axis, 1).div(step_at(at));
@@ -101,14 +96,14 @@ pub fn gradient(f: &Array, varargs: &[Operand], axis: Axes, edge_order: i64) -> 
 ///
 /// The integral along an axis by the trapezoidal rule, over the coordinates `x` or steps of `dx`.
 pub fn trapezoid(y: &Array, x: Option<Array>, dx: Operand, axis: i64) -> Result<Array> {
-    let at = y.axis(axis).map_err(|error| error.with_kind(ErrorKind::Index))?;
+    let at = shape_index(y, axis)?;
     let steps = match x {
         None => dx.as_float()?,
         Some(x) if x.rank() == 1 => diff(&lying_along(&x, y, at)?, 1, axis, None, None)?.into(),
         Some(x) => diff(&x, 1, axis, None, None)?.into(),
     };
     let [before, after] = apart(y, at, 1)?;
-    sum(&after.add(before).mul(steps).div(2.0)?, Axes(Some(vec![axis])), None, false, None)
+    sum(&after.add(before).mul(steps).div(2.0)?, Axes(Some(vec![axis])), None, false)
 }
 
 /// `ediff1d(ary, to_end=null, to_begin=null)`

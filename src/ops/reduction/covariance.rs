@@ -1,11 +1,12 @@
 //! Covariance and correlation.
 
-use super::moments::{average, unless_any};
+use super::moments::average;
 use super::total;
 use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Tuple;
+use crate::ops::checks::unless_any;
 use crate::ops::elementwise::by_parts;
 use crate::ops::joining::concatenate;
 use crate::scalar::Op;

@@ -1,10 +1,12 @@
 //! Reductions that combine the elements which `where` picks.
 
+use super::{combined, extremum, truth, without_nan};
 use crate::array::{Array, select};
 use crate::dtype::{DType, Scalar};
 use crate::error;
 use crate::error::Result;
 use crate::ops::ufuncs::Where;
+use crate::scalar::Op;
 use crate::value::Axes;
 
 /// The array with `neutral` in place of the elements that are left out. Without an identity, that
@@ -26,7 +28,7 @@ pub fn sum(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::sum(&masked(a, mask, Some(0.into()))?, axis, dtype, keepdims, initial)
+    combined(Op::Add, a, &axis, dtype, keepdims, initial, mask)
 }
 
 /// `nansum(a, axis=null, dtype=null, out=null, keepdims=false, initial=null, where=true)`
@@ -40,7 +42,7 @@ pub fn nansum(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::nansum(&masked(a, mask, Some(0.into()))?, axis, dtype, keepdims, initial)
+    sum(&without_nan(a, 0.0)?, axis, dtype, keepdims, initial, mask)
 }
 
 /// `prod(a, axis=null, dtype=null, out=null, keepdims=false, initial=null, where=true)`
@@ -54,7 +56,7 @@ pub fn prod(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::prod(&masked(a, mask, Some(1.into()))?, axis, dtype, keepdims, initial)
+    combined(Op::Multiply, a, &axis, dtype, keepdims, initial, mask)
 }
 
 /// `nanprod(a, axis=null, dtype=null, out=null, keepdims=false, initial=null, where=true)`
@@ -68,7 +70,7 @@ pub fn nanprod(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    prod(&super::without_nan(a, 1.0)?, axis, dtype, keepdims, initial, mask)
+    prod(&without_nan(a, 1.0)?, axis, dtype, keepdims, initial, mask)
 }
 
 /// `min(a, axis=null, out=null, keepdims=false, initial=null, where=true)`
@@ -82,7 +84,7 @@ pub fn min(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::min(&masked(a, mask, initial)?, axis, keepdims, initial)
+    extremum(Op::Minimum, a, &axis, keepdims, initial, mask)
 }
 
 /// `max(a, axis=null, out=null, keepdims=false, initial=null, where=true)`
@@ -96,7 +98,7 @@ pub fn max(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::max(&masked(a, mask, initial)?, axis, keepdims, initial)
+    extremum(Op::Maximum, a, &axis, keepdims, initial, mask)
 }
 
 /// `nanmin(a, axis=null, out=null, keepdims=false, initial=null, where=true)`
@@ -109,7 +111,7 @@ pub fn nanmin(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::nanmin(&masked(a, mask, initial)?, axis, keepdims, initial)
+    extremum(Op::Fmin, a, &axis, keepdims, initial, mask)
 }
 
 /// `nanmax(a, axis=null, out=null, keepdims=false, initial=null, where=true)`
@@ -122,19 +124,19 @@ pub fn nanmax(
     initial: Option<Scalar>,
     mask: &Where,
 ) -> Result<Array> {
-    super::nanmax(&masked(a, mask, initial)?, axis, keepdims, initial)
+    extremum(Op::Fmax, a, &axis, keepdims, initial, mask)
 }
 
 /// `all(a, axis=null, out=null, keepdims=false, *, where=true)`
 ///
 /// Whether every element is nonzero, along some axes or in all.
 pub fn all(a: &Array, axis: Axes, keepdims: bool, mask: &Where) -> Result<Array> {
-    super::all(&masked(a, mask, Some(true.into()))?, axis, keepdims)
+    truth(Op::LogicalAnd, a, &axis, keepdims, mask)
 }
 
 /// `any(a, axis=null, out=null, keepdims=false, *, where=true)`
 ///
 /// Whether some element is nonzero, along some axes or in all.
 pub fn any(a: &Array, axis: Axes, keepdims: bool, mask: &Where) -> Result<Array> {
-    super::any(&masked(a, mask, Some(false.into()))?, axis, keepdims)
+    truth(Op::LogicalOr, a, &axis, keepdims, mask)
 }

@@ -6,12 +6,14 @@ pub mod masked;
 pub mod moments;
 pub mod running;
 
+use super::ufuncs::Where;
 use crate::array::{Array, Chained, select};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::error::Result;
 use crate::layout::other_axes;
 use crate::scalar::Op;
 use crate::value::Axes;
+use masked::masked;
 
 /// The dtype in which NumPy sums and multiplies an array of `dtype`.
 pub fn accumulator(dtype: DType) -> DType {
@@ -57,25 +59,63 @@ pub fn total(a: &Array, axes: &[usize], dtype: DType, keepdims: bool) -> Result<
     fold(Op::Add, a, axes, dtype, keepdims, None)
 }
 
+/// The extremum of the elements that `mask` picks.
 fn extremum(
     op: Op,
     a: &Array,
     axis: &Axes,
     keepdims: bool,
     initial: Option<Scalar>,
+    mask: &Where,
 ) -> Result<Array> {
-    fold(op, a, &axis.of_array(a)?, a.dtype(), keepdims, initial)
+    fold(op, &masked(a, mask, initial)?, &axis.of_array(a)?, a.dtype(), keepdims, initial)
 }
 
-/// `sum` of every element; `masked` has the public form.
-pub fn sum(
+/// The sum or the product of the elements that `mask` picks.
+fn combined(
+    op: Op,
     a: &Array,
-    axis: Axes,
+    axis: &Axes,
     dtype: Option<DType>,
     keepdims: bool,
     initial: Option<Scalar>,
+    mask: &Where,
 ) -> Result<Array> {
-    fold(Op::Add, a, &axis.of_array(a)?, dtype.unwrap_or(accumulator(a.dtype())), keepdims, initial)
+    let picked = masked(a, mask, Some((op == Op::Multiply).into()))?;
+    fold(
+        op,
+        &picked,
+        &axis.of_array(a)?,
+        dtype.unwrap_or(accumulator(a.dtype())),
+        keepdims,
+        initial,
+    )
+}
+
+/// Whether all or any of the elements that `mask` picks are nonzero.
+fn truth(op: Op, a: &Array, axis: &Axes, keepdims: bool, mask: &Where) -> Result<Array> {
+    let picked = masked(a, mask, Some((op == Op::LogicalAnd).into()))?;
+    fold(op, &picked, &axis.of_array(a)?, DType::Bool, keepdims, None)
+}
+
+/// `sum` of every element.
+pub fn sum(a: &Array, axis: Axes, dtype: Option<DType>, keepdims: bool) -> Result<Array> {
+    combined(Op::Add, a, &axis, dtype, keepdims, None, &Where(None))
+}
+
+/// `min` or `max` of every element.
+pub fn extreme(op: Op, a: &Array, axis: &Axes, keepdims: bool) -> Result<Array> {
+    extremum(op, a, axis, keepdims, None, &Where(None))
+}
+
+/// `all` of every element.
+pub fn all(a: &Array, axis: Axes) -> Result<Array> {
+    truth(Op::LogicalAnd, a, &axis, false, &Where(None))
+}
+
+/// `any` of every element.
+pub fn any(a: &Array, axis: Axes) -> Result<Array> {
+    truth(Op::LogicalOr, a, &axis, false, &Where(None))
 }
 
 /// The array with `filler` in place of NaN.
@@ -84,69 +124,16 @@ fn without_nan(a: &Array, filler: f64) -> Result<Array> {
     if a.dtype().is_inexact() { select(a.unary(Op::Isnan), filler, a) } else { Ok(a.clone()) }
 }
 
-/// `nansum` of every element; `masked` has the public form.
-pub fn nansum(
-    a: &Array,
-    axis: Axes,
-    dtype: Option<DType>,
-    keepdims: bool,
-    initial: Option<Scalar>,
-) -> Result<Array> {
-    sum(&without_nan(a, 0.0)?, axis, dtype, keepdims, initial)
-}
-
-/// `prod` of every element; `masked` has the public form.
-pub fn prod(
-    a: &Array,
-    axis: Axes,
-    dtype: Option<DType>,
-    keepdims: bool,
-    initial: Option<Scalar>,
-) -> Result<Array> {
-    let dtype = dtype.unwrap_or(accumulator(a.dtype()));
-    fold(Op::Multiply, a, &axis.of_array(a)?, dtype, keepdims, initial)
-}
-
 /// `count_nonzero(a, axis=null, *, keepdims=false)`
 ///
 /// The number of nonzero elements along some axes, or in all.
 pub fn count_nonzero(a: &Array, axis: Axes, keepdims: bool) -> Result<Array> {
-    sum(&a.cast(DType::Bool)?, axis, None, keepdims, None)
-}
-
-/// `min` of every element; `masked` has the public form.
-pub fn min(a: &Array, axis: Axes, keepdims: bool, initial: Option<Scalar>) -> Result<Array> {
-    extremum(Op::Minimum, a, &axis, keepdims, initial)
-}
-
-/// `max` of every element; `masked` has the public form.
-pub fn max(a: &Array, axis: Axes, keepdims: bool, initial: Option<Scalar>) -> Result<Array> {
-    extremum(Op::Maximum, a, &axis, keepdims, initial)
-}
-
-/// `nanmin` of every element; `masked` has the public form.
-pub fn nanmin(a: &Array, axis: Axes, keepdims: bool, initial: Option<Scalar>) -> Result<Array> {
-    extremum(Op::Fmin, a, &axis, keepdims, initial)
-}
-
-/// `nanmax` of every element; `masked` has the public form.
-pub fn nanmax(a: &Array, axis: Axes, keepdims: bool, initial: Option<Scalar>) -> Result<Array> {
-    extremum(Op::Fmax, a, &axis, keepdims, initial)
+    sum(&a.cast(DType::Bool)?, axis, None, keepdims)
 }
 
 /// `ptp(a, axis=null, out=null, keepdims=false)`
 ///
 /// The greatest element minus the least, in the array's own dtype.
 pub fn ptp(a: &Array, axis: Axes, keepdims: bool) -> Result<Array> {
-    extremum(Op::Maximum, a, &axis, keepdims, None).sub(min(a, axis, keepdims, None))
-}
-
-/// `all` of every element; `masked` has the public form.
-pub fn all(a: &Array, axis: Axes, keepdims: bool) -> Result<Array> {
-    fold(Op::LogicalAnd, a, &axis.of_array(a)?, DType::Bool, keepdims, None)
-}
-
-/// `any` of every element; `masked` has the public form.
-pub fn any(a: &Array, axis: Axes, keepdims: bool) -> Result<Array> {
-    fold(Op::LogicalOr, a, &axis.of_array(a)?, DType::Bool, keepdims, None)
+    extreme(Op::Maximum, a, &axis, keepdims).sub(extreme(Op::Minimum, a, &axis, keepdims))
 }

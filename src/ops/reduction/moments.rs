@@ -2,12 +2,13 @@
 
 #![expect(clippy::too_many_arguments, reason = "these are NumPy's parameters")]
 
-use super::{any, total};
+use super::total;
 use crate::array::{Array, Chained, Operand, select};
 use crate::dtype::DType;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::layout::{Dim, Tuple};
-use crate::ops::linalg::norms::as_norm_of;
+use crate::ops::checks::unless_any;
+use crate::ops::linalg::norms::{as_norm_of, squared_magnitude};
 use crate::ops::ufuncs::Where;
 use crate::scalar::Op;
 use crate::value::{Axes, OneOrMany};
@@ -16,12 +17,6 @@ use crate::{ensure, error};
 /// The dtype itself if it has fractions, and otherwise float64.
 pub fn inexact(dtype: DType) -> DType {
     if dtype.is_inexact() { dtype } else { DType::Float64 }
-}
-
-/// A copy of `a`, or `error` if `faults` has a true element.
-pub fn unless_any(a: &Array, faults: &Array, error: Error) -> Result<Array> {
-    let found = any(faults, Axes(None), false).cast(DType::Int32)?;
-    a.provided(&found.require(0, 0, move |_, _| error.clone())?)
 }
 
 /// The elements of an array that count towards a statistic, and the dtype that it is summed in.
@@ -113,11 +108,11 @@ impl Sample {
         }
         let deviations = self.present(&deviations)?;
         let takes_modulus = a.dtype().is_complex() || a.dtype() == DType::Bool;
-        let squares = if takes_modulus && deviations.dtype().is_complex() {
-            deviations.real().unary(Op::Square).add(deviations.imag().unary(Op::Square))?
+        let squares = if takes_modulus {
+            squared_magnitude(&deviations)
         } else {
-            deviations.unary(Op::Square)?
-        };
+            deviations.unary(Op::Square)
+        }?;
         let mut freedom = self.count.clone();
         if ddof != 0.0 {
             let least = if self.skips_nan { f64::NAN } else { 0.0 };

@@ -1,11 +1,11 @@
 //! Functions that follow one axis in order.
 
-use super::moments::unless_any;
 use super::{accumulator, all, fold, keep_axes, without_nan};
 use crate::array::{Array, Chained, Operand, map};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::layout::Dim;
+use crate::ops::checks::unless_any;
 use crate::ops::gathering::flat_or_along;
 use crate::ops::joining::concatenate;
 use crate::scalar::Op;
@@ -139,7 +139,7 @@ pub fn argmax(a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Array> {
 fn position_without_nan(op: Op, a: &Array, axis: Option<i64>, keepdims: bool) -> Result<Array> {
     let worst = if op == Op::Minimum { f64::INFINITY } else { f64::NEG_INFINITY };
     let found = position(op, &without_nan(a, worst)?, axis, keepdims)?;
-    let has_no_number = all(&a.unary(Op::Isnan)?, Axes(axis.map(|axis| vec![axis])), false)?;
+    let has_no_number = all(&a.unary(Op::Isnan)?, Axes(axis.map(|axis| vec![axis])))?;
     unless_any(&found, &has_no_number, error!(Value, "a slice holds only NaN"))
 }
 

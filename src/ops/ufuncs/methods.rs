@@ -6,6 +6,7 @@ use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::{Dim, other_axes};
+use crate::ops::checks::check_vector;
 use crate::ops::gathering::take_along_axis;
 use crate::ops::keys::{Key, Selection};
 use crate::ops::reduction::masked::masked;
@@ -206,7 +207,7 @@ pub fn reduceat(
 ) -> Result<Array> {
     let (lines, axis) = lines_of(op, array, axis, dtype)?;
     let (indices, length) = (indices.within_int64()?, lines.dim(0).known()?);
-    ensure!(indices.rank() == 1, Value, "the indices must be a vector");
+    check_vector(indices, "the indices")?;
     // Each result starts as its first element. The others form one list, in which each run's
     // elements lie a fixed shift from their positions.
     let starts = integers_now(indices)?;
