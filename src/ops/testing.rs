@@ -2,7 +2,7 @@
 
 use super::elementwise::isclose;
 use crate::array::{Array, Chained};
-use crate::dtype::{DType, Decimal, Scalar, Shortest};
+use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::fail;
 use crate::layout::{Dim, Tuple};
@@ -127,11 +127,11 @@ fn mismatches(passes: &HostArray, actual: &HostArray, desired: &HostArray) -> St
         relative = relative.max(distance(x, y) / distance(y, Scalar::Int(0)));
     }
     let size = passes.bytes().len();
-    let percent = Decimal::exact(100.0 * count as f64 / size as f64).rounded(-1).text(0, 1);
+    let percent = 100.0 * count as f64 / size as f64;
     let (absolute, relative) = (Scalar::Float(absolute), Scalar::Float(relative));
     let first = if count > MISMATCHES_SHOWN { "First mismatches" } else { "Mismatches" };
     format!(
-        "Mismatched elements: {count} / {size} ({percent}%)\n{first} at indices:{examples}\n\
+        "Mismatched elements: {count} / {size} ({percent:.1}%)\n{first} at indices:{examples}\n\
          Max absolute difference among violations: {absolute}\n\
          Max relative difference among violations: {relative}"
     )
@@ -149,7 +149,7 @@ fn coordinates(mut position: usize, shape: &[usize]) -> String {
 /// A float32 with no more digits than tell it from its neighbours.
 fn shown(value: Scalar, dtype: DType) -> String {
     match (value, dtype) {
-        (Scalar::Float(value), DType::Float32) => Shortest(value, dtype).to_string(),
+        (Scalar::Float(value), DType::Float32) => format!("{:?}", value as f32),
         _ => value.to_string(),
     }
 }

@@ -1,10 +1,8 @@
 //! The 14 element types, their promotion rules and single values of them.
 
-mod decimal;
 mod promotion;
 mod value;
 
-pub use decimal::{Decimal, Shortest};
 pub use promotion::{OperandType, result_type};
 pub use value::{Element, Scalar, round_to_odd};
 

@@ -1,6 +1,6 @@
 //! Single values: a scalar with no dtype yet, and the bytes of one element.
 
-use super::{DType, Kind, OperandType, Shortest};
+use super::{DType, Kind, OperandType};
 use crate::error::Result;
 use crate::typed::cast_slice;
 use crate::{ensure, fail};
@@ -142,8 +142,8 @@ impl fmt::Display for Scalar {
             Self::Bool(value) => write!(f, "{value}"),
             Self::Int(value) => write!(f, "{value}"),
             Self::Whole(_) => self.as_integer().fmt(f),
-            Self::Float(value) => Shortest(value, DType::Float64).fmt(f),
-            Self::Complex(re, im) => write!(f, "({}{:+}j)", Self::Float(re), Self::Float(im)),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Complex(re, im) => write!(f, "({re:?}{im:+?}j)"),
         }
     }
 }

@@ -34,7 +34,7 @@ impl FromValue for Key {
         match (&value, value.scalar().map(Scalar::as_integer)) {
             (Value::Size(size), None) => Ok(Self::Integer(*size)),
             (Value::Null, _) => Ok(Self::NewAxis),
-            (Value::Text(text), _) if text.trim_ascii() == "..." => Ok(Self::Ellipsis),
+            (Value::Text(text), _) if text.trim() == "..." => Ok(Self::Ellipsis),
             (Value::Text(text), _) => Slice::parse(text).map(Self::Slice),
             (_, Some(Scalar::Int(index))) => Ok(Self::Integer(saturated(index).into())),
             (Value::Undefined | Value::Object(_), _) => fail!(Index, "{KINDS}, not {value}"),
@@ -64,7 +64,7 @@ impl Slice {
     /// Reads `start:stop` or `start:stop:step`, in which each number may be left out.
     pub fn parse(text: &str) -> Result<Self> {
         let invalid = || error!(Index, "'{text:.60}' is not a slice, such as '1:-1' or '::2'");
-        let number = |part: &str| match part.trim_ascii() {
+        let number = |part: &str| match part.trim() {
             "" => Ok(None),
             digits => digits.parse().map(|number| Some(saturated(number))).map_err(|_| invalid()),
         };

@@ -1,7 +1,7 @@
 //! The text of an array's values, all of one width.
 
 use super::options::{FloatMode, PrintSign, Style};
-use crate::dtype::{DType, Decimal, Scalar};
+use crate::dtype::{DType, Scalar};
 
 #[inline(never)]
 pub fn width_of(text: &str) -> usize {
@@ -55,51 +55,36 @@ fn rounded(value: f64, dtype: DType) -> f64 {
 /// Floats with their points in one column.
 fn floats(values: &[f64], dtype: DType, sign: PrintSign, style: &Style) -> Vec<String> {
     let (is_scientific, plus) = (needs_exponents(values, dtype, style), plus(values, sign));
-    let point = |number: &Decimal| if is_scientific { number.exponent } else { 0 };
-    let cut = |size: f64, decimals: i32| {
-        let exact = Decimal::exact(size);
-        exact.rounded(point(&exact) - decimals)
-    };
-    let (precision, is_fixed) = (style.precision as i32, style.mode == FloatMode::Fixed);
-    let (mut numbers, mut decimals) = (Vec::new(), if is_fixed { precision } else { 0 });
-    let mut exponent_width = 3;
-    for value in values {
-        let size = if value.is_finite() { value.abs() } else { 0.0 };
-        let mut number = Decimal::shortest(size, dtype);
-        let is_long = number.decimals(point(&number)) > precision;
-        if is_fixed || is_long && style.mode != FloatMode::Unique {
-            number = cut(size, precision);
-        }
-        decimals = number.decimals(point(&number)).max(decimals);
-        exponent_width = if number.exponent.abs() > 99 { 4 } else { exponent_width };
-        numbers.push(number);
+    let mut parts: Vec<_> =
+        values.iter().map(|x| digits(x.abs(), dtype, is_scientific, style)).collect();
+    let (mut decimals, mut exponent_width) = (0, 2);
+    for part in parts.iter().flatten() {
+        decimals = part.decimals.max(decimals);
+        exponent_width = if part.exponent.abs() > 99 { 3 } else { exponent_width };
     }
-    // NumPy fills the column with further true digits, not with zeros.
-    let is_filled = is_scientific || is_fixed || style.mode == FloatMode::MostEqual;
-    let (mut words, mut width) = (Vec::new(), 0);
-    for (&value, number) in values.iter().zip(&mut numbers) {
-        let has_room = sign != PrintSign::Minus || value < 0.0;
+    let mut width = 0;
+    let word = |(value, part): (&f64, &mut Option<Digits>)| {
+        let has_room = sign != PrintSign::Minus || *value < 0.0;
         let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { plus };
-        if !value.is_finite() {
+        let Some(part) = part else {
             // NumPy leaves room for both words, whichever of them is shown.
             let room = width_of(&style.nan).max(width_of(&style.inf) + usize::from(has_room));
             width = room.max(width);
             let word = if value.is_nan() { &style.nan } else { &style.inf };
-            words.push(format!("{}{word}", if sign == " " { "" } else { sign }));
-            continue;
+            return format!("{}{word}", if sign == " " { "" } else { sign });
+        };
+        // NumPy fills the column with further true digits, not with zeros.
+        if part.decimals < decimals && (is_scientific || style.mode == FloatMode::MostEqual) {
+            *part = Digits::new(value.abs(), decimals, is_scientific);
         }
-        let mut own = number.decimals(point(number));
-        if own < decimals && is_filled {
-            (*number, own) = (cut(value.abs(), decimals), decimals);
-        }
-        let digits = number.text(point(number), own);
         let word = match is_scientific {
-            true => format!("{sign}{digits}e{:+0exponent_width$}", number.exponent),
-            false => format!("{sign}{digits}{:1$}", "", (decimals - own) as usize),
+            true => format!("{sign}{}e{:+02$}", part.mantissa, part.exponent, exponent_width + 1),
+            false => format!("{sign}{}{:2$}", part.mantissa, "", decimals - part.decimals),
         };
         width = word.len().max(width);
-        words.push(word);
-    }
+        word
+    };
+    let words = values.iter().zip(&mut parts).map(word).collect();
     right_aligned(words, width)
 }
 
@@ -114,4 +99,66 @@ fn needs_exponents(values: &[f64], dtype: DType, style: &Style) -> bool {
     };
     let has_small = least < rounded(1e-4, dtype) || rounded(most / least, dtype) > 1e3;
     most >= cutoff || has_small && !style.suppress
+}
+
+/// A finite number without its sign.
+struct Digits {
+    /// Always has a point.
+    mantissa: String,
+    decimals: usize,
+    exponent: i32,
+}
+
+impl Digits {
+    fn new(size: f64, decimals: usize, is_scientific: bool) -> Self {
+        match is_scientific {
+            true => Self::parse(&format!("{size:.decimals$e}")),
+            false => Self::parse(&format!("{size:.decimals$}")),
+        }
+    }
+
+    /// Takes apart Rust's text of a float, such as `12`, `0.5` or `1.25e-7`.
+    fn parse(text: &str) -> Self {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let exponent = exponent.parse().expect("an exponent is an integer");
+        Self { mantissa: format!("{whole}.{fraction}"), decimals: fraction.len(), exponent }
+    }
+}
+
+/// The fewest digits that tell `size` from its neighbours in `dtype`, cut to the precision.
+fn digits(size: f64, dtype: DType, is_scientific: bool, style: &Style) -> Option<Digits> {
+    let (short, decimals) = size.is_finite().then(|| shortest(size, dtype))?;
+    if style.mode == FloatMode::Fixed {
+        return Some(Digits::new(size, style.precision, is_scientific));
+    }
+    let exponent = if is_scientific { 0 } else { Digits::new(short, decimals, true).exponent };
+    let decimals = (decimals as i32 - exponent).max(0) as usize;
+    let mut digits = match decimals <= style.precision || style.mode == FloatMode::Unique {
+        true => Digits::new(short, decimals, is_scientific),
+        false => Digits::new(size, style.precision, is_scientific),
+    };
+    while digits.mantissa.ends_with('0') {
+        digits.mantissa.pop();
+        digits.decimals -= 1;
+    }
+    Some(digits)
+}
+
+/// The shortest decimal that rounds to `size` in `dtype`, and its number of digits after the first.
+fn shortest(size: f64, dtype: DType) -> (f64, usize) {
+    let Digits { decimals: most, exponent, .. } = Digits::parse(&format!("{size:e}"));
+    // float64 is ample to try out the digits of narrower dtypes.
+    for decimals in (0..most).filter(|_| dtype != DType::Float64) {
+        let places = decimals as i32 - exponent;
+        let (up, down) = (10f64.powi(places.max(0)), 10f64.powi((-places).max(0)));
+        let scaled = size * up / down;
+        // Above a power of two the gaps are wider, so the farther decimal may be the one that fits.
+        for whole in [scaled.round_ties_even(), scaled.ceil()] {
+            if rounded(whole * down / up, dtype) == size {
+                return (whole * down / up, decimals);
+            }
+        }
+    }
+    (size, most)
 }
