@@ -90,7 +90,7 @@ pub async fn array2string(
     let values = shown.read().await?;
     let mut lines = Lines::new(&style, separator, prefix, suffix);
     lines.write(&values, shown.shape(), a.shape())?;
-    Ok(lines.text[prefix.len()..].into())
+    Ok(lines.text.strip_prefix(prefix).unwrap_or(&lines.text).into())
 }
 
 fn is_large(a: &Array, style: &Style) -> Result<bool> {

@@ -14,7 +14,7 @@ export function isTraceable(nd, [name, args]) {
   const isAsync = name === "where" ? args.length === 1 : `${path.at(-1)}Sync` in owner;
   const writesElsewhere = /![htr]*[tr]|"call".*!/.test(JSON.stringify(args));
   // A lazy array has no layout in memory.
-  const needsLayout = ["isfortran", ".view"].includes(name) || /"[AK]"/.test(JSON.stringify(args));
+  const needsLayout = ["isfortran", ".view"].includes(name) || /"[AK]"/.test(JSON.stringify(args)) || (name === "asarray" && /"F".*"copy":false/.test(JSON.stringify(args)));
   return !isAsync && !writesElsewhere && !needsLayout && ![".toString", "random.default_rng", "finfo", "iinfo"].includes(name);
 }
 
