@@ -236,6 +236,7 @@ def devices_of_results(s):
     s.case("fft.rfftfreq", 4, 0.5, "cpu")
     s.case("ones_like", s.any("int8", 2).on_host(), device="cpu")
     s.case("asarray", [0.5], device=None)
+    s.case("ones_like", s.any("float32", (2, 3)), order="F", device=None)
     s.fails("zeros", 2, device="tpu")
 
 
