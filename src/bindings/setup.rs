@@ -3,8 +3,10 @@
 use super::encode::serialize;
 use super::{compiler, promise, wrapper};
 use crate::cpu::assembler::COMPILER;
+use crate::cpu::formula::EMITTER;
 use crate::cpu::sharing::DIVIDER;
 use crate::gpu::{ASSUMED_RATES, platform};
+use crate::plan;
 use crate::runtime::{self, Device, Mode};
 use crate::threads;
 use crate::value::unknown_choice;
@@ -21,6 +23,7 @@ pub fn start(device: String, gpu: Option<Object>) -> Promise {
     }
     COMPILER.set(Some(compiler::compile));
     DIVIDER.set(Some(threads::divide));
+    EMITTER.set(Some(plan::CHAINS));
     promise(Box::pin(async move {
         let mode = match Device::from_name(&device) {
             Ok(device) => Ok(Mode::Only(device)),

@@ -1,7 +1,8 @@
 //! Turns a kernel into steps. A small one becomes nests, with a step between them for each operation
 //! that has no SIMD code. A large one runs as it does outside a plan, whose setup it then repays.
 
-use super::nest::{Nest, has_code};
+use super::lanes::has_code;
+use super::nest::Nest;
 use super::{Builder, Operand, Step};
 use crate::cpu::regions::{self, Part};
 use crate::error::Result;

@@ -6,13 +6,16 @@
 //! its carry, and moves to its next row, by changing that table.
 
 mod builder;
+mod chain;
 mod kernels;
+mod lanes;
 mod modules;
 mod nest;
 mod reductions;
 mod run;
 
 pub use builder::{Builder, Operand, Rows, Trips};
+pub use chain::CHAINS;
 
 use crate::cpu::assembler::CompiledFunction;
 use crate::dtype::DType;

@@ -19,7 +19,7 @@ const KEPT_FUNCTIONS: usize = 64;
 
 thread_local! {
     /// The newest last. A loop outside `jit` is planned at each call, and finds its code here,
-    /// already optimised. Constants are not part of the code.
+    /// already optimised. So do formulas that share a chain. Constants are not part of the code.
     static RECENT: RefCell<Vec<(Assembled, Rc<dyn CompiledFunction>)>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -68,7 +68,7 @@ impl Modules {
 
     /// `None` if the host refuses.
     pub fn compile(self) -> Option<Vec<Rc<dyn CompiledFunction>>> {
-        self.functions.iter().map(|segments| compiled(assemble(segments))).collect()
+        self.functions.iter().map(|segments| compiled(segments)).collect()
     }
 }
 
@@ -89,7 +89,8 @@ fn assemble(segments: &[Code]) -> Assembled {
     Assembled::new(&function)
 }
 
-fn compiled(module: Assembled) -> Option<Rc<dyn CompiledFunction>> {
+pub fn compiled(segments: &[Code]) -> Option<Rc<dyn CompiledFunction>> {
+    let module = assemble(segments);
     RECENT.with_borrow_mut(|recent| {
         let function = match recent.iter().position(|known| known.0 == module) {
             Some(at) => recent.remove(at).1,

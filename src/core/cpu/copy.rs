@@ -199,7 +199,7 @@ pub fn copy_view(from: &Input, to: &mut [u8], layout: &Layout) {
         return copy_box(from.dtype.width(), &layout.shape, to_side, from_side);
     }
     let space = Space::merged(&layout.shape, walks.into());
-    let mut tile = Tile::for_cache(&space, usize::MAX);
+    let mut tile = Tile::for_cache(&space);
     loop {
         let source = tile.locate(from.memory, &space.walks[0]);
         copy_box(from.dtype.width(), &tile.extents, tile.locate(to, &space.walks[1]), source);

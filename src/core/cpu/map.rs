@@ -1,167 +1,151 @@
-//! The `Map` kernel.
+//! The `Map` kernel, as a formula with a cursor for each leaf of its lambda.
 
-use super::chain::Chain;
-use super::copy::{copy_view, pattern};
-use super::evaluate::Evaluator;
-use super::regions;
-use super::tile::{LARGE_TILE, TILE, Tile};
-use super::{Input, Output};
+use super::copy::copy_view;
+use super::formula::Formula;
+use super::tile::Tile;
+use super::walk::{Cursor, Extents, MOST_AXES};
+use super::{Input, Output, bounds, regions};
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Expr, ExprId, Lambda};
-use crate::layout::{Layout, Space};
-use crate::scalar::Loop;
-
-/// Shorter rows are better packed together than run one by one.
-const SHORTEST_LONE_ROW: usize = 64;
+use crate::layout::{Layout, Space, Walk};
+use crate::scalar::Op;
+use std::ptr;
 
 pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
-    if lambda.is_general {
-        let whole = output.layout;
-        return regions::for_each(lambda, inputs, whole, &mut |lambda, inputs, _, layout| {
-            map(lambda, inputs, &mut Output { memory: output.memory, layout, ..*output })
-        });
+    match lambda.nodes() {
+        _ if lambda.is_general => {
+            for part in regions::of(lambda, inputs, output.layout) {
+                let own = &mut Output { memory: output.memory, layout: &part.layout, ..*output };
+                map(&part.lambda, &part.inputs(inputs), own)?;
+            }
+        }
+        [(Expr::Load { input, .. }, _)] => copy_view(&inputs[*input], output.memory, output.layout),
+        [(Expr::Constant(element), dtype)] => {
+            let layout = &Layout::contiguous(Vec::new());
+            let constant = Input { memory: element.bytes(), layout, dtype: *dtype };
+            copy_view(&constant, output.memory, output.layout);
+        }
+        _ => return map_box(lambda, inputs, &[], output),
     }
-    if let [(Expr::Load { input, .. }, _)] = lambda.nodes() {
-        copy_view(&inputs[*input], output.memory, output.layout);
-        return Ok(());
+    Ok(())
+}
+
+/// A formula's lambda as it is being made, and what its cursors go through.
+#[derive(Default)]
+struct Binding<'a> {
+    lambda: Lambda,
+    dtypes: Vec<DType>,
+    leaves: Vec<Leaf<'a>>,
+}
+
+/// Some memory, a walk, and whether the cursor only counts along that. The memory is then a gather's table.
+type Leaf<'a> = (*const [u8], &'a Walk, bool);
+
+impl<'a> Binding<'a> {
+    #[inline(never)]
+    fn load(&mut self, leaf: Leaf<'a>, dtype: DType, at: Vec<ExprId>) -> ExprId {
+        self.dtypes.push(dtype);
+        self.leaves.push(leaf);
+        self.lambda.push(Expr::Load { input: self.leaves.len() - 1, at }, dtype)
     }
-    if let [(Expr::Constant(element), dtype)] = lambda.nodes() {
-        let layout = &Layout::contiguous(Vec::new());
-        let constant = Input { memory: element.bytes(), layout, dtype: *dtype };
-        copy_view(&constant, output.memory, output.layout);
-        return Ok(());
+}
+
+/// Fills the output with the values of a lambda that is not general, from the position `start` on.
+pub fn map_box(
+    lambda: &Lambda,
+    inputs: &[Input],
+    start: &[usize],
+    output: &mut Output,
+) -> Result<()> {
+    let (shape, target) = (&output.layout.shape, (&raw mut *output.memory).cast_const());
+    let mut walks = lambda.walks(shape, inputs, Walk::over(output.layout, 0, shape.len()));
+    walks[..=lambda.result()].iter_mut().for_each(|walk| walk.offset = walk.address(start));
+    let (space, still) = (Space::merged(shape, walks), Walk::default());
+    let written = &space.walks[lambda.result() + 1];
+
+    let (mut own, mut ids) = (Binding::default(), Vec::new());
+    for (&(ref node, dtype), walk) in lambda.nodes().iter().zip(&space.walks) {
+        let mut position = None;
+        let leaf: Leaf = match node {
+            Expr::Constant(element) => (element.bytes(), walk, false),
+            Expr::Target => (target, written, false),
+            Expr::Coordinate(_) | Expr::Size(_) => (&[], walk, true),
+            Expr::Load { input, at } => {
+                for (&index, stride) in at.iter().zip(&inputs[*input].layout.strides) {
+                    let mut term = ids[index];
+                    if *stride != 1 {
+                        // Its low bytes come first, and a valid stride fits an int32.
+                        let leaf: Leaf = (bytemuck::bytes_of(stride), &still, false);
+                        let stride = own.load(leaf, DType::Int32, Vec::new());
+                        term = own.lambda.binary(Op::Multiply, term, stride);
+                    }
+                    position =
+                        Some(position.map_or(term, |sum| own.lambda.binary(Op::Add, sum, term)));
+                }
+                (inputs[*input].memory, walk, position.is_some())
+            }
+            Expr::Cast(_) | Expr::Apply { .. } => {
+                ids.push(own.lambda.push(node.renumbered(&ids), dtype));
+                continue;
+            }
+        };
+        ids.push(own.load(leaf, dtype, position.as_slice().to_vec()));
     }
-    let space = lambda.space(inputs, output.layout);
-    if single_loop(lambda, inputs, &space, output).is_some() {
-        return Ok(());
+    let mut key = Vec::new();
+    for (node, dtype) in own.lambda.nodes() {
+        let kind = match node {
+            Expr::Apply { signature, .. } => 2 + signature.op as u32,
+            _ => matches!(node, Expr::Cast(_)).into(),
+        };
+        key.push(kind << 8 | (node.arguments().len() as u32) << 4 | *dtype as u32);
+        node.arguments().iter().for_each(|&argument| key.push(argument as u32));
     }
-    let chains = Chain::all_of(lambda, space.size());
-    if let [chain] = &chains[..]
-        && single_chain(chain, lambda, inputs, &space, output).is_some()
-    {
-        return Ok(());
+    let mut made = Some((own.lambda, own.dtypes));
+    let formula = Formula::of(&key, &mut || made.take()).expect("it has a lambda");
+    own.leaves.push((target, written, false));
+
+    // A cursor follows only the last few axes.
+    let mut extents = Extents { rank: space.rank().min(MOST_AXES), ..Extents::SCALAR };
+    let mut lengths = vec![1; space.rank()];
+    for (axis, length) in (0..space.rank()).rev().zip(&mut extents.lengths) {
+        (*length, lengths[axis]) = (space.shape[axis], space.shape[axis]);
     }
-    // Long rows that must be packed go several at a time, which spreads the cost of a tile.
-    let has_long_rows = space.rank() > 1 && space.shape[space.rank() - 1] > TILE / 8;
-    let room = if has_long_rows && lambda.nodes().len() <= 3 { LARGE_TILE } else { TILE };
-    let mut tile = Tile::for_cache(&space, room);
-    let mut evaluator = Evaluator::new(lambda, inputs, &space, tile.size(), chains)?;
+    let (mut outer, mut cursors) = (Tile::new(&space.shape, lengths), Vec::new());
     loop {
-        evaluator.store(&tile, output.memory);
-        if !tile.advance() {
+        cursors.clear();
+        for (&leaf, &dtype) in own.leaves.iter().zip(&formula.dtypes) {
+            let mut cursor = cursor_over(leaf, &outer.start, &extents, dtype);
+            cursor.is_aliased = ptr::eq(leaf.1, written) && cursors.len() + 1 < own.leaves.len();
+            cursors.push(cursor);
+        }
+        // SAFETY: each cursor has been checked against its memory, which is borrowed here. Only the
+        // output's is written, and an input that shares it is the target, which lies as it does.
+        unsafe { formula.run(&extents, &mut cursors, false, None) }?;
+        if !outer.advance() {
             return Ok(());
         }
     }
 }
 
-/// Visits each row with the addresses at which some walks start it. It declines on short rows.
-fn for_each_row(space: &Space, walks: &[usize], visit: &mut dyn FnMut(&[usize])) -> Option<()> {
-    let last = space.rank() - 1;
-    let walks: Vec<_> = walks.iter().map(|&walk| &space.walks[walk]).collect();
-    (last == 0 || space.shape[last] >= SHORTEST_LONE_ROW).then_some(())?;
-    let down = last.saturating_sub(1);
-    let mut extents = vec![1; last + 1];
-    extents[down..].copy_from_slice(&space.shape[down..]);
-    let (mut sheet, mut starts) = (Tile::new(&space.shape, extents), vec![0; walks.len()]);
-    loop {
-        starts
-            .iter_mut()
-            .zip(&walks)
-            .for_each(|(start, walk)| *start = walk.address(&sheet.start) as usize);
-        for _ in 0..if last == 0 { 1 } else { space.shape[down] } {
-            visit(&starts);
-            for (start, walk) in starts.iter_mut().zip(&walks) {
-                *start = start.wrapping_add_signed(walk.strides[down]);
-            }
-        }
-        if !sheet.advance() {
-            return Some(());
-        }
+fn cursor_over(
+    (memory, walk, is_counter): Leaf,
+    position: &[usize],
+    extents: &Extents,
+    dtype: DType,
+) -> Cursor {
+    let (start, mut cursor) = (walk.address(position), Cursor::BLANK);
+    let width = if is_counter { 1 } else { dtype.width() };
+    let mut axes = extents.lengths.map(|length| (length, 0));
+    for (axis, &stride) in walk.strides.iter().rev().take(MOST_AXES).enumerate() {
+        (axes[axis].1, cursor.steps[axis]) = (stride, stride.wrapping_mul(width as isize));
     }
-}
-
-/// The memory, if the node reads dense rows of an input.
-fn dense_read<'a>(
-    lambda: &Lambda,
-    inputs: &[Input<'a>],
-    space: &Space,
-    id: ExprId,
-) -> Option<&'a [u8]> {
-    match &lambda.nodes()[id].0 {
-        Expr::Load { input, at } if at.is_empty() && is_dense(space, id) => {
-            Some(inputs[*input].memory)
-        }
-        _ => None,
+    (cursor.table, cursor.table_length) = (memory.cast(), memory.len() / dtype.width());
+    if !is_counter {
+        bounds::check(cursor.table_length, start, axes);
+        cursor.first = memory.cast_mut().cast();
     }
-}
-
-fn is_dense(space: &Space, walk: usize) -> bool {
-    space.walks[walk].strides.last() == Some(&1)
-}
-
-/// Runs a lambda that is one operation a whole row at a time, where all rows can be used in place.
-fn single_loop(
-    lambda: &Lambda,
-    inputs: &[Input],
-    space: &Space,
-    output: &mut Output,
-) -> Option<()> {
-    let ((last, dtype), out) = (lambda.nodes().last()?, lambda.result() + 1);
-    let (reads, mut sources) = (last.arguments(), [(&[][..], 0); 3]);
-    for (source, &id) in sources.iter_mut().zip(reads) {
-        *source = (dense_read(lambda, inputs, space, id)?, lambda.dtype(id).width());
-    }
-    let run = match last {
-        _ if !is_dense(space, out) => return None,
-        Expr::Apply { signature, .. } => Loop::new(*signature),
-        Expr::Cast(from) => Loop::cast(lambda.dtype(*from), *dtype),
-        _ => return None,
-    };
-    let (length, width) = (space.shape[space.rank() - 1], dtype.width());
-    for_each_row(space, &[&[out], reads].concat(), &mut |starts| {
-        let mut values: [&[u8]; 3] = Default::default();
-        for ((values, (memory, width)), start) in values.iter_mut().zip(sources).zip(&starts[1..]) {
-            *values = &memory[start * width..][..length * width];
-        }
-        run.run(&mut output.memory[starts[0] * width..][..length * width], &values);
-    })
-}
-
-/// As `single_loop`, for a lambda that is one chain.
-fn single_chain(
-    chain: &Chain,
-    lambda: &Lambda,
-    inputs: &[Input],
-    space: &Space,
-    output: &mut Output,
-) -> Option<()> {
-    let (result, length) = (lambda.result(), space.shape[space.rank() - 1]);
-    (chain.links.last() == Some(&result) && is_dense(space, result + 1) && chain.can_run(length))
-        .then_some(())?;
-    let mut constants = vec![[0; 16]; chain.ports.len()];
-    // Each port's memory, and its bytes for each element.
-    let mut memories: Vec<(*const [u8], usize)> = Vec::new();
-    for (port, constant) in chain.ports.iter().zip(&mut constants) {
-        let (id, width) = (port.node, lambda.dtype(port.node).width());
-        memories.push(match &lambda.nodes()[id].0 {
-            Expr::Constant(element) => {
-                *constant = pattern(element.bytes(), width);
-                (constant, 0)
-            }
-            _ if id == result => (&raw mut *output.memory, width),
-            _ => (dense_read(lambda, inputs, space, id)?, width),
-        });
-    }
-    let walks: Vec<_> =
-        chain.ports.iter().map(|port| port.node + usize::from(port.node == result)).collect();
-    let mut addresses = vec![0; memories.len()];
-    for_each_row(space, &walks, &mut |starts| {
-        for (number, port) in chain.ports.iter().enumerate() {
-            let (memory, width) = memories[number];
-            addresses[number] = chain.address(port, memory, starts[number] * width, length);
-        }
-        // SAFETY: all these memories outlive the loop. The only link among the ports is the
-        // result, since `dense_read` declines any other, and its memory is the output's.
-        unsafe { chain.run(&addresses, length) };
-    })
+    cursor.first = cursor.first.wrapping_offset(start.wrapping_mul(width as isize));
+    (cursor.dtype, cursor.is_counter) = (dtype, is_counter);
+    cursor
 }

@@ -5,14 +5,13 @@ pub mod assembler;
 mod bounds;
 mod bytes;
 pub mod cells;
-mod chain;
 mod checksum;
 mod components;
 mod copy;
-mod evaluate;
 mod extremum;
 mod factor;
 mod fft;
+pub mod formula;
 mod gather;
 pub mod headroom;
 mod map;
@@ -37,6 +36,8 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod values;
+pub mod walk;
 
 pub use bytes::Bytes;
 pub use checksum::crc32;

@@ -1,11 +1,9 @@
 //! The `Reduce` kernel: a pairwise tree along every axis, built from the binary SIMD loops.
 
-use super::chain::Chain;
 use super::copy::{Strided, copy_box};
-use super::evaluate::Evaluator;
-use super::map::map;
 use super::rows::{add_eighths, reduce_rows};
 use super::tile::{LARGE_TILE, TILE, Tile};
+use super::values::Values;
 use super::{Bytes, Input, Output, mask, regions};
 use crate::dtype::{DType, Element};
 use crate::error::Result;
@@ -16,23 +14,55 @@ use crate::scalar::{Loop, Op, Signature};
 /// A row of this many values has a tile to itself, where it is read in place.
 const LONG_ROW: usize = 256;
 
+/// The most values of a fused reduction that go to memory together.
+const MOST_AT_ONCE: usize = 1 << 22;
+
 /// Combines equal runs of values into one.
 type Fold<'a> = dyn Fn(&[u8], &mut [u8]) + 'a;
 
 pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
-    if reduction.lambda.is_general {
-        return by_regions(reduction, inputs, output);
-    }
+    let Reduction { lambda, shape, axes, .. } = reduction;
+    // A last cast belongs to the reduction, as it does in an eager call.
+    let value = match lambda.nodes()[lambda.result()].0 {
+        Expr::Cast(from) => from,
+        _ => lambda.result(),
+    };
     if counts_one_mask(reduction, inputs, output) {
         output.elements_mut::<i64>()[0] = mask::count(inputs[0].elements()) as i64;
         return Ok(());
     }
-    let (space, reduced) = reduction.space(inputs);
-    if reduced == 1 && reduce_rows(reduction, inputs, &space, output)? {
+    if let (Expr::Load { input: 0, .. }, 0) = (&lambda.nodes()[0].0, value)
+        && lambda.nodes().len() <= 2
+    {
+        return combine(reduction, &mut Values::new(inputs[0], &[], &[]), output);
+    }
+    let (layout, dtype) = (&Layout::contiguous(shape.clone()), lambda.dtype(value));
+    let mut parts = regions::of(&lambda.reduced_to(value), inputs, layout);
+    let mut input = Input { memory: &[], layout, dtype };
+    let only;
+    if let [part] = &parts[..]
+        && let [(Expr::Load { input: read, .. }, _)] = *part.lambda.nodes()
+    {
+        only = parts.remove(0);
+        input = only.inputs(inputs)[read];
+    }
+    let lambda = Lambda::conversion(dtype, output.dtype);
+    let plain = Reduction { lambda, shape: shape.clone(), axes: axes.clone(), ..*reduction };
+    combine(&plain, &mut Values::new(input, &parts, inputs), output)
+}
+
+/// The reduction's lambda reads the values, and may cast them.
+fn combine(reduction: &Reduction, values: &mut Values, output: &mut Output) -> Result<()> {
+    let ((space, reduced), from) = (reduction.space(&[values.input]), values.input.dtype);
+    let mut walk = space.walks[0].clone();
+    let is_in_order = reduced == 1 && walk.strides[0] == 1;
+    values.batch = LARGE_TILE;
+    if is_in_order && reduce_rows(reduction, values, &space, output)? {
         return Ok(());
     }
     let (width, order) = (output.dtype.width(), memory_order(&space));
-    let mut room = if reduction.lambda.nodes().len() == 1 { LARGE_TILE } else { TILE };
+    let cast = (from != output.dtype).then(|| Loop::cast(from, output.dtype));
+    let mut room = if cast.is_none() || output.dtype.is_inexact() { LARGE_TILE } else { TILE };
     if let Some(&densest) = order.iter().find(|&&axis| space.shape[axis] > 1)
         && densest < reduced
         && space.shape[densest] >= LONG_ROW
@@ -40,15 +70,28 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
         room = room.min(space.shape[densest]);
     }
     let mut tile = Tile::along(&space.shape, &order, room);
-    let chains = Chain::all_of(&reduction.lambda, space.size());
-    let mut evaluator = Evaluator::new(&reduction.lambda, inputs, &space, tile.size(), chains)?;
+    if !is_in_order {
+        // Small tiles that are not visited in order are better computed all at once.
+        let is_whole = tile.size() < TILE / 2 && space.size() <= MOST_AT_ONCE;
+        values.batch = if is_whole { 2 * space.size() } else { 0 };
+    }
+    let mut packed = Bytes::new(tile.size(), from.width())?;
+    let mut converted = Bytes::new(cast.map_or(0, |_| tile.size()), width)?;
     let mut tree = Tree::new(reduction.combine(), tile.size() * width)?;
     let out_walk = &space.walks[space.walks.len() - 1];
     loop {
         // In scratch form, a tile is a stack of rows, each with one value for each result.
         let columns = tile.strides[reduced - 1] as usize;
         loop {
-            tree.add_rows(evaluator.evaluate(&tile, &[]), columns * width)?;
+            let start = space.walks[0].address(&tile.start) as usize;
+            let (first, memory) = values.holding(start, tile.size())?;
+            walk.offset = space.walks[0].offset - first as isize;
+            let mut rows = tile.load(memory, &walk, from.width(), &mut packed);
+            if let Some(cast) = cast {
+                cast.run(&mut converted[..tile.size() * width], &[rows]);
+                rows = &converted[..tile.size() * width];
+            }
+            tree.add_rows(rows, columns * width)?;
             if !tile.advance_along(0..reduced) {
                 break;
             }
@@ -62,37 +105,6 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
             return Ok(());
         }
     }
-}
-
-/// Reduces each region of a general lambda, and combines those that share their results.
-fn by_regions(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Result<()> {
-    let (axes, dtype) = (&reduction.axes, output.dtype);
-    // The results in C order, repeated along the reduced axes.
-    let results = |shape: &[usize]| {
-        let mut shape = shape.to_vec();
-        axes.iter().for_each(|&axis| shape[axis] = 1);
-        Layout::contiguous(shape)
-    };
-    let strides = results(&reduction.shape).broadcast_strides(0, reduction.shape.len());
-    let whole = Layout { shape: reduction.shape.clone(), strides, offset: 0 };
-    regions::for_each(&reduction.lambda, inputs, &whole, &mut |lambda, inputs, start, part| {
-        let own =
-            Reduction { lambda: lambda.clone(), shape: part.shape.clone(), ..reduction.clone() };
-        if part.shape == whole.shape {
-            return reduce(&own, inputs, output);
-        }
-        let layout = &results(&part.shape);
-        let mut partial = Bytes::new(layout.size(), dtype.width())?;
-        reduce(&own, inputs, &mut Output { memory: &mut partial, layout, dtype })?;
-        let mut merge = Lambda::conversion(dtype, dtype);
-        if axes.iter().any(|&axis| start[axis] > 0) {
-            let earlier = merge.push(Expr::Target, dtype);
-            merge.apply(reduction.combine(), &[earlier, 0]);
-        }
-        let target = Layout { shape: layout.shape.clone(), ..part.clone() };
-        let mut target = Output { memory: output.memory, layout: &target, dtype };
-        map(&merge, &[Input { memory: &partial, layout, dtype }], &mut target)
-    })
 }
 
 /// Every function that takes a mask counts it first, so that skips the cast to int64.

@@ -6,7 +6,6 @@
 
 use super::Input;
 use crate::dtype::{DType, Element, Scalar};
-use crate::error::Result;
 use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::Layout;
 use crate::scalar::Op;
@@ -14,9 +13,6 @@ use crate::scalar::Op;
 /// Below this many elements, specialising costs more than it saves.
 const SMALLEST_CUT: usize = 1024;
 const MAX_CUTS: usize = 128;
-
-/// Takes a region's own lambda and inputs, its first position, and its part of the layout.
-type Visit<'a> = dyn FnMut(&Lambda, &[Input], &[usize], &Layout) -> Result<()> + 'a;
 
 /// A box of positions, and the lambda for it, with positions counted from its start.
 pub struct Part {
@@ -51,24 +47,18 @@ pub fn parts(lambda: &Lambda, inputs: &[&Layout], whole: &Layout, smallest: usiz
 }
 
 /// The [`parts`] that are worth cutting for one run. A lambda that is not general is one part.
+#[inline(never)]
 pub fn of(lambda: &Lambda, inputs: &[Input], whole: &Layout) -> Vec<Part> {
     if !lambda.is_general {
         let (reads, start) = (Vec::new(), vec![0; whole.shape.len()]);
-        return vec![Part { lambda: lambda.clone(), reads, start, layout: whole.clone() }];
+        return vec![Part {
+            lambda: lambda.reduced_to(lambda.result()),
+            reads,
+            start,
+            layout: whole.clone(),
+        }];
     }
     parts(lambda, &inputs.iter().map(|input| input.layout).collect::<Vec<_>>(), whole, SMALLEST_CUT)
-}
-
-pub(super) fn for_each(
-    lambda: &Lambda,
-    inputs: &[Input],
-    whole: &Layout,
-    visit: &mut Visit,
-) -> Result<()> {
-    for part in of(lambda, inputs, whole) {
-        visit(&part.lambda, &part.inputs(inputs), &part.start, &part.layout)?;
-    }
-    Ok(())
 }
 
 /// `first` at the box's first position, changing by `steps` along its axes. It fits an int32.
@@ -159,6 +149,13 @@ impl Part {
                     reads.push((*input, region.read_shifted(inputs[*input], shift)));
                     let input = inputs.len() + reads.len() - 1;
                     (lambda.push(Expr::Load { input, at: vec![*rest] }, dtype), None)
+                }
+                (_, Expr::Apply { signature, .. })
+                    if let [base, exponent] = *arguments
+                        && let Expr::Constant(exponent) = general.nodes()[exponent].0
+                        && signature.squares(exponent.to_scalar().real()) =>
+                {
+                    (lambda.unary(Op::Square, ids[base]), None)
                 }
                 (outcome, _) => {
                     let id = lambda.push(node.renumbered(&ids), dtype);

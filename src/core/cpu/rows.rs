@@ -1,7 +1,8 @@
 //! The commonest reductions, along rows that lie without gaps. They are read in place, with none of
 //! the tiles and buffers of `reduce`.
 
-use super::{Bytes, Input, Output, mask};
+use super::values::Values;
+use super::{Bytes, Output, mask};
 use crate::dtype::{DType, Element};
 use crate::error::Result;
 use crate::kernel::{Expr, Reduction};
@@ -57,22 +58,20 @@ pub fn reduce_row(op: Op, dtype: DType, row: &[u8], result: &mut [u8]) -> Option
     Some(())
 }
 
-/// Whether it has done the reduction, whose space has the reduced axis first.
+/// Whether it has done the reduction, whose space has one reduced axis, which is dense.
 pub fn reduce_rows(
     reduction: &Reduction,
-    inputs: &[Input],
+    values: &mut Values,
     space: &Space,
     output: &mut Output,
 ) -> Result<bool> {
     let (length, walk, count) = (space.shape[0], &space.walks[0], output.layout.size());
-    let pays = walk.strides[0] == 1 && (length >= SHORTEST || count <= SHORTEST);
-    let (Some(fold), (Expr::Load { input, .. }, dtype), true) =
-        (fold_of(reduction, length), &reduction.lambda.nodes()[0], pays)
-    else {
-        return Ok(false);
-    };
-    let (memory, width, result_width) =
-        (inputs[*input].memory, dtype.width(), output.dtype.width());
+    let pays = length >= SHORTEST || count <= SHORTEST;
+    let (Some(fold), true) = (fold_of(reduction, length), pays) else { return Ok(false) };
+    let (width, dtype) = (values.input.dtype.width(), output.dtype);
+    // Only a sum of floats depends on its order, and that is never longer.
+    let (result_width, piece) =
+        (dtype.width(), if values.are_computed() { LONGEST } else { length });
     let mut scratch = Bytes::new(2 * (length.min(LONGEST) / 8 + 8), width)?;
     let (last, results) = (space.rank() - 1, output.elements_mut::<u8>());
     for (number, sheet) in results.chunks_mut(space.shape[last] * result_width).enumerate() {
@@ -82,8 +81,18 @@ pub fn reduce_rows(
             rest /= space.shape[axis];
         }
         for result in sheet.chunks_mut(result_width) {
-            let row = &memory[start as usize * width..][..length * width];
-            fold(row, reduction.initial.as_ref(), &mut scratch, result);
+            let (mut initial, mut done) = (reduction.initial, 0);
+            loop {
+                let (at, count) = (start as usize + done, piece.min(length - done));
+                let (first, memory) = values.holding(at, count)?;
+                let row = &memory[(at - first) * width..][..count * width];
+                fold(row, initial.as_ref(), &mut scratch, result);
+                done += count;
+                if done == length {
+                    break;
+                }
+                initial = Some(Element::from_bytes(dtype, result));
+            }
             start = start.wrapping_add(walk.strides[last]);
         }
     }

@@ -10,8 +10,6 @@ pub const TILE: usize = 2048;
 pub const LARGE_TILE: usize = 16_384;
 /// A last axis beyond this length is cut when another operand runs along a different one.
 const CROSSING_RUN: usize = 64;
-/// The least run along that other axis: a cache line of words.
-const CROSSING_ROWS: usize = 16;
 /// The side of the squares in which a copy, which needs no scratch, crosses over.
 const COPIED_SIDE: usize = 256;
 
@@ -61,35 +59,25 @@ impl<'a> Tile<'a> {
         Self::along(shape, &(0..shape.len()).rev().collect::<Vec<_>>(), room)
     }
 
-    /// Tiles in any order, shaped so that a transposed operand uses whole cache lines too.
+    /// Tiles for a copy, shaped so that a transposed operand uses whole cache lines too.
     #[inline(never)]
-    pub fn for_cache(space: &'a Space, room: usize) -> Self {
+    pub fn for_cache(space: &'a Space) -> Self {
         let (shape, last) = (&space.shape, space.rank() - 1);
         let crossing = space.walks.iter().find_map(|walk| {
             let finest = finest_axis(walk)?;
             (finest != last && walk.strides[last] != 0 && shape[last] > CROSSING_RUN)
                 .then_some(finest)
         });
-        let Some(crossing) = crossing else { return Self::in_order_of(shape, room) };
+        let Some(crossing) = crossing else { return Self::in_order_of(shape, usize::MAX) };
         let mut extents = vec![1; shape.len()];
-        if room > LARGE_TILE {
-            for axis in [crossing, last] {
-                extents[axis] = shape[axis].min(COPIED_SIDE);
-            }
-            return Self::new(shape, extents);
+        for axis in [crossing, last] {
+            extents[axis] = shape[axis].min(COPIED_SIDE);
         }
-        // Whole rows, where they fit, let the other operands be used in place.
-        extents[crossing] = shape[crossing].min(CROSSING_ROWS.max(TILE / shape[last]));
-        extents[last] = shape[last].min(room / extents[crossing]);
         Self::new(shape, extents)
     }
 
     pub fn size(&self) -> usize {
         self.strides[0] as usize * self.extents[0]
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.extents.iter().eq(&self.full)
     }
 
     /// Moves to the next tile. After the last it returns false, and is the first again.

@@ -1,14 +1,16 @@
 //! Ufuncs, copies and expressions, which one walk over their operands computes.
 
 use super::typing::{self, Guard, Operand};
-use super::walk::{self, Cursor, Extents, MOST_AXES, ONE_TILE, STEP_SCRATCH, Step};
 use super::{Destination, Direct, NANOSECONDS_PER_BYTE, Room, Slot, follow, place};
 use super::{MOST_OPERANDS, MOST_OPERATIONS, OPERAND, TARGET};
 use crate::cpu::Bytes;
+use crate::cpu::formula::{Formula, ONE_TILE};
+use crate::cpu::walk::{self, Cursor, Extents, MOST_AXES};
 use crate::dtype::{DType, Scalar};
 use crate::scalar::{Interval, Loop, Op, Signature};
 use crate::typed::cast_slice_mut;
-use std::ptr::slice_from_raw_parts_mut;
+use std::ptr::{null_mut, slice_from_raw_parts_mut};
+use std::rc::Rc;
 
 /// What a walk has made.
 struct Walked {
@@ -19,57 +21,12 @@ struct Walked {
     bounds: Option<Interval>,
 }
 
-/// A value of an expression: the number of its input or of its scratch, and its type.
-type Value = (usize, Operand);
-
-/// The steps of an expression, as far as it has been read.
-struct Builder {
-    steps: Vec<Step>,
-    /// A bit for each scratch that holds no value.
-    free: u64,
-}
-
-impl Step {
-    fn new(routine: Loop, sources: &[(usize, DType)], scratch: usize, output: DType) -> Self {
-        let (scratch, width) = (scratch as u8, output.width() as u8);
-        let mut step = Self { routine, sources: [0; 3], widths: [0; 3], scratch, width };
-        for (at, (source, dtype)) in sources.iter().enumerate() {
-            (step.sources[at], step.widths[at]) = (*source as u8, dtype.width() as u8);
-        }
-        step
-    }
-}
-
-impl Builder {
-    /// Adds a step, which uses up its sources, and gives the scratch of its results.
-    fn push(&mut self, routine: Loop, sources: &[(usize, DType)], output: DType) -> Option<usize> {
-        let scratch = STEP_SCRATCH.into_iter().find(|scratch| self.free >> scratch & 1 == 1)?;
-        self.free = sources.iter().fold(self.free & !(1 << scratch), |free, it| free | 1 << it.0);
-        self.steps.push(Step::new(routine, sources, scratch, output));
-        Some(scratch)
-    }
-
-    /// Where a value is to be found in a dtype.
-    fn cast(&mut self, value: Value, to: DType, cursors: &mut [Cursor]) -> Option<usize> {
-        match value {
-            (input @ ..MOST_OPERANDS, _) => {
-                cursors[input].loop_dtype = to;
-                Some(input)
-            }
-            (scratch, Operand::Array(from)) if from != to => {
-                self.push(Loop::cast(from, to), &[(scratch, from)], to)
-            }
-            (scratch, _) => Some(scratch),
-        }
-    }
-}
-
 impl Direct<'_> {
     pub(super) fn ufunc(&mut self, op: Op) -> Option<()> {
         let count = op.arity();
         let operands = [0, 1, 2].map(|at| Operand::of(&self.frame.operands[at.min(count - 1)]));
         let (signature, guard) = typing::resolve(op, &operands[..count])?;
-        let Signature { inputs, output, .. } = signature;
+        let output = signature.output;
         // A call that may yet fail must not write, and cannot be put off.
         (guard.is_none() || self.destination == Destination::New).then_some(())?;
         (!self.has_target() || output == self.target_dtype()).then_some(())?;
@@ -79,12 +36,10 @@ impl Direct<'_> {
         }
         let mut bounds = self.result_bounds(signature, count);
         let guard = guard.filter(|_| bounds.is_none());
-        let mut cursors = [Cursor::BLANK; 4];
-        cursors.iter_mut().zip(inputs).for_each(|(cursor, dtype)| cursor.loop_dtype = dtype);
-        let sources = [0, 1, 2].map(|at| (at, inputs[at]));
-        let step = Step::new(Loop::new(signature), &sources[..count], 0, output);
+        let tokens = &[OPERAND, OPERAND, OPERAND, op as i32][3 - count..];
+        let (formula, mut cursors) = (self.formula(tokens, true)?, [Cursor::BLANK; 4]);
         let measured = guard.map(|guard| guard.array);
-        let walked = self.walk(&[step], &mut cursors[..=count], output, measured)?;
+        let walked = self.walk(&formula, &mut cursors[..=count], measured)?;
         if let Some(guard) = guard {
             bounds = Some(guard.bounds(signature, walked.bounds?)?);
         }
@@ -102,42 +57,37 @@ impl Direct<'_> {
             return Some(());
         }
         let bounds = if to.is_integer() && !self.has_target() { self.bounds(0) } else { None };
-        let cast = (from != to).then(|| Step::new(Loop::cast(from, to), &[(0, from)], 0, to));
-        let mut cursors = [Cursor::BLANK; 2];
-        cursors[0].loop_dtype = from;
-        let walked = self.walk(cast.as_slice(), &mut cursors, to, None)?;
+        let formula = self.formula(&[OPERAND], false)?;
+        let walked = self.walk(&formula, &mut [Cursor::BLANK; 2], None)?;
         self.finish(walked, to, bounds)
     }
 
     #[inline(never)]
     pub(super) fn expression(&mut self, length: usize) -> Option<()> {
-        let (mut cursors, mut count) = ([Cursor::BLANK; MOST_OPERANDS + 1], 0);
-        let mut builder = Builder { steps: Vec::with_capacity(MOST_OPERATIONS), free: u64::MAX };
-        let mut stack: Vec<Value> = Vec::with_capacity(MOST_OPERANDS);
-        for &token in &self.frame.tokens[..length] {
-            if token == OPERAND {
-                stack.push((count, Operand::of(&self.frame.operands[..TARGET][count])));
-                count += 1;
-                continue;
-            }
-            let op = Op::ALL[token as usize];
-            let (arity, first) = (op.arity(), stack.len() - op.arity());
-            let operands = [0, 1, 2].map(|at| stack[first + at.min(arity - 1)].1);
-            let (signature, None) = typing::resolve(op, &operands[..arity])? else { return None };
-            let mut sources = signature.inputs.map(|dtype| (0, dtype));
-            for (source, value) in sources.iter_mut().zip(stack.drain(first..)) {
-                source.0 = builder.cast(value, source.1, &mut cursors)?;
-            }
-            let scratch =
-                builder.push(Loop::new(signature), &sources[..arity], signature.output)?;
-            stack.push((scratch, Operand::Array(signature.output)));
-        }
-        let [result @ (MOST_OPERANDS.., Operand::Array(own))] = stack[..] else { return None };
-        let output = if self.has_target() { self.target_dtype() } else { own };
-        typing::assigns(own, output).then_some(())?;
-        builder.cast(result, output, &mut cursors)?;
-        let walked = self.walk(&builder.steps, &mut cursors[..=count], output, None)?;
+        let formula = self.formula(&self.frame.tokens[..length], false)?;
+        let (count, &output) = (formula.dtypes.len(), formula.dtypes.last()?);
+        let walked = self.walk(&formula, &mut vec![Cursor::BLANK; count], None)?;
         self.finish(walked, output, None)
+    }
+
+    /// The formula of some tokens on the frame's operands. Unless the caller `guards` whole numbers, it
+    /// declines those that need it.
+    #[inline(never)]
+    fn formula(&self, tokens: &[i32], guards: bool) -> Option<Rc<Formula>> {
+        let slots = &self.frame.operands[..TARGET];
+        let target = self.has_target().then(|| self.target_dtype());
+        // The key has all that decides the types. No kernel's key starts with so large a word.
+        let mut key = [0; 1 + MOST_OPERANDS + MOST_OPERATIONS];
+        key[0] = !(target.map_or(0, |dtype| 1 + dtype as u32) << 1 | u32::from(guards));
+        let mut next = slots.iter();
+        for (at, (&token, word)) in tokens.iter().zip(&mut key[1..]).enumerate() {
+            *word = if token == OPERAND {
+                typing::key_of(next.next()?, tokens.get(at + 1))
+            } else {
+                !(token as u32)
+            };
+        }
+        Formula::of(&key[..=tokens.len()], &mut || typing::lambda(tokens, slots, target, guards))
     }
 
     /// The bytes of a number or of a 0-d array in a dtype that needs no cast.
@@ -183,13 +133,12 @@ impl Direct<'_> {
         Some(())
     }
 
-    /// Runs steps on the first operands, whose cursors have their loops' dtypes. The last cursor is for
-    /// the output.
+    /// Runs a formula on the first operands. There is a blank cursor for each, and one for the output.
+    #[inline(never)]
     fn walk(
         &mut self,
-        steps: &[Step],
+        formula: &Formula,
         cursors: &mut [Cursor],
-        output: DType,
         measured: Option<usize>,
     ) -> Option<Walked> {
         let count = cursors.len() - 1;
@@ -197,25 +146,22 @@ impl Direct<'_> {
         let lengths = &extents.lengths[..extents.rank];
         let size = lengths.iter().try_fold(1usize, |size, &length| size.checked_mul(length))?;
         (size > 0).then_some(())?;
-        for (slot, cursor) in self.frame.operands.iter_mut().zip(&mut cursors[..count]) {
-            if slot.is_number() {
-                cursor.dtype = cursor.loop_dtype;
-                cursor.first = hold_number(slot, cursor.dtype)?.cast();
+        for (at, (cursor, &dtype)) in cursors.iter_mut().zip(&formula.dtypes).enumerate() {
+            let slot = &mut self.frame.operands[if at == count { TARGET } else { at }];
+            cursor.dtype = dtype;
+            if at == count && self.destination != Destination::Target {
+                cursor.steps = walk::packed(null_mut(), &extents, dtype).1;
+            } else if slot.is_number() {
+                cursor.first = hold_number(slot, dtype)?.cast();
             } else {
                 follow(slot, cursor);
             }
         }
-        (cursors[count].dtype, cursors[count].loop_dtype) = (output, output);
-        if self.has_target() {
-            follow(&self.frame.operands[TARGET], &mut cursors[count]);
-        } else {
-            let mut step = output.width() as isize;
-            for (own, &length) in cursors[count].steps.iter_mut().zip(lengths) {
-                (*own, step) = (step, step.wrapping_mul(length as isize));
-            }
-        }
+        let output = cursors[count].dtype;
         let merged = if extents.rank > 1 { extents.merged(cursors) } else { extents };
-        (!merged.suit_a_kernel(cursors, size)).then_some(())?;
+        // The kernel of a copy is quicker to transpose.
+        let is_copy = formula.is_copy();
+        (!is_copy || merged.rank < 2 || merged.crossing(cursors).is_none()).then_some(())?;
         self.frame.work = size as f64 * output.width() as f64 * NANOSECONDS_PER_BYTE;
 
         // The output comes first, as writing may move its memory.
@@ -239,12 +185,19 @@ impl Direct<'_> {
                 self.locate(at, cursor)?;
             }
         }
-        if self.has_target() {
-            mark_aliases(cursors, &merged, size)?;
-        }
+        let is_shifted = self.has_target() && mark_aliases(cursors, &merged);
+        (!is_shifted || size <= ONE_TILE && merged.rank <= 2).then_some(())?;
         // SAFETY: `locate` has checked each array against its memory, new room holds `size` elements,
-        // the steps have their signatures' widths, and `mark_aliases` has declined other overlaps.
-        let bounds = unsafe { walk::run(steps, &merged, cursors, measured) };
+        // the formula was made for these dtypes, and larger overlaps have been declined.
+        let bounds = unsafe {
+            match cursors {
+                [from, to] if is_copy && !from.is_aliased => {
+                    walk::copy(output.width(), &merged, &to.strided(), &from.strided());
+                    None
+                }
+                _ => formula.run(&merged, cursors, is_shifted, measured).ok()?,
+            }
+        };
         Some(Walked { room, extents, bounds })
     }
 
@@ -314,17 +267,17 @@ fn hold_number(slot: &mut Slot, dtype: DType) -> Option<*mut [u8]> {
     Some(bytes)
 }
 
-/// Marks the inputs that overlap the output, and declines if one could be read after it is written.
-fn mark_aliases(cursors: &mut [Cursor], extents: &Extents, size: usize) -> Option<()> {
-    let (output, inputs) = cursors.split_last_mut()?;
-    let (written, rank) = (output.reach(extents), extents.rank);
+/// Marks the inputs that overlap the output, and says whether one could be read after it is written.
+fn mark_aliases(cursors: &mut [Cursor], extents: &Extents) -> bool {
+    let Some((output, inputs)) = cursors.split_last_mut() else { return false };
+    let (written, rank, mut is_shifted) = (output.reach(extents), extents.rank, false);
     for input in inputs {
         let read = input.reach(extents);
         input.is_aliased = read.start < written.end && written.start < read.end;
         let coincides = input.first == output.first
             && input.dtype == output.dtype
             && input.steps[..rank].iter().eq(&output.steps[..rank]);
-        (!input.is_aliased || coincides || size <= ONE_TILE && rank <= 2).then_some(())?;
+        is_shifted |= input.is_aliased && !coincides;
     }
-    Some(())
+    is_shifted
 }

@@ -8,17 +8,16 @@ mod elementwise;
 mod frame;
 mod others;
 mod typing;
-mod walk;
 
 pub use frame::{
     Frame, MOST_OPERANDS, MOST_OPERATIONS, NURSERY_BYTES, OPERAND, SMALL_BYTES, Slot, TARGET, place,
 };
 
+use crate::cpu::walk::{Cursor, Extents};
 use crate::cpu::{Bytes, headroom};
 use crate::dtype::DType;
 use crate::scalar::{Interval, Op};
 use std::ptr::slice_from_raw_parts_mut;
-use walk::{Cursor, Extents};
 
 /// The time of one addition or copy, for each byte of its result.
 const NANOSECONDS_PER_BYTE: f64 = 0.05;

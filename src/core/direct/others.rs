@@ -1,7 +1,8 @@
 //! The direct calls that are not elementwise.
 
-use super::walk::{Cursor, Extents, ONE_TILE, copy_element, pack_row};
 use super::{Direct, NANOSECONDS_PER_BYTE, follow, place};
+use crate::cpu::formula::ONE_TILE;
+use crate::cpu::walk::{Cursor, Extents, copy, copy_element, packed};
 use crate::cpu::{self, Matrices};
 use crate::dtype::{DType, Kind, Scalar};
 use crate::scalar::Op;
@@ -88,9 +89,7 @@ impl Direct<'_> {
                 copy_element(width, out.add(at * width), element);
             }
         }
-        let mut extents = Extents { rank: 1, ..Extents::SCALAR };
-        extents.lengths[0] = count;
-        self.deliver(room, &extents, source.dtype, None);
+        self.deliver(room, &Extents::vector(count), source.dtype, None);
         Some(())
     }
 
@@ -99,11 +98,16 @@ impl Direct<'_> {
         (length <= ONE_TILE && cursor.dtype.kind() == Kind::Float).then_some(())?;
         let (bytes, mut room) = (length * cursor.dtype.width(), self.room(1, cursor.dtype)?);
         let mut row = MaybeUninit::<[u64; ONE_TILE]>::uninit();
-        let row = row.as_mut_ptr().cast::<u8>();
+        let (row, extents) = (row.as_mut_ptr().cast::<u8>(), Extents::vector(length));
         // SAFETY: the vector has been located and fits the row, which is written before it is read.
         // The room is new.
         unsafe {
-            pack_row(&cursor, row, length);
+            copy(
+                cursor.dtype.width(),
+                &extents,
+                &packed(row, &extents, cursor.dtype),
+                &cursor.strided(),
+            );
             let result = &mut *self.memory_of(&mut room);
             cpu::reduce_row(op, cursor.dtype, from_raw_parts(row, bytes), result)?;
         }

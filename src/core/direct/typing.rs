@@ -1,7 +1,8 @@
 //! Chooses the loop for the operands of a direct call. It knows only the cases that cannot fail.
 
-use super::Slot;
+use super::{OPERAND, Slot};
 use crate::dtype::{DType, OperandType, Scalar};
+use crate::kernel::Lambda;
 use crate::scalar::{Interval, Op, Signature};
 
 /// A whole number beside integers, whose results must be shown not to wrap.
@@ -73,6 +74,72 @@ pub fn resolve(op: Op, operands: &[Operand]) -> Option<(Signature, Option<Guard>
         return None;
     }
     Some((signature, op.can_overflow().then(|| Guard { array: 1 - at, number })))
+}
+
+/// All that [`lambda`] asks of an operand, given the token that follows it.
+#[inline]
+pub fn key_of(slot: &Slot, next: Option<&i32>) -> u32 {
+    if !slot.is_number() {
+        return slot.dtype;
+    }
+    let is_special = match next.and_then(|&token| Op::ALL.get(token as usize)) {
+        Some(Op::Power) => slot.number == 2.0,
+        op => slot.number == 0.0 && op.is_some_and(|op| op.divides()),
+    };
+    let is_whole = matches!(Scalar::from_number(slot.number), Scalar::Whole(_));
+    slot.dtype | 1 << 4 | u32::from(is_whole) << 5 | u32::from(is_special) << 6
+}
+
+/// An expression in postfix order as a lambda, and the dtype in which it reads each operand.
+pub fn lambda(
+    tokens: &[i32],
+    slots: &[Slot],
+    target: Option<DType>,
+    allows_guards: bool,
+) -> Option<(Lambda, Vec<DType>)> {
+    let (mut lambda, mut dtypes) = (Lambda::default(), Vec::new());
+    // An array's node, or the position of a number, which has none until its dtype is known.
+    let mut stack: Vec<(Operand, usize)> = Vec::new();
+    for &token in tokens {
+        if token == OPERAND {
+            let (at, slot) = (dtypes.len(), &slots[dtypes.len()]);
+            dtypes.push(slot.dtype());
+            stack.push((
+                Operand::of(slot),
+                if slot.is_number() { at } else { lambda.read(at, slot.dtype()) },
+            ));
+            continue;
+        }
+        let op = Op::ALL[token as usize];
+        let (arity, first) = (op.arity(), stack.len() - op.arity());
+        let operands = [0, 1, 2].map(|at| stack[first + at.min(arity - 1)].0);
+        let (mut signature, guard) = resolve(op, &operands[..arity])?;
+        (allows_guards || guard.is_none()).then_some(())?;
+        let mut arguments = Vec::new();
+        for (&(operand, at), dtype) in stack[first..].iter().zip(signature.inputs) {
+            if !operand.is_number() {
+                arguments.push(at);
+                continue;
+            }
+            dtypes[at] = dtype;
+            if arguments.len() == 1 && signature.squares(slots[at].number) {
+                signature.op = Op::Square;
+            } else {
+                arguments.push(lambda.read(at, dtype));
+            }
+        }
+        stack.truncate(first);
+        stack.push((Operand::Array(signature.output), lambda.apply(signature, &arguments)));
+    }
+    match (&stack[..], target) {
+        (&[(Operand::Array(own), value)], _) => {
+            let to = target.unwrap_or(own);
+            assigns(own, to).then(|| lambda.cast(value, to))?;
+        }
+        ([_], Some(to)) => (dtypes[0], _) = (to, lambda.read(0, to)),
+        _ => return None,
+    }
+    Some((lambda, dtypes))
 }
 
 /// Whether assigning one dtype to another is a plain cast.

@@ -151,7 +151,7 @@ impl Lambda {
 
     /// For each node, the address that it follows over `shape`; a coordinate is its own address.
     /// Then `output`, as the last walk.
-    fn walks<M>(&self, shape: &[usize], inputs: &[MemoryView<M>], output: Walk) -> Vec<Walk> {
+    pub fn walks<M>(&self, shape: &[usize], inputs: &[MemoryView<M>], output: Walk) -> Vec<Walk> {
         let rank = shape.len();
         let walk = |(node, _): &(Expr, DType)| match node {
             Expr::Load { input, at } => Walk::over(inputs[*input].layout, at.len(), rank),

@@ -35,6 +35,7 @@ pub mod dtypes {
 
     pub const BOOL: DTypes = 1;
     pub const INTEGERS: DTypes = 0xff << DType::Int8 as u16;
+    pub const UNSIGNED: DTypes = 0b0101_0101 << DType::Uint8 as u16;
     pub const FLOATS: DTypes = 0b111 << DType::Float16 as u16;
     pub const SINGLE_DOUBLE: DTypes = 0b11 << DType::Float32 as u16;
     pub const COMPLEXES: DTypes = 0b11 << DType::Complex64 as u16;

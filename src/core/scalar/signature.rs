@@ -32,6 +32,11 @@ impl Signature {
         };
         Self { op, inputs: [first, dtype, dtype], output }
     }
+
+    /// Whether, with this second operand, it gives the bits of `Op::Square`, which has SIMD code.
+    pub fn squares(self, second: f64) -> bool {
+        self.op == Op::Power && second == 2.0 && !self.output.is_complex()
+    }
 }
 
 impl Op {

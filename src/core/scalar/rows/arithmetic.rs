@@ -18,7 +18,7 @@ pub const ADD: Row = Row {
         bits(T) => |out, inputs| map2_unrolled(out, inputs, T::wrapping_add),
         parts(T) => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a + b),
     },
-    simd: lanes!(f32x4_add, f64x2_add, i32x4_add, i64x2_add),
+    simd: lanes!(f32x4_add, f64x2_add, i32x4_add, i64x2_add, i16x8_add, i8x16_add; UNSIGNED | COMPLEXES),
     wgsl: |_, dtype| if dtype == Bool { Expression("(#0 | #1)") } else { Library },
     derivatives: &[Of(|Point { t, .. }| t), Of(|Point { t, .. }| t)],
 };
@@ -37,7 +37,7 @@ pub const SUBTRACT: Row = Row {
         bits(T) => binary!(T::wrapping_sub),
         parts(T) => |out, inputs| map2_unrolled(out, inputs, |a: T, b| a - b),
     },
-    simd: lanes!(f32x4_sub, f64x2_sub, i32x4_sub, i64x2_sub),
+    simd: lanes!(f32x4_sub, f64x2_sub, i32x4_sub, i64x2_sub, i16x8_sub, i8x16_sub; UNSIGNED | COMPLEXES),
     wgsl: from_library,
     derivatives: &[Of(|Point { t, .. }| t), Of(|Point { t, .. }| -t)],
 };
@@ -59,7 +59,7 @@ pub const MULTIPLY: Row = Row {
         Complex64 => binary!(|a: Complex<f32>, b: Complex<f32>| a * b),
         Complex128 => pairs::complex_multiply,
     },
-    simd: lanes!(f32x4_mul, f64x2_mul, i32x4_mul, i64x2_mul),
+    simd: Simd::Composed(|lanes| product_with(B, lanes)),
     wgsl: from_library,
     derivatives: &[Of(|Point { other, t, .. }| t * other), Of(|Point { other, t, .. }| t * other)],
 };
@@ -98,7 +98,7 @@ pub const NEGATIVE: Row = Row {
         bits(T) => unary!(T::wrapping_neg),
         parts(T) => unary!(|x: T| -x),
     },
-    simd: lanes!(f32x4_neg, f64x2_neg, i32x4_neg, i64x2_neg),
+    simd: lanes!(f32x4_neg, f64x2_neg, i32x4_neg, i64x2_neg, i16x8_neg, i8x16_neg; UNSIGNED | COMPLEXES),
     wgsl: from_library,
     derivatives: &[Of(|Point { t, .. }| -t)],
 };
@@ -203,7 +203,7 @@ pub const SQUARE: Row = Row {
         floats(T) => unary!(|x: T| x * x),
         complex(T) => unary!(|z: Complex<T>| z * z),
     },
-    simd: Simd::Composed(|lanes| Some(vec![A, A, lanes.of(Op::Multiply)?])),
+    simd: Simd::Composed(|lanes| product_with(A, lanes)),
     wgsl: from_library,
     derivatives: &[Of(|Point { x, t, .. }| t * (x * 2.0))],
 };
@@ -284,6 +284,23 @@ pub const HYPOT: Row = Row {
     wgsl: from_library,
     derivatives: &[Of(share_of_radius), Of(share_of_radius)],
 };
+
+/// The first operand times another.
+#[inline(never)]
+fn product_with(other: Instruction, lanes: Lanes) -> Option<Vec<Instruction>> {
+    let products =
+        lanes!(f32x4_mul, f64x2_mul, i32x4_mul, i64x2_mul, i16x8_mul; UNSIGNED | COMPLEXES);
+    let times = lanes.among(products)?;
+    if !lanes.0.is_complex() {
+        return code(&[A, other, times]);
+    }
+    // With `A = a + bi` and `other = c + di`, this is `[a, a] [c, d] + [-b, b] [d, c]`.
+    let (minus, plus) = (lanes.of(Op::Negative)?, lanes.of(Op::Add)?);
+    let (real, imaginary) =
+        (lanes.words([0, 0, 2, 2], [0, 1, 0, 1]), lanes.words([1, 5, 3, 7], [2, 3, 6, 7]));
+    let swapped = lanes.words([1, 0, 3, 2], [2, 3, 0, 1]);
+    code(&[A, A, real, other, times, A, minus, A, imaginary, other, other, swapped, times, plus])
+}
 
 fn is_finite_and_nonzero(x: Term) -> Term {
     x.unary(Op::Isfinite).and(x)

@@ -22,7 +22,7 @@ pub const EQUAL: Row = Row {
         floats(T) => |out, inputs| masks::compare(out, inputs, T::equal, |a: T, b| a == b),
         Complex128 => binary!(|a: Complex<f64>, b: Complex<f64>| a == b),
     },
-    simd: lanes!(f32x4_eq, f64x2_eq, i32x4_eq, i64x2_eq),
+    simd: lanes!(f32x4_eq, f64x2_eq, i32x4_eq, i64x2_eq, i16x8_eq, i8x16_eq; UNSIGNED),
     wgsl: |first, second| match (first, second) {
         (Int64, Uint64) => Expression("u32(!signbit_i64(#0) & equal_u64(#0, #1))"),
         (Uint64, Int64) => Expression("u32(!signbit_i64(#1) & equal_u64(#0, #1))"),
@@ -42,7 +42,7 @@ pub const NOT_EQUAL: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 1,
     cpu: loops! { ANY as same(Op::Equal).negated() },
-    simd: lanes!(f32x4_ne, f64x2_ne, i32x4_ne, i64x2_ne),
+    simd: lanes!(f32x4_ne, f64x2_ne, i32x4_ne, i64x2_ne, i16x8_ne, i8x16_ne; UNSIGNED),
     wgsl: |_, _| Reusing(same(Op::Equal).negated()),
     derivatives: &[Zero, Zero],
 };
@@ -66,7 +66,7 @@ pub const LESS: Row = Row {
         floats(T) => |out, inputs| masks::compare(out, inputs, T::below, |a: T, b| a < b),
         Complex128 => binary!(complex::less),
     },
-    simd: lanes!(f32x4_lt, f64x2_lt, i32x4_lt_s, i64x2_lt_s),
+    simd: lanes!(f32x4_lt, f64x2_lt, i32x4_lt_s, i64x2_lt_s, i16x8_lt_s, i8x16_lt_s, i8x16_lt_u),
     wgsl: |first, second| match (first, second) {
         (Int64, Uint64) => Expression("u32(signbit_i64(#0) | less_u64(#0, #1))"),
         (Uint64, Int64) => Expression("u32(!signbit_i64(#1) & less_u64(#0, #1))"),
@@ -90,7 +90,7 @@ pub const LESS_EQUAL: Row = Row {
         floats(T) => |out, inputs| masks::compare(out, inputs, T::at_most, |a: T, b| a <= b),
         Complex128 => binary!(complex::less_equal),
     },
-    simd: lanes!(f32x4_le, f64x2_le, i32x4_le_s, i64x2_le_s),
+    simd: lanes!(f32x4_le, f64x2_le, i32x4_le_s, i64x2_le_s, i16x8_le_s, i8x16_le_s, i8x16_le_u),
     wgsl: |first, second| match (first, second) {
         (Int64, Uint64) => Expression("u32(signbit_i64(#0) | less_equal_u64(#0, #1))"),
         (Uint64, Int64) => Expression("u32(!signbit_i64(#1) & less_equal_u64(#0, #1))"),
@@ -110,7 +110,7 @@ pub const GREATER: Row = Row {
     integers: Integers::bounded(|[a, b, _]| interval::less([b, a, a])),
     cost: 1,
     cpu: loops! { ANY as swapped(Op::Less) },
-    simd: lanes!(f32x4_gt, f64x2_gt, i32x4_gt_s, i64x2_gt_s),
+    simd: lanes!(f32x4_gt, f64x2_gt, i32x4_gt_s, i64x2_gt_s, i16x8_gt_s, i8x16_gt_s, i8x16_gt_u),
     wgsl: |_, _| Reusing(swapped(Op::Less)),
     derivatives: &[Zero, Zero],
 };
@@ -129,7 +129,7 @@ pub const GREATER_EQUAL: Row = Row {
         EXACT as same(Op::Less).negated(),
         INEXACT as swapped(Op::LessEqual),
     },
-    simd: lanes!(f32x4_ge, f64x2_ge, i32x4_ge_s, i64x2_ge_s),
+    simd: lanes!(f32x4_ge, f64x2_ge, i32x4_ge_s, i64x2_ge_s, i16x8_ge_s, i8x16_ge_s, i8x16_ge_u),
     wgsl: |_, _| Reusing(swapped(Op::LessEqual)),
     derivatives: &[Zero, Zero],
 };

@@ -14,7 +14,7 @@ pub const LOGICAL_AND: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 1,
     cpu: loops! { Bool as same(Op::BitwiseAnd) },
-    simd: Simd::Booleans(vector!(v128_and)),
+    simd: Simd::Bits(&[A, B, vector!(v128_and)]),
     wgsl: |_, _| Expression("(#0 & #1)"),
     derivatives: &[Zero, Zero],
 };
@@ -30,7 +30,7 @@ pub const LOGICAL_OR: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 1,
     cpu: loops! { Bool as same(Op::BitwiseOr) },
-    simd: Simd::Booleans(vector!(v128_or)),
+    simd: Simd::Bits(&[A, B, vector!(v128_or)]),
     wgsl: |_, _| Expression("(#0 | #1)"),
     derivatives: &[Zero, Zero],
 };
@@ -46,7 +46,7 @@ pub const LOGICAL_XOR: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 1,
     cpu: loops! { Bool as same(Op::BitwiseXor) },
-    simd: Simd::Booleans(vector!(v128_xor)),
+    simd: Simd::Bits(&[A, B, vector!(v128_xor)]),
     wgsl: |_, _| Expression("(#0 ^ #1)"),
     derivatives: &[Zero, Zero],
 };
@@ -62,7 +62,7 @@ pub const LOGICAL_NOT: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 1,
     cpu: loops! { Bool => unary!(|x: u8| x ^ 1) },
-    simd: Simd::Booleans(vector!(v128_not)),
+    simd: Simd::Bits(&[A, vector!(v128_not)]),
     wgsl: |_, _| Expression("(#0 ^ 1u)"),
     derivatives: &[Zero],
 };
@@ -76,9 +76,9 @@ pub const BITWISE_AND: Row = Row {
     dtypes: EXACT,
     typing: Typing::Common,
     integers: Integers::bounded(interval::bitwise_and),
-    cost: 8,
+    cost: 1,
     cpu: loops! { EXACT => binary!(|a: u8, b: u8| a & b) },
-    simd: Simd::Booleans(vector!(v128_and)),
+    simd: Simd::Bits(&[A, B, vector!(v128_and)]),
     wgsl: |_, _| Expression("(#0 & #1)"),
     derivatives: &[Zero, Zero],
 };
@@ -92,9 +92,9 @@ pub const BITWISE_OR: Row = Row {
     dtypes: EXACT,
     typing: Typing::Common,
     integers: Integers::UNBOUNDED,
-    cost: 8,
+    cost: 1,
     cpu: loops! { EXACT => binary!(|a: u8, b: u8| a | b) },
-    simd: Simd::Booleans(vector!(v128_or)),
+    simd: Simd::Bits(&[A, B, vector!(v128_or)]),
     wgsl: |_, _| Expression("(#0 | #1)"),
     derivatives: &[Zero, Zero],
 };
@@ -108,9 +108,9 @@ pub const BITWISE_XOR: Row = Row {
     dtypes: EXACT,
     typing: Typing::Common,
     integers: Integers::UNBOUNDED,
-    cost: 8,
+    cost: 1,
     cpu: loops! { EXACT => binary!(|a: u8, b: u8| a ^ b) },
-    simd: Simd::Booleans(vector!(v128_xor)),
+    simd: Simd::Bits(&[A, B, vector!(v128_xor)]),
     wgsl: |_, _| Expression("(#0 ^ #1)"),
     derivatives: &[Zero, Zero],
 };
@@ -126,12 +126,12 @@ pub const INVERT: Row = Row {
     dtypes: EXACT,
     typing: Typing::Common,
     integers: Integers::UNBOUNDED,
-    cost: 8,
+    cost: 1,
     cpu: loops! {
         Bool as same(Op::LogicalNot),
         INTEGERS => unary!(|x: u8| !x),
     },
-    simd: Simd::Booleans(vector!(v128_not)),
+    simd: Simd::Bits(&[A, vector!(v128_not)]),
     wgsl: |_, dtype| Expression(if dtype == Bool { "(#0 ^ 1u)" } else { "(~#0)" }),
     derivatives: &[Zero],
 };

@@ -23,7 +23,7 @@ use super::loops::selector::loops;
 use super::loops::{masks, pairs};
 use super::row::dtypes::*;
 use super::row::{Integers, Row, Typing, same, swapped};
-use super::simd::{A, B, C, Instruction, Lanes, Simd, lanes, vector};
+use super::simd::{A, B, C, Instruction, Lanes, Simd, code, lanes, vector};
 use super::wgsl::Wgsl::{Expression, Library, Reusing};
 use super::wgsl::from_library;
 use crate::dtype::DType::*;

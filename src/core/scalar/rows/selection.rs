@@ -22,7 +22,11 @@ pub const MAXIMUM: Row = Row {
         floats(T) => binary!(|a: T, b: T| if (a > b) | a.is_nan() { a } else { b }),
         complex(T) => |out, pair| pick::<T>(out, pair, |a, b| a.is_nan() || less_equal(b, a)),
     },
-    simd: Simd::Composed(|lanes| first_if_it_wins(lanes, Op::Greater)),
+    simd: Simd::Composed(|lanes| match lanes.0 {
+        Int32 => code(&[A, B, vector!(i32x4_max_s)]),
+        Uint8 => code(&[A, B, vector!(i8x16_max_u)]),
+        _ => first_if_it_wins(lanes, Op::Greater),
+    }),
     wgsl: |_, dtype| match dtype {
         Float16 => Reusing(swapped(Op::Maximum)),
         _ => Library,
@@ -46,7 +50,11 @@ pub const MINIMUM: Row = Row {
         floats(T) => binary!(|a: T, b: T| if (a < b) | a.is_nan() { a } else { b }),
         complex(T) => |out, pair| pick::<T>(out, pair, |a, b| a.is_nan() || less_equal(a, b)),
     },
-    simd: Simd::Composed(|lanes| first_if_it_wins(lanes, Op::Less)),
+    simd: Simd::Composed(|lanes| match lanes.0 {
+        Int32 => code(&[A, B, vector!(i32x4_min_s)]),
+        Uint8 => code(&[A, B, vector!(i8x16_min_u)]),
+        _ => first_if_it_wins(lanes, Op::Less),
+    }),
     wgsl: |_, dtype| match dtype {
         Float16 => Reusing(swapped(Op::Minimum)),
         _ => Library,
@@ -118,7 +126,7 @@ pub const SELECT: Row = Row {
             masks::select(out, inputs, |mask, a: T, b| b ^ (a ^ b) & T::from(mask).wrapping_neg())
         },
     },
-    simd: Simd::AnyLanes(&[B, C, A, vector!(v128_bitselect)]),
+    simd: Simd::Bits(&[B, C, A, vector!(v128_bitselect)]),
     wgsl: |_, _| Expression("select(#2, #1, #0 != 0u)"),
     derivatives: &[
         Zero,
@@ -134,9 +142,10 @@ fn pick<T: Real>(out: &mut [u8], inputs: &Inputs, keeps_first: fn(Z, Z) -> bool)
 }
 
 /// The first operand where it wins a comparison or is NaN, and otherwise the second.
+#[inline(never)]
 fn first_if_it_wins(lanes: Lanes, comparison: Op) -> Option<Vec<Instruction>> {
     let (wins, differs) = (lanes.of(comparison)?, lanes.of(Op::NotEqual)?);
-    Some(vec![A, B, A, B, wins, A, A, differs, vector!(v128_or), vector!(v128_bitselect)])
+    code(&[A, B, A, B, wins, A, A, differs, vector!(v128_or), vector!(v128_bitselect)])
 }
 
 /// Two operands that tie have half each.
