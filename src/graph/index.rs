@@ -50,6 +50,14 @@ impl Index {
         }
     }
 
+    fn is_small(&self) -> bool {
+        let is_small =
+            |dim: Dim| !dim.is_symbolic() && dim.known().is_ok_and(|own| own.abs() < 1 << 24);
+        self.terms.len() <= 4
+            && is_small(self.constant)
+            && self.terms.iter().all(|term| is_small(term.1))
+    }
+
     /// The number in C order of a position in `shape`.
     pub fn flat(position: &[Self], shape: &[Dim]) -> Self {
         let axes = position.iter().zip(shape);
@@ -75,8 +83,9 @@ impl Index {
             for axis in (old_start + 1..old_end).rev().filter(|&axis| old[axis] != 1) {
                 let number = rest.node(lambda);
                 let quotient = Self::of(lambda.with_size(Op::FloorDivide, number, old[axis]));
-                // Starts from the one node, as the factors of `rest` would grow with each reshape.
-                found[axis] = Self::of(number).plus(Dim::ZERO - old[axis], &quotient);
+                // Terms can cancel later, but their factors grow with each reshape.
+                let kept = if rest.is_small() { rest } else { Self::of(number) };
+                found[axis] = kept.plus(Dim::ZERO - old[axis], &quotient);
                 rest = quotient;
             }
             found[old_start] = rest;

@@ -1,9 +1,10 @@
 //! Decides which values of a graph go to memory. All others are computed inside the kernels that
 //! use them.
 
+use super::program::lengths;
 use super::{Cost, Lowering, Node, Planned, Primitive, Source, Spec, Traced, ancestors};
 use crate::dtype::Element;
-use crate::layout::Dim;
+use crate::layout::{Dim, Layout};
 use crate::runtime::Identity;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -20,6 +21,24 @@ const MAX_CHECK_WEIGHT: usize = 8;
 const MAX_REPEATED_COST: usize = 32;
 /// The same for a value that a broadcast would compute again for every row.
 const MAX_BROADCAST_COST: usize = 6;
+/// And for one that is read transposed.
+const MAX_CROSSED_COST: usize = 3;
+
+// The low bits of a way in which an item is indexed. The CPU is quick only where it can cut a kernel
+// into boxes whose addresses are affine (`cpu::regions`), and along whose rows they are close.
+/// An element is read at many positions.
+const BROADCAST: usize = 1;
+/// An index depends on several coordinates, or on values.
+const MIXED: usize = 2;
+/// The indices are the quotients and remainders of one number.
+const DIVIDED: usize = 4;
+/// An element is read through overlapping windows.
+const WINDOWED: usize = 8;
+/// It is transposed, so that each load takes one element from a cache line.
+const CROSSED: usize = 16;
+const WAY_FLAGS: usize = 32;
+/// For up to so many elements, one more kernel costs more than those addresses.
+const FEW_ELEMENTS: i64 = 1024;
 
 /// An item and one of its outputs.
 pub type Slot = (usize, usize);
@@ -33,7 +52,7 @@ pub struct Item {
     pub is_stored: bool,
     /// A movement that a step needs as a strided view.
     pub is_viewed: bool,
-    /// One number for each way in which kernels index the item. Odd ones broadcast it.
+    /// One number for each way in which kernels index the item.
     uses: Vec<usize>,
     /// The work of computing one element if nothing were stored that need not be.
     work: usize,
@@ -77,6 +96,22 @@ fn class_of(primitive: &dyn Primitive) -> Class {
     }
 }
 
+/// A symbolic size counts as large.
+fn size(spec: &Spec) -> i64 {
+    Dim::product(&spec.shape).known().unwrap_or(i64::MAX)
+}
+
+fn shape_of(items: &[Item], (item, output): Slot) -> &[Dim] {
+    &items[item].node.outputs[output].shape
+}
+
+/// Whether a reshape splits some axis.
+fn splits(old: &[Dim], new: &[Dim]) -> bool {
+    let is_border =
+        |end| (0..=old.len()).any(|own| Dim::product(&old[..own]) == Dim::product(&new[..end]));
+    !(1..new.len()).all(is_border)
+}
+
 impl Item {
     fn new(node: &Rc<Node>, inputs: Vec<Slot>, items: &[Self]) -> Self {
         const LEAF: Cost = Cost { work: 0, nodes: 0, only_moves: true };
@@ -92,7 +127,8 @@ impl Item {
         let work = match class {
             // Arithmetic on positions alone costs the CPU nothing; see `cpu::regions`.
             Class::Fusable if below == 0 && !node.outputs[0].dtype.is_inexact() => 0,
-            Class::Fusable => below.saturating_add(cost.work),
+            // A division takes as long as several additions, and a dear function far longer.
+            Class::Fusable => below.saturating_add(cost.work.pow(3)),
             Class::Leaf | Class::Closing | Class::Opaque => 1,
         };
         let (node, is_stored) = (Rc::clone(node), class == Class::Leaf);
@@ -107,13 +143,58 @@ impl Item {
         self.node.check().is_some()
     }
 
-    fn is_worth_storing(&self) -> bool {
-        let uses = self.uses.len();
-        if self.cost.only_moves {
-            return uses > MAX_REPEATED_COST && self.work > 0;
+    fn is_worth_storing(&self, items: &[Self]) -> bool {
+        let (uses, flags) = (self.uses.len(), self.uses.iter().fold(0, |all, way| all | way));
+        let Some(&first) = self.inputs.first() else { return false };
+        let is_flat = |&slot: &Slot| {
+            let input = &items[slot.0].node.outputs[slot.1];
+            input.shape == self.spec().shape || size(input) == 1
+        };
+        let is_slow_fused = if self.node.view().is_some() {
+            let layout = || self.layout_over(shape_of(items, first));
+            flags & DIVIDED != 0 && layout().is_some_and(|own| !own.is_contiguous())
+        } else if self.is_pointwise_in(0) {
+            flags & WINDOWED != 0
+                || flags & CROSSED != 0 && self.work > MAX_CROSSED_COST
+                || flags & DIVIDED != 0 && !self.inputs.iter().all(is_flat)
+        } else {
+            // It pads, joins or gathers.
+            flags & (MIXED | DIVIDED | WINDOWED | CROSSED) != 0
+        };
+        if is_slow_fused || self.cost.only_moves {
+            return is_slow_fused || uses > MAX_REPEATED_COST && self.work > 0;
         }
         uses > 1 && self.work.max(1).saturating_mul(uses) > MAX_REPEATED_COST
-            || self.work > MAX_BROADCAST_COST && self.uses.iter().any(|way| way % 2 == 1)
+            || self.work > MAX_BROADCAST_COST && flags & BROADCAST != 0
+    }
+
+    fn is_pointwise_in(&self, position: usize) -> bool {
+        self.node.fusable().is_some_and(|own| own.is_pointwise_in(position))
+    }
+
+    /// That of a view of a contiguous input, if the sizes are known.
+    fn layout_over(&self, input: &[Dim]) -> Option<Layout> {
+        let from = Layout::contiguous(lengths(input, &[]).ok()?);
+        self.node.view()?.layout(&from, lengths(&self.spec().shape, &[]).ok()?, &[]).ok()?
+    }
+
+    /// The flags that it adds to the ways in which it indexes an input that it does not read pointwise.
+    fn flags_for(&self, input: &[Dim]) -> usize {
+        let own = &self.spec().shape[..];
+        match self.node.view() {
+            _ if size(self.spec()) <= FEW_ELEMENTS => 0,
+            Some(view) if view.is_reshape() => {
+                MIXED * usize::from(splits(input, own)) + DIVIDED * usize::from(splits(own, input))
+            }
+            Some(_) if own.len() > input.len() => WINDOWED,
+            Some(_) if Dim::product(own) == Dim::product(input) => {
+                let crosses = |own: Layout| own.strides.last().is_some_and(|last| last.abs() > 16);
+                CROSSED * usize::from(self.layout_over(input).is_some_and(crosses))
+            }
+            // It is a gather, whose indices follow.
+            None if self.is_pointwise_in(1) => MIXED,
+            _ => 0,
+        }
     }
 
     /// Roughly the lambda nodes that the item adds to the kernels that use it.
@@ -211,7 +292,6 @@ impl Schedule {
         for at in (0..self.items.len()).filter(|&at| roots[at].is_none()) {
             let item = &self.items[at];
             let is_part_of = |(whole, output): Slot| {
-                let size = |spec: &Spec| Dim::product(&spec.shape).known().unwrap_or(i64::MAX);
                 is_written[whole]
                     && size(item.spec()) < size(&self.items[whole].node.outputs[output])
             };
@@ -224,9 +304,9 @@ impl Schedule {
     /// Goes from the outputs back, counting the ways in which each item is used.
     fn store_repeated_work(&mut self) {
         let mut ways = FxHashMap::default();
-        let mut way = |key: [usize; 2], broadcasts: bool| {
+        let mut way = |key: [usize; 2], flags: usize| {
             let next = ways.len() + 1;
-            2 * *ways.entry(key).or_insert(next) + usize::from(broadcasts || key[0] % 2 == 1)
+            WAY_FLAGS * *ways.entry(key).or_insert(next) + (flags | (key[0] % WAY_FLAGS))
         };
         for at in (0..self.items.len()).rev() {
             let checks_memory =
@@ -237,7 +317,7 @@ impl Schedule {
             let adds_no_use = item.is_check() && !earlier[item.inputs[0].0].uses.is_empty();
             item.is_stored |= match item.class {
                 Class::Fusable => {
-                    item.is_viewed && item.node.view().is_none() || item.is_worth_storing()
+                    item.is_viewed && item.node.view().is_none() || item.is_worth_storing(earlier)
                 }
                 Class::Leaf | Class::Closing | Class::Opaque => {
                     item.is_viewed || !item.uses.is_empty() || item.is_check()
@@ -246,19 +326,19 @@ impl Schedule {
             item.is_viewed = item.is_viewed && !item.is_stored || checks_memory;
             let runs_eagerly = checks_memory || item.class == Class::Opaque;
             if item.is_stored {
-                item.uses = if runs_eagerly { Vec::new() } else { vec![way([0, at], false)] };
+                item.uses = if runs_eagerly { Vec::new() } else { vec![way([0, at], 0)] };
             }
             for (position, &(input, output)) in item.inputs.iter().enumerate() {
                 let input = &mut earlier[input];
                 input.is_viewed |= item.is_viewed || runs_eagerly && item.is_stored;
-                let is_smaller = input.node.outputs[output].shape != item.spec().shape;
-                let is_pointwise =
-                    item.node.fusable().is_some_and(|own| own.is_pointwise_in(position));
+                let shape = &input.node.outputs[output].shape;
+                let (is_smaller, flags) = (*shape != item.spec().shape, item.flags_for(shape));
+                let is_pointwise = item.is_pointwise_in(position);
                 for &own in item.uses.iter().filter(|_| !adds_no_use) {
                     let derived = match (is_pointwise, is_smaller) {
                         (true, false) => own,
-                        (true, true) => way([own, usize::MAX], true),
-                        (false, _) => way([own, at], false),
+                        (true, true) => way([own, usize::MAX], BROADCAST),
+                        (false, _) => way([own, at], flags),
                     };
                     if !input.uses.contains(&derived) && input.uses.len() <= MAX_REPEATED_COST {
                         input.uses.push(derived);
