@@ -7,6 +7,7 @@ import { chart } from "./chart.mjs";
 import { compiledLoops } from "./compiled-loops.mjs";
 import { growth, withoutDisposing } from "./endurance.mjs";
 import { table, times } from "./format.mjs";
+import { fusion } from "./fusion.mjs";
 import { gpuWork } from "./gpu-work.mjs";
 import { measureNumpy, numpyVersion } from "./native-numpy.mjs";
 import { PROGRAM_RUNTIMES } from "./program-runtimes.mjs";
@@ -99,6 +100,7 @@ export const PARTS = {
   dispose: ({ packageFolder, pattern }, show) => show(withoutDisposing(packageFolder, pattern)),
   calls,
   loops: async (options, show) => show(await compiledLoops(options)),
+  jit: (options, show) => fusion(options, show, setting),
   scipy: (options, show) => besideScipy(options, show, setting),
   threads,
   growth: ({ packageFolder }, show) => show(growth(packageFolder)),
