@@ -119,7 +119,7 @@ function summarise(results) {
 
 export async function fusion({ packageFolder, pattern }, show, setting) {
   const nd = await import(pathToFileURL(path.join(packageFolder, "index.js")));
-  await nd.init({ device: "cpu" });
+  await nd.init({ device: "cpu", threads: 1 });
   const names = Object.keys(NAMED).filter((name) => pattern.test(name));
   const seeds = Array.from({ length: RANDOM_PROGRAMS }, (_, seed) => seed).filter((seed) => pattern.test(`random ${seed}`));
   if (names.length + seeds.length === 0) throw new Failure(`nothing matches ${pattern}: ${Object.keys(NAMED).join("; ")}; random 0 and so on`);

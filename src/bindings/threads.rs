@@ -3,6 +3,8 @@
 
 use super::compiler::TableEntry;
 use crate::cpu::assembler::{COMPILER, CompiledFunction};
+use crate::cpu::formula::EMITTER;
+use crate::plan;
 use crate::threads::{Job, POOL, Share};
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
@@ -61,6 +63,7 @@ extern "C" fn describe(job: &mut Job, start: usize, end: usize) -> *const MaybeU
 /// As for `Share::serve`.
 unsafe extern "C" fn serve(message: *const MaybeUninit<u8>, base: usize) -> bool {
     COMPILER.set(Some(compile));
+    EMITTER.set(Some(plan::CHAINS));
     // SAFETY: the caller vouches for the message.
     unsafe { Share::serve(message, base).is_ok() }
 }

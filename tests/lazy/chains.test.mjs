@@ -4,7 +4,7 @@ import { test } from "node:test";
 import * as nd from "ndweb";
 import { seeded } from "../support/seeded.mjs";
 
-await nd.init({ device: "cpu" });
+await nd.init({ device: "cpu", threads: 1 });
 
 const { Module } = WebAssembly;
 let [compiled, isRefused] = [0, false];
