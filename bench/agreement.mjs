@@ -1,6 +1,6 @@
 // Decides whose results are right.
 
-const SAMPLE_LENGTH = 2000;
+export const SAMPLE_LENGTH = 2000;
 
 /** The largest difference as a share of the largest expected value. NaN if either holds one. */
 export function relativeError(actual, expected) {

@@ -1,4 +1,4 @@
-// The parts of the benchmark. Each takes `{ pattern, runtimes, rounds, packageFolder, withPyodide }` and a
+// The parts of the benchmark. Each takes `{ pattern, runtimes, rounds, packageFolder, withPyodide, withPeers }` and a
 // function that shows paragraphs. It may return its lines for the README, and a chart.
 import os from "node:os";
 import { packageVersion } from "../scripts/lib/packages.mjs";
@@ -9,6 +9,7 @@ import { growth, withoutDisposing } from "./endurance.mjs";
 import { table, times } from "./format.mjs";
 import { fusion } from "./fusion.mjs";
 import { gpuWork } from "./gpu-work.mjs";
+import { besideNumpy } from "./kernels.mjs";
 import { measureNumpy, numpyVersion } from "./native-numpy.mjs";
 import { PROGRAM_RUNTIMES } from "./program-runtimes.mjs";
 import { PROGRAMS } from "./programs/index.mjs";
@@ -94,11 +95,18 @@ async function calls({ pattern, runtimes, rounds = 15 }, show) {
   return { headline: table(["single calls on a million elements", ...header], lines), chart: () => chart(runs) };
 }
 
+function kernels(options, show) {
+  const peers = options.withPeers ? PEER_PACKAGES.map((name) => `${name} ${packageVersion(name)}`) : [];
+  show(setting(`Node ${process.versions.node}`, ...peers, `NumPy ${numpyVersion()}`));
+  return besideNumpy(options, show);
+}
+
 export const PARTS = {
   programs,
   small,
   dispose: ({ packageFolder, pattern }, show) => show(withoutDisposing(packageFolder, pattern)),
   calls,
+  kernels,
   loops: async (options, show) => show(await compiledLoops(options)),
   jit: (options, show) => fusion(options, show, setting),
   scipy: (options, show) => besideScipy(options, show, setting),

@@ -12,7 +12,7 @@ const normal = (nd, ...shape) => nd.random.default_rng(0).standard_normal(shape)
 
 const withInputs = (work, ...inputs) => () => work(...inputs);
 
-function poisson({ sparse }, n) {
+export function poisson({ sparse }, n) {
   const [line, one] = [sparse.diags_array([-1, 2, -1], { offsets: [-1, 0, 1], shape: [n, n] }), sparse.eye_array(n)];
   return sparse.kron(line, one).add(sparse.kron(one, line));
 }

@@ -1,4 +1,4 @@
-// npm run bench [-- PART... --only REGEX --in node|chromium --rounds N --no-pyodide --no-build --package DIR --save]
+// npm run bench [-- PART... --only REGEX --in node|chromium --rounds N --no-pyodide --no-peers --no-build --package DIR --save]
 // docs/performance.md explains the parts and the options.
 import { writeFileSync } from "node:fs";
 import path from "node:path";
@@ -18,6 +18,7 @@ function parse() {
     options: {
       in: { type: "string" },
       "no-build": { type: "boolean" },
+      "no-peers": { type: "boolean" },
       "no-pyodide": { type: "boolean" },
       only: { type: "string" },
       package: { type: "string" },
@@ -30,7 +31,7 @@ function parse() {
   if (unknown) throw new Failure(`unknown part "${unknown}": choose from ${Object.keys(PARTS).join(", ")}`);
   if (values.rounds !== undefined && !/^[1-9]\d*$/.test(values.rounds)) throw new Failure("--rounds must be 1 or more");
   if (values.in !== undefined && !RUNTIMES.includes(values.in)) throw new Failure("--in is node or chromium");
-  if (values.save && (values.only || values.in || values["no-pyodide"])) throw new Failure("--save takes whole parts");
+  if (values.save && (values.only || values.in || values["no-pyodide"] || values["no-peers"])) throw new Failure("--save takes whole parts");
   if (values.package && parts.some((part) => NEED_OWN_PACKAGE.includes(part))) {
     throw new Failure(`--package does not go with ${NEED_OWN_PACKAGE.join(" or ")}`);
   }
@@ -52,6 +53,7 @@ await main(async () => {
     runtimes: values.in ? [values.in] : RUNTIMES,
     rounds: values.rounds && Number(values.rounds),
     packageFolder: path.resolve(values.package ?? path.join(root, "pkg")),
+    withPeers: !values["no-peers"],
     withPyodide: !values["no-pyodide"],
   };
   if (!values["no-build"] && !values.package) await build();
