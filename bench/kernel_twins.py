@@ -45,13 +45,14 @@ def measure(n):
     inputs, times = operands(n), []
     start = time.perf_counter()
     result = function(*inputs)
-    count = max(1, int(0.001 / (time.perf_counter() - start)))
-    while len(times) < 3 or time.perf_counter() - start < row["budgetMs"] / 1000:
+    first = time.perf_counter() - start
+    count = max(1, int(0.001 / first))
+    while first < 0.4 and (len(times) < 3 or time.perf_counter() - start < row["budgetMs"] / 1000):
         before = time.perf_counter()
         for _ in range(count):
             function(*inputs)
         times.append((time.perf_counter() - before) / count)
-    return {"ms": 1000 * statistics.median(times), "sample": sample(result)}
+    return {"ms": 1000 * statistics.median(times or [first]), "sample": sample(result)}
 
 
 OTHERS = {"sparse.matmul": operator.matmul, "loadtxt": lambda text: np.loadtxt(io.StringIO(text))}

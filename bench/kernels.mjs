@@ -11,9 +11,11 @@ import { formatFailures, formatResults } from "./report.mjs";
 import { poisson } from "./scipy.mjs";
 
 const TWINS = fileURLToPath(new URL("kernel_twins.py", import.meta.url));
-const BUDGET_MS = 150;
+const BUDGET_MS = 100;
 /** A peer that takes longer than this is not given ten times the work. */
 const PATIENCE_MS = 40;
+/** Holds NumPy 2.4 and its OpenBLAS to 128-bit vectors with no fused multiply-add, as wasm has in Node 20. */
+const ONLY_SSE = { NPY_DISABLE_CPU_FEATURES: "X86_V3 X86_V4 AVX512_ICL AVX512_SPR", OPENBLAS_CORETYPE: "Nehalem" };
 
 const isComplex = (array) => String(array.dtype).startsWith("complex");
 const named = (module, call) => call.split(".").reduce((parent, name) => parent?.[name], module);
@@ -99,11 +101,17 @@ async function measurePeer(nd, peer, row, operands) {
   }
 }
 
+function measureTwins(request, variables) {
+  const { status, stdout, stderr } = runPython([TWINS], JSON.stringify(request), variables);
+  if (status !== 0) throw new Failure(`the twins need NumPy and SciPy: ${stderr?.trim().split("\n").at(-1)}`);
+  return JSON.parse(stdout);
+}
+
 async function measureKernel(nd, libraries, name) {
   const [row, results] = [KERNEL_ROWS[name], []];
   for (const n of row.sizes) {
     const operands = operandsOf(nd, row, n);
-    const cells = { ndweb: await measure(subject(nd), row, operands, Infinity) };
+    const cells = { ndweb: await measure(subject(nd), row, operands, 10 * PATIENCE_MS) };
     for (const peer of libraries) {
       const last = results.at(-1)?.cells[peer.name] ?? { ms: 0 };
       cells[peer.name] = last.ms < PATIENCE_MS ? await measurePeer(nd, peer, row, operands) : { status: last.status ?? "slow" };
@@ -114,15 +122,13 @@ async function measureKernel(nd, libraries, name) {
   // The first size only warms the libraries up, and finds the peers that are too slow.
   results.shift();
   const request = { ...row, isComplex: results[0].cells.ndweb.isComplex, budgetMs: BUDGET_MS, sampleLength: SAMPLE_LENGTH };
-  const { status, stdout, stderr } = runPython([TWINS], JSON.stringify(request));
-  if (status !== 0) throw new Failure(`the twins need NumPy and SciPy: ${stderr?.trim().split("\n").at(-1)}`);
-  JSON.parse(stdout).forEach((twin, at) => {
-    const { cells } = results[at];
+  const [twins, narrow] = [measureTwins(request), row.isWide && process.arch === "x64" ? measureTwins(request, ONLY_SSE) : []];
+  results.forEach(({ row: label, cells }, at) => {
+    Object.assign(cells, { NumPy: twins[at], "NumPy, SSE": narrow[at] ?? { status: "missing" } });
     for (const [library, { sample }] of Object.entries(cells)) {
-      if (sample && !agree(sample, twin.sample, row.tolerance ?? 1e-12)) cells[library] = { status: "wrong" };
+      if (sample && !agree(sample, twins[at].sample, row.tolerance ?? 1e-12)) cells[library] = { status: "wrong" };
     }
-    if (cells.ndweb.status) throw new Failure(`${results[at].row}: the result is not NumPy's`);
-    cells.NumPy = twin;
+    if (cells.ndweb.status) throw new Failure(`${label}: the result is not NumPy's`);
   });
   return results;
 }

@@ -15,8 +15,8 @@ export function numpyVersion() {
 }
 
 /** Runs Python with NumPy on one thread, and gives what `spawnSync` does. */
-export function runPython(args, input) {
-  return spawnSync(PYTHON, args, { input, env: { ...process.env, ...ONE_THREAD }, encoding: "utf8", maxBuffer: Infinity });
+export function runPython(args, input, variables = {}) {
+  return spawnSync(PYTHON, args, { input, env: { ...process.env, ...ONE_THREAD, ...variables }, encoding: "utf8", maxBuffer: Infinity });
 }
 
 /** A cell like those of `measureRow`. `expected` is its sample of the libraries' result. */
