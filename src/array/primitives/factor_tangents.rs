@@ -177,7 +177,8 @@ fn with_phases_kept<const N: usize>(
     let first_row = |x: &Array| x.slice(x.rank() - 2, 0, 1);
     let anchors = first_row(factors[0])?.real()?;
     let rates = first_row(&tangents[0])?.imag()?.div(&anchors)?;
-    let rates = select(&anchors.unary(Op::Abs)?.gt(libm::cbrt(resolution))?, rates, 0)?.mul(I)?;
+    let rates =
+        select(&anchors.unary(Op::Abs)?.gt(libm::pow(resolution, 1.0 / 3.0))?, rates, 0)?.mul(I)?;
     for (tangent, factor) in tangents.iter_mut().zip(factors) {
         *tangent = tangent.sub(factor.mul(&rates)?)?;
     }

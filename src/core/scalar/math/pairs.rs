@@ -5,22 +5,30 @@
 use super::Real;
 use super::coefficients::*;
 use super::tables::{ExpTable, LEAST_MANTISSA, LogTable, STEP_BITS, STEPS};
+use super::vector::ANGLE_LIMIT;
 use crate::vector::Pair;
-use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LOG2_E};
 
 /// A number as the sum of a leading part and a small rest.
 pub type Parts = [Pair; 2];
 
 const MANTISSA: u64 = (1 << 52) - 1;
 const ONE: u64 = 1f64.to_bits();
+/// The leading parts are short, so that their multiples are exact.
+const HALF_PI_PARTS: [f64; 4] =
+    [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
 
 /// Sums the even and the odd powers apart, which halves the chain of dependent operations.
 #[inline(always)]
 fn polynomial<const N: usize>(x: Pair, coefficients: &[f64; N]) -> Pair {
     let (square, mut sums) = (x * x, [x; 2]);
-    for power in (0..N).rev() {
-        let (sum, term) = (&mut sums[power % 2], coefficients[power]);
-        *sum = if power + 2 < N { *sum * square + term } else { term.into() };
+    // One loop over all the powers would be too long for the compiler to unroll.
+    for (parity, sum) in sums.iter_mut().enumerate() {
+        let highest = (N - 1 - parity) / 2;
+        *sum = coefficients[2 * highest + parity].into();
+        for power in (0..highest).rev() {
+            *sum = *sum * square + coefficients[2 * power + parity];
+        }
     }
     sums[0] + x * sums[1]
 }
@@ -54,19 +62,42 @@ pub fn reduce_for_exp(x: Pair) -> [Pair; 2] {
     [x - k * high - k * low, rounded]
 }
 
-/// The exponential, if it is far from the ends of the range.
+/// The same for an exponent in two parts.
 #[inline(always)]
-pub fn exp_reduced([r, rounded]: [Pair; 2], table: &ExpTable) -> Pair {
+pub fn reduce_parts_for_exp([high, low]: Parts) -> [Pair; 2] {
+    let [r, rounded] = reduce_for_exp(high);
+    [(r + low) | high.abs().gt(690.0), rounded]
+}
+
+/// The exponential less `offset`, if it is far from the ends of the range.
+#[inline(always)]
+pub fn exp_reduced([r, rounded]: [Pair; 2], offset: f64, table: &ExpTable) -> Pair {
     let [first, second] = rounded.low_words().map(|k| Pair::load(&table[k as usize % STEPS]));
     let [power, excess] = first.zip(second);
     let scale = power.add_bits(rounded.shift_left(52 - STEP_BITS));
-    scale + scale * (excess + r + r * r * polynomial(r, &EXP_STEP))
+    (scale - offset) + scale * (excess + r + r * r * polynomial(r, &EXP_STEP))
 }
 
 /// Turns the result of `exp_reduced` for `x` into 0 where that is right, and NaN where it is wrong.
 #[inline(always)]
 pub fn limit_exp(result: Pair, x: Pair) -> Pair {
     (result | x.abs().gt(690.0)).unless(x.lt(-746.0))
+}
+
+/// `exp(x) - 1`, from a value of it that is accurate unless `x` is small.
+#[inline(always)]
+pub fn expm1(rough: Pair, x: Pair) -> Pair {
+    let near_zero = x + x * x * polynomial(x, &EXP_DOUBLE);
+    x.abs().lt(0.34).select(near_zero, rough) | x.signs() | x.gt(690.0)
+}
+
+/// `sinh(x)`, from `exp(|x|)`.
+#[inline(always)]
+pub fn sinh(exponential: Pair, x: Pair) -> Pair {
+    let (size, z) = (x.abs(), x * x);
+    let near_zero = size + size * z * polynomial(z, &SINH);
+    let far = exponential * 0.5 - Pair::splat(0.5) / exponential;
+    size.lt(1.0).select(near_zero, far) | x.signs()
 }
 
 #[inline(always)]
@@ -128,6 +159,99 @@ pub fn signed_power(x: Pair, y: Pair, magnitude: Pair) -> Pair {
     let is_complex = x.lt(0.0) & (rounded - f64::ROUNDER).ne(y);
     let is_apart = y.eq(2.0) | y.eq(0.5) | y.eq(-1.0) | y.abs().gt(1e15);
     magnitude | x & rounded.shift_left(63) | is_complex | is_apart
+}
+
+/// What is left of an angle after a whole number of quarter turns, in two parts, and that number
+/// plus `ROUNDER`.
+#[inline(always)]
+pub fn reduce_angle(x: Pair) -> [Pair; 3] {
+    let rounded = x * FRAC_2_PI + f64::ROUNDER;
+    let (k, [first, second, third, fourth]) = (rounded - f64::ROUNDER, HALF_PI_PARTS);
+    let exact = x - k * first;
+    let rough = exact - k * second;
+    let r = rough - k * third;
+    // The tail gathers what the subtractions round away.
+    let tail = (exact - rough - k * second) + (rough - r - k * third) - k * fourth;
+    [r | x.abs().gt(ANGLE_LIMIT), tail, rounded]
+}
+
+/// The sine and the cosine of what is left of an angle after `quadrant` quarter turns.
+#[derive(Clone, Copy)]
+pub struct Reduced {
+    sine: Parts,
+    cosine: Parts,
+    /// In the lowest bits.
+    quadrant: Pair,
+}
+
+impl Reduced {
+    #[inline(always)]
+    pub fn new([r, tail, quadrant]: [Pair; 3]) -> Self {
+        let (z, one) = (r * r, Pair::splat(1.0));
+        let leading = one - z * 0.5;
+        let rest = (one - leading - z * 0.5) + (z * z * polynomial(z, &COS_DOUBLE) - r * tail);
+        let sine = [r, r * z * polynomial(z, &SIN_DOUBLE) + tail * leading];
+        Self { sine, cosine: [leading, rest], quadrant }
+    }
+
+    /// The sine of the whole angle and some more quarter turns.
+    #[inline(always)]
+    pub fn sin(self, quarter_turns: u64) -> Pair {
+        let (Self { sine: [r, tail], cosine: [high, low], .. }, quadrant) =
+            (self, self.quadrant.add_bits(Pair::of_bits(quarter_turns)));
+        is_odd(quadrant).select(high + low, (r + tail) | r.signs())
+            ^ quadrant.shift_left(62).signs()
+    }
+
+    /// A short quotient, and a correction from its exact remainder.
+    #[inline(always)]
+    pub fn tan(self) -> Pair {
+        let (Self { sine, cosine, .. }, is_odd) = (self, is_odd(self.quadrant));
+        let either = |a: Parts, b: Parts| [is_odd.select(a[0], b[0]), is_odd.select(a[1], b[1])];
+        let ([high, low], [over_high, over_low]) = (either(cosine, sine), either(sine, cosine));
+        let over = over_high + over_low;
+        let (inverse, short) = (Pair::splat(1.0) / over, shortened(over));
+        let rough = shortened((high + low) * inverse);
+        let remainder = high - rough * short + low - rough * (over_high - short + over_low);
+        ((rough + remainder * inverse) | sine[0].signs()) ^ is_odd.signs()
+    }
+}
+
+/// A mask of the lanes whose lowest bit is set.
+#[inline(always)]
+fn is_odd(bits: Pair) -> Pair {
+    (bits.shift_left(63) | 1.0).lt(0.0)
+}
+
+/// The arcsine of `|x|` up to 1/2. Beyond, half its distance from a quarter turn.
+#[inline(always)]
+pub fn reduced_arcsin(x: Pair) -> Parts {
+    let (size, is_far) = (x.abs(), x.abs().gt(0.5));
+    let z = is_far.select(Pair::splat(0.5) - size * 0.5, x * x);
+    let s = is_far.select(z.sqrt(), size);
+    let short = shortened(s);
+    // The least float keeps 0 from being divided by itself.
+    let rest = is_far.select((z - short * short) / (s + short + f64::MIN_POSITIVE), s - short);
+    [short, rest + s * z * polynomial(z, &ARCSIN)]
+}
+
+/// A number of eighth turns, and a multiple of an angle that is small or short beside them.
+#[inline(always)]
+fn turned(eighths: Pair, factor: Pair, [high, low]: Parts) -> Pair {
+    (eighths * QUARTER_PI[0] + factor * high) + (eighths * QUARTER_PI[1] + factor * low)
+}
+
+#[inline(always)]
+pub fn arcsin(x: Pair, reduced: Parts) -> Pair {
+    let is_far = x.abs().gt(0.5);
+    turned(is_far & 2.0, is_far.select((-2.0).into(), 1.0.into()), reduced) | x.signs()
+}
+
+#[inline(always)]
+pub fn arccos(x: Pair, reduced: Parts) -> Pair {
+    let is_far = x.abs().gt(0.5);
+    let factor = is_far.select(2.0.into(), (-1.0).into()) ^ x.signs();
+    turned(is_far.select(x.lt(0.0) & 4.0, 2.0.into()), factor, reduced)
 }
 
 /// `arctan2(y, x)` is `base + arctan(t)` for a small `t`, apart from its sign. Gives `t`, and

@@ -3,16 +3,14 @@
 
 use super::Real;
 use super::coefficients::*;
-use std::f64::consts::{FRAC_1_PI, FRAC_2_PI};
+use std::f64::consts::FRAC_1_PI;
 
-/// The sines and cosines here hold up to this magnitude.
+/// The sines and cosines here and in `pairs` hold up to this magnitude.
 pub const ANGLE_LIMIT: f64 = (1 << 20) as f64;
 
 /// Constants in parts whose leading ones are short, so that their multiples are exact.
 const LN_2_SINGLE: [f64; 2] = [0.693145751953125, 1.4286068203094173e-6];
 const PI_PARTS: [f64; 2] = [3.1415926218032837, 3.178650954705639e-8];
-const HALF_PI_PARTS: [f64; 4] =
-    [1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32];
 
 /// Sums the even and the odd powers apart, which halves the chain of dependent operations.
 #[inline(always)]
@@ -142,29 +140,6 @@ pub fn sin_single(x: f32) -> f32 {
 #[inline(always)]
 pub fn cos_single(x: f32) -> f32 {
     shifted_sin_single(x, 0.5)
-}
-
-/// `sin(x + quarter_turns * pi / 2)`.
-#[inline(always)]
-pub fn shifted_sin(x: f64, quarter_turns: u64) -> f64 {
-    let rounded = x * FRAC_2_PI + f64::ROUNDER;
-    let [first, second, third, fourth] = HALF_PI_PARTS;
-    let k = rounded - f64::ROUNDER;
-    // The reduced angle is `r + tail`, where the tail gathers what the subtractions round away.
-    let exact = x - k * first;
-    let rough = exact - k * second;
-    let r = rough - k * third;
-    let tail = (exact - rough - k * second) + (rough - r - k * third) - k * fourth;
-
-    let z = r * r;
-    let leading = 1.0 - 0.5 * z;
-    let sine = r + (r * z * polynomial(z, &SIN_DOUBLE) + tail * leading);
-    let cosine =
-        leading + ((1.0 - leading - 0.5 * z) + (z * z * polynomial(z, &COS_DOUBLE) - r * tail));
-
-    let quadrant = rounded.to_bits().wrapping_add(quarter_turns);
-    let value = if quadrant & 1 == 0 { sine.copysign(r) } else { cosine };
-    f64::from_bits(value.to_bits() ^ quadrant >> 1 << 63)
 }
 
 #[inline(always)]

@@ -237,7 +237,7 @@ pub const CBRT: Row = Row {
     typing: Typing::Common,
     integers: Integers::UNBOUNDED,
     cost: 8,
-    cpu: loops! { Float64 => unary!(call libm::cbrt) },
+    cpu: loops! { Float64 => pairs::cbrt },
     simd: Simd::None,
     wgsl: from_library,
     derivatives: &[Of(|Point { y, t, .. }| t / (y.square() * 3.0))],

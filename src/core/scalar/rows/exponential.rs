@@ -59,7 +59,7 @@ pub const EXPM1: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::expm1),
+        Float64 => pairs::expm1,
         complex(T) => unary!(elementary::expm1::<T>),
     },
     simd: Simd::None,

@@ -18,9 +18,9 @@ pub const SIN: Row = Row {
     cpu: loops! {
         Float32 => |out, inputs| {
             map1(out, inputs, vector::sin_single);
-            redo_huge_angles::<f32>(out, inputs, libm::sin);
+            redo_huge_angles(out, inputs, libm::sin);
         },
-        Float64 => |out, inputs| shifted_sines(out, inputs, 0, libm::sin),
+        Float64 => pairs::sin,
         Complex128 => unary!(call elementary::sin),
     },
     simd: Simd::None,
@@ -41,9 +41,9 @@ pub const COS: Row = Row {
     cpu: loops! {
         Float32 => |out, inputs| {
             map1(out, inputs, vector::cos_single);
-            redo_huge_angles::<f32>(out, inputs, libm::cos);
+            redo_huge_angles(out, inputs, libm::cos);
         },
-        Float64 => |out, inputs| shifted_sines(out, inputs, 1, libm::cos),
+        Float64 => pairs::cos,
         Complex128 => unary!(call elementary::cos),
     },
     simd: Simd::None,
@@ -62,7 +62,7 @@ pub const TAN: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::tan),
+        Float64 => pairs::tan,
         Complex128 => unary!(call elementary::tan),
     },
     simd: Simd::None,
@@ -84,7 +84,7 @@ pub const ARCSIN: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::asin),
+        Float64 => pairs::arcsin,
         Complex128 => unary!(call elementary::arcsin),
     },
     simd: Simd::None,
@@ -104,7 +104,7 @@ pub const ARCCOS: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::acos),
+        Float64 => pairs::arccos,
         Complex128 => unary!(call elementary::arccos),
     },
     simd: Simd::None,
@@ -166,7 +166,7 @@ pub const SINH: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::sinh),
+        Float64 => pairs::sinh,
         Complex128 => unary!(call elementary::sinh),
     },
     simd: Simd::None,
@@ -185,7 +185,7 @@ pub const COSH: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::cosh),
+        Float64 => pairs::cosh,
         Complex128 => unary!(call elementary::cosh),
     },
     simd: Simd::None,
@@ -225,7 +225,7 @@ pub const ARCSINH: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::asinh),
+        Float64 => pairs::arcsinh,
         Complex128 => unary!(call elementary::arcsinh),
     },
     simd: Simd::None,
@@ -250,7 +250,7 @@ pub const ARCCOSH: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call |x: f64| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
+        Float64 => pairs::arccosh,
         Complex128 => unary!(call elementary::arccosh),
     },
     simd: Simd::None,
@@ -270,7 +270,7 @@ pub const ARCTANH: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(call libm::atanh),
+        Float64 => pairs::arctanh,
         Complex128 => unary!(call elementary::arctanh),
     },
     simd: Simd::None,
@@ -346,19 +346,13 @@ fn turn(point: Point, sign: f64) -> Term {
 }
 
 #[inline(never)]
-fn shifted_sines(out: &mut [u8], inputs: &Inputs, quarter_turns: u64, exact: fn(f64) -> f64) {
-    map1(out, inputs, |x| vector::shifted_sin(x, quarter_turns));
-    redo_huge_angles::<f64>(out, inputs, exact);
-}
-
-#[inline(never)]
-fn redo_huge_angles<T: Real>(out: &mut [u8], inputs: &Inputs, exact: fn(f64) -> f64) {
-    let is_huge = |x: T| x.abs() > T::of(vector::ANGLE_LIMIT);
+fn redo_huge_angles(out: &mut [u8], inputs: &Inputs, exact: fn(f64) -> f64) {
+    let is_huge = |x: f32| x.abs() > f32::of(vector::ANGLE_LIMIT);
     // A fold vectorises, where `any` would stop to test each element.
     if elements(inputs[0]).fold(false, |found, x| found | is_huge(x)) {
-        for (slot, x) in out.chunks_exact_mut(size_of::<T>()).zip(elements(inputs[0])) {
+        for (slot, x) in out.chunks_exact_mut(4).zip(elements(inputs[0])) {
             if is_huge(x) {
-                slot.copy_from_slice(bytemuck::bytes_of(&T::of(exact(x.into()))));
+                slot.copy_from_slice(bytemuck::bytes_of(&f32::of(exact(x.into()))));
             }
         }
     }

@@ -4,13 +4,15 @@
 //! A long function runs as several short passes over a block, since the processor overlaps more
 //! rounds of a shorter loop.
 
-use super::routine::{Inputs, elements, map1, store};
-use crate::scalar::math::coefficients::{LOG2_E_PARTS, LOG10_E_PARTS};
-use crate::scalar::math::pairs::{self, Parts};
+use super::Staging;
+use super::routine::{Inputs, elements, map1};
+use crate::dtype::DType::{Float32, Float64};
+use crate::scalar::math::coefficients::{LOG2_E_PARTS, LOG10_E_PARTS, THIRD_PARTS};
+use crate::scalar::math::pairs::{self, Parts, Reduced};
 use crate::scalar::math::tables::{exp_table, log_table};
-use crate::scalar::math::{Real, real, vector};
-use crate::typed::{cast_slice, cast_slice_mut};
+use crate::scalar::math::{real, vector};
 use crate::vector::Pair;
+use std::f64::consts::LN_2;
 use std::mem::MaybeUninit;
 
 /// The most pairs in a block.
@@ -95,9 +97,9 @@ fn write(out: &mut [Lanes], values: impl Iterator<Item = Pair>) {
 }
 
 #[inline(never)]
-fn exp_pass(out: &mut [Lanes], reduced: &[[Pair; 2]]) {
+fn exp_pass(out: &mut [Lanes], reduced: &[[Pair; 2]], offset: f64) {
     let table = exp_table();
-    write(out, reduced.iter().map(|&reduced| pairs::exp_reduced(reduced, table)));
+    write(out, reduced.iter().map(|&reduced| pairs::exp_reduced(reduced, offset, table)));
 }
 
 #[inline(never)]
@@ -116,17 +118,48 @@ fn update<T>(out: &mut [Lanes], others: impl Iterator<Item = T>, f: impl Fn(Pair
 
 pub fn exp(out: &mut [u8], inputs: &Inputs) {
     let fast: Fast = |out, x, _| {
-        exp_pass(out, Stage::new().fill(read(x).map(pairs::reduce_for_exp)));
+        exp_pass(out, Stage::new().fill(read(x).map(pairs::reduce_for_exp)), 0.0);
         update(out, read(x), pairs::limit_exp);
     };
     run(out, inputs, fast, |x, _| libm::exp(x));
 }
 
+pub fn expm1(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast = |out, x, _| {
+        // Below -40, the result rounds to -1.
+        let reduced = |x: Pair| pairs::reduce_for_exp(x.lt(-40.0).select((-40.0).into(), x));
+        exp_pass(out, Stage::new().fill(read(x).map(reduced)), 1.0);
+        update(out, read(x), pairs::expm1);
+    };
+    run(out, inputs, fast, |x, _| libm::expm1(x));
+}
+
+/// `exp(factor * |x|)`, where `beyond` stands for an exponent that is past 690.
+#[inline(never)]
+fn exp_of_size(out: &mut [Lanes], x: &[Lanes], factor: f64, beyond: f64) {
+    let exponents = read(x).map(|x| x.abs() * factor).map(|x| x.gt(690.0).select(beyond.into(), x));
+    exp_pass(out, Stage::new().fill(exponents.map(pairs::reduce_for_exp)), 0.0);
+}
+
+pub fn sinh(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast = |out, x, _| {
+        exp_of_size(out, x, 1.0, f64::NAN);
+        update(out, read(x), pairs::sinh);
+    };
+    run(out, inputs, fast, |x, _| libm::sinh(x));
+}
+
+pub fn cosh(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast = |out, x, _| {
+        exp_of_size(out, x, 1.0, f64::NAN);
+        update(out, read(x), |exponential, _| exponential * 0.5 + Pair::splat(0.5) / exponential);
+    };
+    run(out, inputs, fast, |x, _| libm::cosh(x));
+}
+
 pub fn tanh(out: &mut [u8], inputs: &Inputs) {
     let fast: Fast = |out, x, _| {
-        // From 20 on, the result rounds to 1.
-        let doubled = |x: Pair| x.abs().gt(20.0).select(20.0.into(), x.abs()) * 2.0;
-        exp_pass(out, Stage::new().fill(read(x).map(|x| pairs::reduce_for_exp(doubled(x)))));
+        exp_of_size(out, x, 2.0, 690.0);
         update(out, read(x), |exponential, x| pairs::tanh(x, exponential));
     };
     run(out, inputs, fast, |x, _| x + x);
@@ -150,14 +183,101 @@ pub fn log10(out: &mut [u8], inputs: &Inputs) {
     run(out, inputs, |out, x, _| scaled_log(out, x, LOG10_E_PARTS), |x, _| libm::log10(x));
 }
 
+#[inline(never)]
+fn log1p_pass(out: &mut [Lanes], x: &[Lanes], _: &[Lanes]) {
+    write(out, read(x).map(|x| x + 1.0));
+    let mut stage = Stage::new();
+    let logarithms = log_pass(&mut stage, out).iter();
+    write(out, read(x).zip(logarithms).map(|(x, &parts)| pairs::log1p(x, parts)));
+}
+
 pub fn log1p(out: &mut [u8], inputs: &Inputs) {
+    run(out, inputs, log1p_pass, |x, _| libm::log1p(x));
+}
+
+/// `factor * log1p(argument(|x|))`, with the sign of `x`.
+#[inline(always)]
+fn odd_log1p(out: &mut [Lanes], x: &[Lanes], factor: f64, argument: impl Fn(Pair) -> Pair) {
+    log1p_pass(out, Stage::new().fill(read(x).map(|x| argument(x.abs()).bytes())), &[]);
+    scale_with_sign(out, x, factor);
+}
+
+#[inline(never)]
+fn scale_with_sign(out: &mut [Lanes], x: &[Lanes], factor: f64) {
+    update(out, read(x), |size, x| (size * factor) | x.signs());
+}
+
+pub fn arcsinh(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast =
+        |out, x, _| odd_log1p(out, x, 1.0, |x| x + x * x / ((x * x + 1.0).sqrt() + 1.0));
+    run(out, inputs, fast, |x, _| libm::asinh(x));
+}
+
+pub fn arccosh(out: &mut [u8], inputs: &Inputs) {
     let fast: Fast = |out, x, _| {
-        write(out, read(x).map(|x| x + 1.0));
-        let mut stage = Stage::new();
-        let logarithms = log_pass(&mut stage, out).iter();
-        write(out, read(x).zip(logarithms).map(|(x, &parts)| pairs::log1p(x, parts)));
+        let argument = |t: Pair| (t + (t * t + (t + t)).sqrt()) | t.lt(0.0);
+        log1p_pass(out, Stage::new().fill(read(x).map(|x| argument(x - 1.0).bytes())), &[]);
     };
-    run(out, inputs, fast, |x, _| libm::log1p(x));
+    run(out, inputs, fast, |x, _| if x > 1.0 { libm::log(x) + LN_2 } else { f64::NAN });
+}
+
+pub fn arctanh(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast = |out, x, _| {
+        odd_log1p(out, x, 0.5, |x| ((x + x * x / (Pair::splat(1.0) - x)) * 2.0) | x.gt(1.0));
+    };
+    run(out, inputs, fast, |x, _| if x.abs() == 1.0 { x * f64::INFINITY } else { f64::NAN });
+}
+
+#[inline(never)]
+fn circle_pass<'s>(stage: &'s mut Stage<Reduced>, x: &[Lanes]) -> &'s [Reduced] {
+    let mut angles = Stage::new();
+    stage.fill(
+        angles.fill(read(x).map(pairs::reduce_angle)).iter().map(|&angle| Reduced::new(angle)),
+    )
+}
+
+#[inline(never)]
+fn sines(out: &mut [Lanes], x: &[Lanes], quarter_turns: u64) {
+    write(out, circle_pass(&mut Stage::new(), x).iter().map(|angle| angle.sin(quarter_turns)));
+}
+
+pub fn sin(out: &mut [u8], inputs: &Inputs) {
+    run(out, inputs, |out, x, _| sines(out, x, 0), |x, _| libm::sin(x));
+}
+
+pub fn cos(out: &mut [u8], inputs: &Inputs) {
+    run(out, inputs, |out, x, _| sines(out, x, 1), |x, _| libm::cos(x));
+}
+
+pub fn tan(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast =
+        |out, x, _| write(out, circle_pass(&mut Stage::new(), x).iter().map(|angle| angle.tan()));
+    run(out, inputs, fast, |x, _| libm::tan(x));
+}
+
+#[inline(never)]
+fn arcsin_pass<'s>(stage: &'s mut Stage<Parts>, x: &[Lanes]) -> &'s [Parts] {
+    stage.fill(read(x).map(pairs::reduced_arcsin))
+}
+
+pub fn arcsin(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast = |out, x, _| {
+        write(
+            out,
+            read(x).zip(arcsin_pass(&mut Stage::new(), x)).map(|(x, &a)| pairs::arcsin(x, a)),
+        );
+    };
+    run(out, inputs, fast, |_, _| f64::NAN);
+}
+
+pub fn arccos(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast = |out, x, _| {
+        write(
+            out,
+            read(x).zip(arcsin_pass(&mut Stage::new(), x)).map(|(x, &a)| pairs::arccos(x, a)),
+        );
+    };
+    run(out, inputs, fast, |_, _| f64::NAN);
 }
 
 #[inline(never)]
@@ -205,11 +325,9 @@ fn powers(out: &mut [Lanes], x: &[Lanes], y: &[Lanes]) {
     let mut stage = Stage::new();
     let parts = log_pass(&mut stage, out);
     for (parts, y) in parts.iter_mut().zip(read(y)) {
-        let [high, low] = pairs::power_exponent(y, *parts);
-        let [r, rounded] = pairs::reduce_for_exp(high);
-        *parts = [(r + low) | high.abs().gt(690.0), rounded];
+        *parts = pairs::reduce_parts_for_exp(pairs::power_exponent(y, *parts));
     }
-    exp_pass(out, parts);
+    exp_pass(out, parts, 0.0);
     update(out, read(x).zip(read(y)), |magnitude, (x, y)| pairs::signed_power(x, y, magnitude));
 }
 
@@ -221,22 +339,32 @@ pub fn power(out: &mut [u8], inputs: &Inputs) {
     }
 }
 
+pub fn cbrt(out: &mut [u8], inputs: &Inputs) {
+    // Lifts subnormals, by a cube.
+    const LIFT: f64 = (1 << 18) as f64;
+    let fast: Fast = |out, x, _| {
+        let if_small = |x: Pair, factor: f64| x.abs().lt(1.0).select(factor.into(), 1.0.into());
+        write(out, read(x).map(|x| x.abs() * if_small(x, LIFT * LIFT * LIFT)));
+        let mut stage = Stage::new();
+        let parts = log_pass(&mut stage, out);
+        for parts in &mut *parts {
+            *parts =
+                pairs::reduce_parts_for_exp(pairs::times(*parts, THIRD_PARTS.map(Pair::splat)));
+        }
+        exp_pass(out, parts, 0.0);
+        update(out, read(x), |root, x| (root * if_small(x, 1.0 / LIFT)) | x.signs());
+    };
+    run(out, inputs, fast, |x, _| x);
+}
+
 /// Goes through double precision, but for squares, which come out the same without.
 pub fn power_single(out: &mut [u8], inputs: &Inputs) {
     // A fold vectorises, where `all` would stop to test each element.
     if elements(inputs[1]).fold(0, |differences, y: u32| differences | y ^ 2f32.to_bits()) == 0 {
         return map1(out, inputs, |x: f32| x * x);
     }
-    let [x, y, results] = &mut [[0.0; BLOCK]; 3];
-    for (number, out) in out.chunks_mut(4 * BLOCK).enumerate() {
-        for (wide, narrow) in [(&mut *x, inputs[0]), (&mut *y, inputs[1])] {
-            let values = elements::<f32>(&narrow[number * 4 * BLOCK..]).map(f64::from);
-            store(cast_slice_mut::<f64, u8>(wide), values);
-        }
-        let results = &mut results[..out.len() / 4];
-        power(cast_slice_mut(results), &[cast_slice(x), cast_slice(y), &[]]);
-        store(out, results.iter().map(|&result| f32::of(result)));
-    }
+    let (outer, inner) = ((Float32, Float32), (Float64, Float64));
+    Staging { outer, inner }.run(power, out, inputs);
 }
 
 pub fn complex_multiply(out: &mut [u8], inputs: &Inputs) {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::scalar::loops::routine::LoopFn;
+use crate::typed::{cast_slice, cast_slice_mut};
 
 /// Evenly spread over an interval, in no order.
 fn spread(low: f64, high: f64) -> impl Iterator<Item = f64> + Clone {
@@ -59,6 +60,18 @@ fn functions_of_one_operand_are_within_rounding() {
     check(log1p, |x, _| libm::log1p(x), 1, x, &[]);
     check(arctan, |x, _| libm::atan(x), 1, x, &[]);
     check(tanh, |x, _| libm::tanh(x), 2, x, &[]);
+    check(expm1, |x, _| libm::expm1(x), 1, x, &[]);
+    check(sinh, |x, _| libm::sinh(x), 2, x, &[]);
+    check(cosh, |x, _| libm::cosh(x), 2, x, &[]);
+    check(arcsinh, |x, _| libm::asinh(x), 2, x, &[]);
+    check(arccosh, |x, _| if x < 1.0 { f64::NAN } else { libm::acosh(x) }, 2, x, &[]);
+    check(arctanh, |x, _| libm::atanh(x), 2, x, &[]);
+    check(sin, |x, _| libm::sin(x), 1, x, &[]);
+    check(cos, |x, _| libm::cos(x), 1, x, &[]);
+    check(tan, |x, _| libm::tan(x), 1, x, &[]);
+    check(arcsin, |x, _| libm::asin(x), 1, x, &[]);
+    check(arccos, |x, _| libm::acos(x), 1, x, &[]);
+    check(cbrt, |x, _| libm::cbrt(x), 1, x, &[]);
 }
 
 #[test]
@@ -81,6 +94,8 @@ fn exact_results_are_exact() {
     let whole: Vec<_> = (0..23).map(f64::from).collect();
     let tens: Vec<_> = (0..23).map(|k| 10u128.pow(k) as f64).collect();
     assert_eq!(results(power, &[10.0; 23], &whole), tens);
+    let roots: Vec<_> = (-3000..3000).map(|k| f64::from(k) / 8.0).collect();
+    assert_eq!(results(cbrt, &results(power, &roots, &[3.0; 6000]), &[]), roots);
     assert_eq!(results(log10, &tens, &[]), whole);
     assert_eq!(results(log2, &results(power, &[2.0; 23], &whole), &[]), whole);
 }
