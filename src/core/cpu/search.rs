@@ -1,14 +1,16 @@
 //! Binary search without branches. A batch of values descends together, so their loads overlap.
 
 use super::ordering::Keys;
+use super::sort::is_ascending;
 use super::{Bytes, Input, Output};
 use crate::error::Result;
 use crate::typed::cast_slice_mut;
 
-const BATCH: usize = 64;
+pub(super) const BATCH: usize = 64;
 /// A guide has at most two to this power of buckets.
 const MOST_BUCKET_BITS: u32 = 16;
 
+#[inline(never)]
 pub fn search_sorted(inputs: &[Input], output: &mut Output, after_ties: bool) -> Result<()> {
     let (table, values) = (Keys::of(&inputs[0]), Keys::of(&inputs[1]));
     let (length, output) = (inputs[0].layout.size(), output.elements_mut());
@@ -21,7 +23,7 @@ pub fn search_sorted(inputs: &[Input], output: &mut Output, after_ties: bool) ->
         let mut keys = Bytes::new(length, size_of::<u64>())?;
         let keys = &mut cast_slice_mut(&mut keys)[..length];
         keys.iter_mut().enumerate().for_each(|(at, key)| *key = table.real(at));
-        if keys.is_sorted() {
+        if is_ascending(keys) {
             return search_with_guide(keys, &values, output, after_ties);
         }
     }
@@ -99,7 +101,7 @@ fn descend_keys(span: usize, keys: &[u64], places: &mut [u64], after_ties: bool,
 
 /// Moves each place forward to its key's answer, which is at most `span` further on.
 #[inline(always)]
-fn descend<Key: Ord + Copy>(
+pub(super) fn descend<Key: PartialOrd + Copy>(
     span: usize,
     keys: &[Key],
     places: &mut [u64],

@@ -2,7 +2,7 @@
 //! a wanted rank are sorted.
 
 use super::ordering::Keys;
-use super::sort::by_key;
+use super::sort::{by_key, room_for};
 use super::{Bytes, Input, Output};
 use crate::error::Result;
 use crate::typed::cast_slice_mut;
@@ -11,18 +11,19 @@ use crate::typed::cast_slice_mut;
 const MOST_BUCKET_BITS: u32 = 16;
 const UNWANTED: u32 = u32::MAX;
 
+#[inline(never)]
 pub fn order_statistics(inputs: &[Input], output: &mut Output) -> Result<()> {
     let (input, last) = (&inputs[0], output.layout.shape.len() - 1);
     let (length, count) = (input.layout.shape[last], output.layout.shape[last]);
     let bits = (length / 4 + 2).ilog2().min(MOST_BUCKET_BITS);
-    let (mut wide, mut narrow) = (Bytes::new(length, 16)?, Bytes::new(1 << bits, 8)?);
-    let (buckets, entries) = cast_slice_mut(&mut wide)[..2 * length].split_at_mut(length);
-    let (ends, skipped) =
-        cast_slice_mut::<_, u32>(&mut narrow)[..2 << bits].split_at_mut(1 << bits);
+    let (mut room, mut wide) = (room_for(length)?, Bytes::new(length + (1 << bits), 8)?);
+    let (entries, narrow) = cast_slice_mut::<u8, u64>(&mut wide).split_at_mut(length);
+    let room = cast_slice_mut(&mut room);
+    let (ends, skipped) = cast_slice_mut::<_, u32>(narrow)[..2 << bits].split_at_mut(1 << bits);
     let (keys, width) = (Keys::of(input), input.dtype.width());
     let (elements, mut slots) = (input.elements::<u8>(), output.elements_mut().chunks_mut(width));
     for (row, ranks) in inputs[1].elements::<u32>().chunks(count).enumerate() {
-        let start = row * length;
+        let (start, buckets) = (row * length, &mut room[..length]);
         count_buckets(&keys, start, buckets, ends);
         let locate = |rank: u32| {
             let rank = rank.min(length as u32 - 1);
@@ -47,7 +48,7 @@ pub fn order_statistics(inputs: &[Input], output: &mut Output) -> Result<()> {
             entries[kept] = (start + at) as u64;
             kept += usize::from(skipped[bucket as usize] != UNWANTED);
         }
-        by_key(&keys, &mut entries[..kept], buckets, 0);
+        by_key(&keys, &mut entries[..kept], room, 0);
         for (&rank, slot) in ranks.iter().zip(&mut slots) {
             let (rank, bucket) = locate(rank);
             let at = entries[(rank - skipped[bucket]) as usize] as u32 as usize;

@@ -1,59 +1,113 @@
-//! A stable radix sort. It orders entries that hold one limb of a key above a 32-bit payload,
-//! and goes on to the next limb only among ties, so one loop serves every dtype.
+//! Stable radix sorts. Real numbers of 4 or 8 bytes are sorted as keys, from which they can be had
+//! again. Otherwise an entry holds one limb of a key above a 32-bit position, and the next limb counts
+//! only among ties, so one loop serves every dtype.
 
 use super::ordering::Keys;
 use super::{Bytes, Input, Output, by_width};
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
-use crate::typed::cast_slice_mut;
+use crate::typed::{cast_slice, cast_slice_mut};
 use bytemuck::Pod;
 
 /// Up to this length, insertion beats counting.
-const SHORT: usize = 48;
+const SHORT: usize = 32;
 const SIGN: u32 = 1 << 31;
-
-trait Entry: Pod {
-    fn limb(self) -> u32;
-}
-
-impl Entry for u64 {
-    #[inline(always)]
-    fn limb(self) -> u32 {
-        (self >> 32) as u32
-    }
-}
-
-/// A key from which its element can be had again needs no payload.
-impl Entry for u32 {
-    #[inline(always)]
-    fn limb(self) -> u32 {
-        self
-    }
-}
+/// More buckets would not stay in the cache.
+const MOST_BUCKET_BITS: u32 = 16;
 
 /// Fills the output with each row's elements in order or, if `positions`, with their positions.
+#[inline(never)]
 pub fn sort(input: &Input, output: &mut Output, positions: bool) -> Result<()> {
     let length = input.layout.shape[input.layout.shape.len() - 1];
+    let (mut room, keys) = (room_for(length)?, Keys::of(input));
+    let room = cast_slice_mut(&mut room);
     if !positions && has_word_keys(input) {
-        return sort_words(input, output.elements_mut(), length);
+        sort_words(input, output.elements_mut(), length, cast_slice_mut(room));
+        return Ok(());
     }
-    let (mut entries, mut spare) = (Bytes::new(length, 8)?, Bytes::new(length, 8)?);
-    let entries = &mut cast_slice_mut(&mut entries)[..length];
-    let keys = Keys::of(input);
-    for start in (0..input.layout.size()).step_by(length) {
-        for (entry, at) in entries.iter_mut().zip(start as u64..) {
-            *entry = at;
+    if !positions && input.dtype.width() == 8 && !keys.is_complex {
+        for (row, given) in
+            output.elements_mut().chunks_mut(length).zip(input.elements().chunks(length))
+        {
+            sort_longs(input.dtype.kind(), given, row, room);
         }
-        by_key(&keys, entries, cast_slice_mut(&mut spare), 0);
-        if positions {
-            for (slot, &entry) in output.elements_mut()[start..].iter_mut().zip(&*entries) {
-                *slot = u64::from(entry as u32) - start as u64;
-            }
+        return Ok(());
+    }
+    let mut own = Bytes::new(if positions { 0 } else { length }, 8)?;
+    for start in (0..input.layout.size()).step_by(length) {
+        let entries =
+            if positions { &mut output.elements_mut()[start..] } else { cast_slice_mut(&mut own) };
+        let entries = &mut entries[..length];
+        if input.dtype.width() == 1 && length > SHORT {
+            let bias = if input.dtype == DType::Int8 { 128 } else { 0 };
+            order_bytes(&input.elements()[start..][..length], bias, entries);
         } else {
-            by_width!(input.dtype.width(), fetch(input, entries, output, start));
+            entries.iter_mut().zip(start as u64..).for_each(|(entry, at)| *entry = at);
+            by_key(&keys, entries, room, 0);
+            entries.iter_mut().for_each(|entry| *entry = u64::from(*entry as u32 - start as u32));
+        }
+        if !positions {
+            by_width!(
+                input.dtype.width(),
+                fetch(input, cast_slice(&own[..8 * length]), output, start)
+            );
         }
     }
     Ok(())
+}
+
+#[inline(never)]
+fn order_bytes(row: &[u8], bias: u8, positions: &mut [u64]) {
+    let mut places = [0; 256];
+    row.iter().for_each(|byte| places[usize::from(byte ^ bias)] += 1);
+    counts_to_starts(&mut places);
+    for (at, byte) in row.iter().enumerate() {
+        let place = &mut places[usize::from(byte ^ bias)];
+        positions[std::mem::replace(place, *place + 1) as usize] = at as u64;
+    }
+}
+
+fn bucket_bits(length: usize) -> u32 {
+    (length.max(SHORT).ilog2() + 1).min(MOST_BUCKET_BITS)
+}
+
+/// Scratch for sorting up to `length` keys: a copy, and the buckets of each level that 64 bits allow.
+#[inline(never)]
+pub(super) fn room_for(length: usize) -> Result<Bytes> {
+    let bits = bucket_bits(length);
+    Bytes::new(length + ((64 / bits as usize + 1) << (bits - 1)), 8)
+}
+
+#[inline(never)]
+fn sort_longs(kind: Kind, given: &[u64], row: &mut [u64], room: &mut [u64]) {
+    const SIGN: u64 = 1 << 63;
+    let (bias, is_float) = (if kind == Kind::Unsigned { 0 } else { SIGN }, kind == Kind::Float);
+    // Negative floats count backwards. This is its own inverse.
+    let reversal = if is_float { !SIGN } else { 0 };
+    let straighten = |bits: u64| bits ^ (bits as i64 >> 63) as u64 & reversal;
+    row.iter_mut().zip(given).for_each(|(key, &bits)| *key = straighten(bits) ^ bias);
+    from_the_top(row, room);
+    row.iter_mut().for_each(|key| *key = straighten(*key ^ bias));
+    if is_float {
+        order_ties(cast_slice(given), cast_slice_mut(row));
+    }
+}
+
+/// Among floats in the order of their bits, puts NaNs last, and them and the zeros in their first order.
+#[inline(never)]
+fn order_ties(given: &[f64], row: &mut [f64]) {
+    let negative_nans = row.iter().take_while(|x| x.is_nan()).count();
+    if negative_nans > 0 {
+        row.copy_within(negative_nans.., 0);
+    }
+    let rest = &row[..row.len() - negative_nans];
+    let mut ties = [rest.partition_point(|&x| x < 0.0), rest.partition_point(|x| !x.is_nan())];
+    if ties[1] < row.len() || row.get(ties[0]).is_some_and(|x| x.is_sign_negative()) {
+        for &x in given.iter().filter(|&&x| x == 0.0 || x.is_nan()) {
+            let place = &mut ties[usize::from(x.is_nan())];
+            row[std::mem::replace(place, *place + 1)] = x;
+        }
+    }
 }
 
 /// Whether the elements are words that tie only when their bits are equal, as -0 and NaN do not.
@@ -65,7 +119,7 @@ fn has_word_keys(input: &Input) -> bool {
     }
 }
 
-fn sort_words(input: &Input, out: &mut [u32], length: usize) -> Result<()> {
+fn sort_words(input: &Input, out: &mut [u32], length: usize, spare: &mut [u32]) {
     let (bias, reversal) = match input.dtype.kind() {
         Kind::Float => (SIGN, !SIGN),
         Kind::Signed => (SIGN, 0),
@@ -73,73 +127,148 @@ fn sort_words(input: &Input, out: &mut [u32], length: usize) -> Result<()> {
     };
     // Negative floats count backwards. This is its own inverse.
     let straighten = |bits: u32| bits ^ (bits as i32 >> 31) as u32 & reversal;
-    let mut spare = Bytes::new(length, 4)?;
     out.iter_mut().zip(input.elements()).for_each(|(key, &bits)| *key = straighten(bits) ^ bias);
-    out.chunks_exact_mut(length).for_each(|row| by_limb(row, cast_slice_mut(&mut spare)));
+    out.chunks_exact_mut(length).for_each(|row| from_the_bottom(row, spare));
     out.iter_mut().for_each(|key| *key = straighten(*key ^ bias));
-    Ok(())
 }
 
 fn fetch<T: Pod>(input: &Input, entries: &[u64], output: &mut Output, start: usize) {
-    let elements = input.elements::<T>();
+    let elements = &input.elements::<T>()[start..];
     for (slot, &entry) in output.elements_mut()[start..].iter_mut().zip(entries) {
-        *slot = elements[entry as u32 as usize];
+        *slot = elements[entry as usize];
     }
 }
 
-/// Orders entries whose payloads are positions, and whose keys tie before limb `first`.
+/// Orders entries that have ascending positions, and whose keys tie before limb `first`.
 #[inline(never)]
-pub(super) fn by_key(keys: &Keys, entries: &mut [u64], spare: &mut [u64], first: usize) {
+pub(super) fn by_key(keys: &Keys, entries: &mut [u64], room: &mut [u64], first: usize) {
     for entry in entries.iter_mut() {
         let at = *entry as u32;
         *entry = u64::from(keys.limb(at as usize, first)) << 32 | u64::from(at);
     }
-    by_limb(entries, spare);
+    from_the_top(entries, room);
     if first + 1 < keys.limbs() {
-        for ties in entries.chunk_by_mut(|a, b| a.limb() == b.limb()) {
+        for ties in entries.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
             if ties.len() > 1 {
-                by_key(keys, ties, spare, first + 1);
+                by_key(keys, ties, room, first + 1);
             }
         }
     }
 }
 
-/// A pass for each byte in which limbs differ. Wider digits would write to more places at once
-/// than the first-level cache holds.
+/// Deals keys into about as many buckets, by the leading bits in which they differ, and the long buckets
+/// again. Each level takes at least 6 bits, so the time is linear.
 #[inline(never)]
-fn by_limb<T: Entry>(entries: &mut [T], spare: &mut [T]) {
-    let length = entries.len();
-    if length <= SHORT {
-        return insertion_sort(entries);
-    }
-    if entries.is_sorted_by_key(|entry| entry.limb()) {
+fn from_the_top(keys: &mut [u64], room: &mut [u64]) {
+    if keys.len() <= SHORT {
+        return insertion_sort(keys);
+    } else if is_ascending(keys) {
         return;
     }
-    let least = entries.iter().fold(u32::MAX, |least, entry| least.min(entry.limb()));
+    let differing = keys.iter().fold(0, |bits, key| bits | key ^ keys[0]);
+    let (top, mut bits) = (differing.ilog2() + 1, bucket_bits(keys.len()));
+    let (shift, longest) = loop {
+        let mut shift = top.saturating_sub(bits);
+        shift += (differing >> shift).trailing_zeros();
+        let longest = count(keys, cast_slice_mut(&mut room[..1 << (top - shift - 1)]), shift);
+        // Floats crowd into few of many buckets. Keys that do not would be written to too many places at once.
+        if bits < MOST_BUCKET_BITS || longest as usize > keys.len() >> 12 {
+            break (shift, longest);
+        }
+        bits = 10;
+    };
+    let (ends, room) = room.split_at_mut(1 << (top - shift - 1));
+    let ends = cast_slice_mut::<u64, u32>(ends);
+    room[..keys.len()].copy_from_slice(keys);
+    deal(&room[..keys.len()], keys, ends, shift);
+    let (mut start, mut finished) = (0, 0);
+    for &end in if longest as usize > SHORT { &*ends } else { &[] } {
+        if end as usize - start > SHORT {
+            finish_buckets(&mut keys[finished..start]);
+            finished = end as usize;
+            from_the_top(&mut keys[start..finished], room);
+        }
+        start = end as usize;
+    }
+    finish_buckets(&mut keys[finished..]);
+}
+
+/// Finds where each bucket starts, and gives the length of the longest. There is a power of two of
+/// them, which a key's bits from `shift` on number.
+#[inline(never)]
+fn count(keys: &[u64], starts: &mut [u32], shift: u32) -> u32 {
+    let mask = starts.len() - 1;
+    starts.fill(0);
+    keys.iter().for_each(|key| starts[(key >> shift) as usize & mask] += 1);
+    counts_to_starts(starts)
+}
+
+/// Moves keys to the places that `count` found, which become the ends of the buckets.
+#[inline(never)]
+fn deal(keys: &[u64], out: &mut [u64], places: &mut [u32], shift: u32) {
+    let mask = places.len() - 1;
+    for &key in keys {
+        let place = &mut places[(key >> shift) as usize & mask];
+        out[std::mem::replace(place, *place + 1) as usize] = key;
+    }
+}
+
+/// Sorts a run of short buckets. Most have at most two keys, which one pass orders with no branch to
+/// mispredict.
+#[inline(never)]
+fn finish_buckets(keys: &mut [u64]) {
+    let Some(&(mut largest)) = keys.first() else { return };
+    for at in 1..keys.len() {
+        (keys[at - 1], largest) = (largest.min(keys[at]), largest.max(keys[at]));
+    }
+    keys[keys.len() - 1] = largest;
+    insertion_sort(keys);
+}
+
+/// Replaces each count by the sum of those before it, and gives the largest.
+#[inline(never)]
+fn counts_to_starts(counts: &mut [u32]) -> u32 {
+    let (mut total, mut largest) = (0, 0);
+    for slot in counts {
+        largest = largest.max(*slot);
+        total += std::mem::replace(slot, total);
+    }
+    largest
+}
+
+/// A pass for each byte in which keys differ. Wider digits would write to more places at once
+/// than the first-level cache holds.
+#[inline(never)]
+fn from_the_bottom(keys: &mut [u32], spare: &mut [u32]) {
+    let length = keys.len();
+    if length <= SHORT {
+        return insertion_sort(keys);
+    }
+    if is_ascending(keys) {
+        return;
+    }
+    let least = keys.iter().fold(u32::MAX, |least, &key| least.min(key));
     let mut counts = [[0u32; 256]; 4];
-    for entry in &*entries {
-        let [a, b, c, d] = (entry.limb() - least).to_le_bytes();
+    for key in &*keys {
+        let [a, b, c, d] = (key - least).to_le_bytes();
         for (counts, digit) in counts.iter_mut().zip([a, b, c, d]) {
             counts[usize::from(digit)] += 1;
         }
     }
-    let (mut from, mut to, mut is_in_spare) = (entries, &mut spare[..length], false);
+    let (mut from, mut to, mut is_in_spare) = (keys, &mut spare[..length], false);
     for (byte, slots) in counts.iter_mut().enumerate() {
-        // The least limb has zeros for digits.
-        if slots[0] as usize == length {
+        if counts_to_starts(slots) as usize == length {
             continue;
         }
-        let mut total = 0;
-        slots.iter_mut().for_each(|slot| total += std::mem::replace(slot, total));
-        let mut place = |entry: T| {
-            let slot = &mut slots[((entry.limb() - least) >> (8 * byte) & 255) as usize];
-            to[std::mem::replace(slot, *slot + 1) as usize] = entry;
+        let mut place = |key: u32| {
+            let slot = &mut slots[((key - least) >> (8 * byte) & 255) as usize];
+            to[std::mem::replace(slot, *slot + 1) as usize] = key;
         };
         let (groups, rest) = from.as_chunks();
         for &[a, b, c, d] in groups {
             _ = [place(a), place(b), place(c), place(d)];
         }
-        rest.iter().for_each(|&entry| place(entry));
+        rest.iter().for_each(|&key| place(key));
         (from, to, is_in_spare) = (to, from, !is_in_spare);
     }
     if is_in_spare {
@@ -147,13 +276,77 @@ fn by_limb<T: Entry>(entries: &mut [T], spare: &mut [T]) {
     }
 }
 
-fn insertion_sort<T: Entry>(entries: &mut [T]) {
-    for next in 1..entries.len() {
-        let (entry, mut at) = (entries[next], next);
-        while at > 0 && entries[at - 1].limb() > entry.limb() {
-            entries[at] = entries[at - 1];
+/// The standard library's `is_sorted` is several times as large.
+pub(super) fn is_ascending<T: Ord>(keys: &[T]) -> bool {
+    keys.windows(2).all(|two| two[0] <= two[1])
+}
+
+#[inline(never)]
+fn insertion_sort<T: Ord + Copy>(keys: &mut [T]) {
+    for next in 1..keys.len() {
+        let (key, mut at) = (keys[next], next);
+        if keys[at - 1] <= key {
+            continue;
+        }
+        while at > 0 && keys[at - 1] > key {
+            keys[at] = keys[at - 1];
             at -= 1;
         }
-        entries[at] = entry;
+        keys[at] = key;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::MemoryView;
+    use crate::layout::Layout;
+
+    fn sorted(bits: &[u64], rows: usize, dtype: DType, positions: bool) -> Vec<u64> {
+        let (layout, mut out) = (&Layout::contiguous(vec![rows, bits.len() / rows]), bits.to_vec());
+        let memory = cast_slice_mut(&mut out);
+        let mut output = MemoryView { memory, layout, dtype };
+        sort(&MemoryView { memory: cast_slice(bits), layout, dtype }, &mut output, positions)
+            .unwrap();
+        out
+    }
+
+    /// Spread evenly, crowded, with few values, in nested clusters, and with zeros and NaNs of both signs.
+    const SPREADS: [fn(u64) -> u64; 6] = [
+        |random| random,
+        |random| (random as i64 as f64).to_bits(),
+        |random| (random >> 60).wrapping_sub(3),
+        |random| u64::MAX >> (random >> 58),
+        |random| random >> (random & 63),
+        |random| {
+            random & [1 << 63, u64::MAX, 0xfff << 52][(random >> 20) as usize % 3]
+                | (random & 1) * (0x7ff << 52)
+        },
+    ];
+
+    #[test]
+    fn every_spread_of_keys_sorts_as_a_stable_comparison_does() {
+        for (spread, [rows, length]) in
+            SPREADS.iter().flat_map(|f| [[3, 33], [2, 700], [1, 40_000]].map(|shape| (f, shape)))
+        {
+            let random = |k: u64| (k * k).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+            let bits: Vec<_> = (0..(rows * length) as u64).map(random).map(spread).collect();
+            for dtype in [DType::Uint64, DType::Int64, DType::Float64] {
+                let order = |a: u64, b: u64| match (dtype, f64::from_bits(a), f64::from_bits(b)) {
+                    (DType::Uint64, ..) => a.cmp(&b),
+                    (DType::Int64, ..) => (a as i64).cmp(&(b as i64)),
+                    (_, a, b) => a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan())),
+                };
+                let (mut values, mut positions) = (Vec::new(), Vec::new());
+                for row in bits.chunks(length) {
+                    let mut entries: Vec<_> = (0..).zip(row.iter().copied()).collect();
+                    entries.sort_by(|a, b| order(a.1, b.1));
+                    values.extend(entries.iter().map(|entry| entry.1));
+                    positions.extend(entries.iter().map(|entry| -> u64 { entry.0 }));
+                }
+                assert!(sorted(&bits, rows, dtype, false) == values, "{dtype}, {length}");
+                assert!(sorted(&bits, rows, dtype, true) == positions, "{dtype}, {length}");
+            }
+        }
     }
 }
