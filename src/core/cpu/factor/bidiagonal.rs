@@ -5,7 +5,7 @@
 //! `multivariate_normal` its draws.
 
 use super::iteration::{Band, ROUNDOFF, rotation};
-use super::lines::{largest, scale};
+use super::lines::largest;
 use crate::error::Result;
 use crate::fail;
 use libm::hypot;
@@ -82,8 +82,8 @@ impl Band<'_> {
             }
         }
         for k in 0..n {
-            if self.diagonal[k] < 0.0 && self.right.count > 0 {
-                scale(self.right.line(k, 0), -1.0);
+            if self.diagonal[k] < 0.0 {
+                self.right.negate(k);
             }
             self.diagonal[k] = self.diagonal[k].abs();
         }
@@ -103,13 +103,13 @@ impl Band<'_> {
     /// Follows rotations of the columns and the rows `k` and `k + 1`, as the block is seen.
     #[inline(never)]
     fn rotate(&mut self, block: Block, k: usize, columns: (f64, f64), rows: (f64, f64)) {
-        let (line, left, right) = match block.is_reversed {
-            true => (block.first + block.last - k - 1, (columns.0, -columns.1), (rows.0, -rows.1)),
-            false => (k, rows, columns),
+        let mirrored = block.first + block.last - k;
+        let (x, y, left, right) = match block.is_reversed {
+            true => (mirrored, mirrored - 1, columns, rows),
+            false => (k, k + 1, rows, columns),
         };
-        for (vectors, (cos, sin)) in [(&mut *self.left, left), (&mut *self.right, right)] {
-            vectors.rotate(line, cos, sin);
-        }
+        self.left.rotate(x, y, left.0, left.1);
+        self.right.rotate(x, y, right.0, right.1);
     }
 
     /// Makes a block of two diagonal. Its first element is the larger, so no step here cancels.
@@ -123,10 +123,9 @@ impl Band<'_> {
         let (row_cos, row_sin, most) = small_rotation(f * cos + g * sin, h * sin);
         (self.diagonal[k], self.diagonal[k + 1], self.beside[k]) = (most, f / most * h, 0.0);
         self.rotate(block, k, (cos, sin), (row_cos, row_sin));
-        for vectors in [&mut *self.left, &mut *self.right] {
-            if block.is_reversed && vectors.count > 0 {
-                scale(vectors.line(k, 0), -1.0);
-            }
+        if block.is_reversed {
+            self.left.negate(k);
+            self.right.negate(k);
         }
     }
 

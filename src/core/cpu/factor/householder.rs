@@ -52,7 +52,7 @@ pub fn reflect(x: &mut [f64], tau: Z, v: &[f64], parts: usize) {
 
 /// Clears column `k` below the diagonal by reflecting it and the later ones before `end`. Gives what
 /// [`reflector`] does, and leaves `v` in the column.
-pub fn clear_column(a: &mut Matrix, k: usize, end: usize, floor: f64) -> (Z, f64) {
+fn clear_column(a: &mut Matrix, k: usize, end: usize, floor: f64) -> (Z, f64) {
     let ((tau, beta), parts) = (reflector(a, k, k, floor), a.parts);
     for column in k + 1..end {
         let [v, x] = a.pair(k, column, k);

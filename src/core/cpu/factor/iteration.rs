@@ -1,8 +1,8 @@
 //! Implicit QR iteration on real tridiagonal matrices.
 
-use super::Matrix;
 use super::householder::RESCALE;
 use super::lines::largest;
+use super::rotations::Vectors;
 use crate::error::Result;
 use crate::fail;
 
@@ -17,8 +17,8 @@ pub struct Band<'a> {
     /// Element `k` joins `k` and `k + 1`. The last one is 0.
     pub beside: &'a mut [f64],
     /// Each rotation of the band's rows is applied to the lines of `left`.
-    pub left: &'a mut Matrix,
-    pub right: &'a mut Matrix,
+    pub left: Vectors<'a>,
+    pub right: Vectors<'a>,
 }
 
 /// The cosine and sine that rotate `(x, y)` to `(length, 0)`, and that length.
@@ -92,15 +92,16 @@ impl Band<'_> {
             moved = sin * mixed;
             d[k] = top + moved;
             x = cos * mixed - joint;
-            self.left.rotate(k, cos, sin);
+            self.left.rotate(k, k + 1, cos, sin);
         }
         d[last] -= moved;
         e[last - 1] = x;
     }
 
-    /// Makes the values times `sign` ascend. Selection moves each vector at most once.
+    /// Finishes the vectors, and makes the values times `sign` ascend. Selection moves each vector at most once.
     #[inline(never)]
     pub fn sort(&mut self, sign: f64) {
+        let mut sides = [self.left.finish(), self.right.finish()];
         for k in 0..self.diagonal.len() {
             let mut best = k;
             for other in k + 1..self.diagonal.len() {
@@ -109,7 +110,7 @@ impl Band<'_> {
                 }
             }
             self.diagonal.swap(k, best);
-            for vectors in [&mut *self.left, &mut *self.right] {
+            for vectors in &mut sides {
                 if best != k && vectors.count > 0 {
                     vectors.swap(k, best);
                 }

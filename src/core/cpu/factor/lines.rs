@@ -60,19 +60,31 @@ pub fn add_multiple(y: &mut [f64], factor: Z, x: &[f64], parts: usize) {
     }
 }
 
-/// `(x, y) = (cos x + sin y, cos y - sin x)`.
+/// Adds multiples of two lines to `y`, and then gives the sum of `conj(y) * v`.
 #[inline(never)]
-pub fn rotate(x: &mut [f64], y: &mut [f64], cos: f64, sin: f64) {
-    let y = &mut y[..x.len()];
-    let ((xs, x_rest), (ys, y_rest)) = (x.as_chunks_mut::<2>(), y.as_chunks_mut::<2>());
-    for i in 0..xs.len() {
-        let (x, y) = (Pair::load(&xs[i]), Pair::load(&ys[i]));
-        xs[i] = (Pair::splat(cos) * x + Pair::splat(sin) * y).lanes();
-        ys[i] = (Pair::splat(cos) * y - Pair::splat(sin) * x).lanes();
+pub fn update_and_dot(y: &mut [f64], terms: [(Z, &[f64]); 2], v: &[f64], parts: usize) -> Z {
+    let ([(f, first), (g, second)], mut sums) = (terms, [Pair::splat(0.0); 2]);
+    let (first, second, v) = (&first[..y.len()], &second[..y.len()], &v[..y.len()]);
+    if parts == 2 {
+        add_multiple(y, f, first, parts);
+        add_multiple(y, g, second, parts);
+        return dot(y, v, parts);
     }
-    if let ([x], [y]) = (x_rest, y_rest) {
-        (*x, *y) = (cos * *x + sin * *y, cos * *y - sin * *x);
+    let pairs = |line| <[f64]>::as_chunks::<2>(line).0.as_chunks::<4>().0;
+    let ys = y.as_chunks_mut::<2>().0.as_chunks_mut::<4>().0.iter_mut();
+    for (((y, x), z), v) in ys.zip(pairs(first)).zip(pairs(second)).zip(pairs(v)) {
+        for k in 0..4 {
+            let new = Pair::load(&y[k]) + Pair::load(&x[k]) * f.re + Pair::load(&z[k]) * g.re;
+            (y[k], sums[k % 2]) = (new.lanes(), sums[k % 2] + new * Pair::load(&v[k]));
+        }
     }
+    let [even, odd] = (sums[0] + sums[1]).lanes();
+    let mut sum = even + odd;
+    for i in y.len() & !7..y.len() {
+        y[i] = y[i] + first[i] * f.re + second[i] * g.re;
+        sum += y[i] * v[i];
+    }
+    sum.into()
 }
 
 /// `x -= tau v (v* x)` for `count` short vectors, `stride` elements apart, whose own elements are
@@ -95,9 +107,23 @@ pub fn reflect_short(
         }
         return;
     }
+    let reflected = |[p, q, r]: [Pair; 3], third: f64| {
+        let sum = p + q * second.re + r * third;
+        [p - sum * tau.re, q - sum * (tau.re * second.re), r - sum * (tau.re * third)]
+    };
+    let mut done = 0;
+    if let (1, Some(third)) = (stride, third) {
+        done = count & !1;
+        let (ps, rest) = x.split_at_mut(step);
+        let (qs, rs) = rest.split_at_mut(step);
+        let [ps, qs, rs] = [ps, qs, rs].map(|line| line[..done].as_chunks_mut().0);
+        for ((p, q), r) in ps.iter_mut().zip(qs).zip(rs) {
+            [*p, *q, *r] = reflected([&*p, q, r].map(Pair::load), third).map(Pair::lanes);
+        }
+    }
     // Without a third element, the second takes its place with a weight of 0.
     let (far, third) = third.map_or((step, 0.0), |third| (2 * step, third));
-    for at in (0..count).map(|i| i * stride) {
+    for at in (done..count).map(|i| i * stride) {
         let (p, q, r) = (x[at], x[at + step], x[at + far]);
         let sum = p + second.re * q + third * r;
         x[at + far] = r - sum * (tau.re * third);
@@ -135,5 +161,6 @@ pub fn divide(x: &mut [f64], divisor: Z, parts: usize) {
 /// The greatest magnitude of a float, or NaN if there is one.
 #[inline(never)]
 pub fn largest(x: &[f64]) -> f64 {
-    f64::from_bits(x.iter().fold(0, |most, x| x.abs().to_bits().max(most)))
+    // SIMD compares only signed integers of this width.
+    f64::from_bits(x.iter().fold(0, |most, x| (x.abs().to_bits() as i64).max(most)) as u64)
 }

@@ -1,7 +1,7 @@
 //! Working storage for one matrix.
 
-use super::lines;
 use crate::cpu::Bytes;
+use crate::cpu::product::{Strides, add_product};
 use crate::error::Result;
 use crate::typed::cast_slice_mut;
 use num_complex::Complex64 as Z;
@@ -40,6 +40,12 @@ impl Matrix {
         &mut self.values()[range]
     }
 
+    /// All `N` lines.
+    pub fn lines<const N: usize>(&mut self) -> [&mut [f64]; N] {
+        let (width, mut rest) = (self.length * self.parts, self.values());
+        [(); N].map(|()| rest.split_off_mut(..width).unwrap_or_default())
+    }
+
     /// Two lines, of which `first` is the earlier, from element `from` on.
     #[inline(never)]
     pub fn pair(&mut self, first: usize, second: usize, from: usize) -> [&mut [f64]; 2] {
@@ -70,13 +76,20 @@ impl Matrix {
         x.swap_with_slice(y);
     }
 
-    /// Rotates a line with the next. A matrix without lines stands for vectors that nobody wants.
-    #[inline(always)]
-    pub fn rotate(&mut self, line: usize, cos: f64, sin: f64) {
-        if self.count > 0 {
-            let [x, y] = self.pair(line, line + 1, 0);
-            lines::rotate(x, y, cos, sin);
-        }
+    /// Makes `sum` that of the lines from `first` on, each times its factor, from element `from` on.
+    #[inline(never)]
+    pub fn combine(
+        &mut self,
+        first: usize,
+        from: usize,
+        factors: &[f64],
+        sum: &mut [f64],
+    ) -> Result<()> {
+        let (parts, length, start) = (self.parts, self.length, self.position(first, from));
+        let terms =
+            [(factors, Strides::by_rows(0)), (&self.values()[start..], Strides::by_rows(length))];
+        sum.fill(0.0);
+        add_product(parts, [1, factors.len() / parts, length - from], terms, sum, 0)
     }
 
     #[inline(never)]

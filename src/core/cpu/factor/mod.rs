@@ -17,6 +17,7 @@ mod lines;
 mod lu;
 mod matrix;
 mod root;
+mod rotations;
 mod schur;
 mod spectral;
 #[cfg(test)]

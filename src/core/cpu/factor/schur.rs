@@ -27,10 +27,7 @@ fn reduce(source: InputMatrix, scales: bool, has_vectors: bool) -> Result<(Hesse
         v.swap_with_slice(h.line(k - 1, k));
         h.set(k - 1, k, beta.into());
         taus.set(0, k - 1, tau);
-        w.fill(0.0);
-        for j in k..n {
-            add_multiple(w, element(v, j - k, parts), h.line(j, 0), parts);
-        }
+        h.combine(k, 0, v, w)?;
         for j in k..n {
             add_multiple(h.line(j, 0), -tau * element(v, j - k, parts).conj(), w, parts);
             reflect(h.line(j, k), tau.conj(), v, parts);
@@ -107,9 +104,7 @@ fn eigenvectors(form: &mut Hessenberg, values: &[f64], is_real: bool) -> Result<
         } else {
             back_substitute(&mut form.h, values, k, &mut x);
             let v = vectors.line(k, 0);
-            for j in 0..=k {
-                add_multiple(v, x.get(0, j), form.vectors.line(j, 0), 2);
-            }
+            form.vectors.combine(0, 0, &x.values()[..2 * (k + 1)], v)?;
             standardise(v, is_real);
         }
         if is_conjugate || is_real && value.im == 0.0 {

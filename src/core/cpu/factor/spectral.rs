@@ -1,9 +1,12 @@
 //! Eigenvalues of Hermitian matrices, and singular values: reflections reduce the matrix to a real
 //! band, which rotations make diagonal. Lines are columns.
+//!
+//! Each step's change to the later columns waits for the next step, which reads them anyway.
 
-use super::householder::{NEGLIGIBLE, clear_column, product, reflector};
+use super::householder::{NEGLIGIBLE, product, reflector};
 use super::iteration::Band;
-use super::lines::{add_multiple, dot, largest, scale};
+use super::lines::{add_multiple, dot, element, largest, scale, update_and_dot};
+use super::rotations::Vectors;
 use super::{InputMatrix, Matrix};
 use crate::dtype::Scalar;
 use crate::ensure;
@@ -42,53 +45,63 @@ pub fn eigh(source: InputMatrix, values: &mut [f64], vectors: &mut [f64]) -> Res
     let mut a = source.load(true)?;
     let undo = normalise(&mut a, size);
     let (mut taus, mut beside) = (Matrix::zeros(1, n, parts)?, Matrix::zeros(1, n, 1)?);
-    let (mut w, beside) = (Matrix::zeros(1, n, parts)?, beside.values());
-    for k in 0..n {
-        values[k] = a.get(k, k).re;
-        if k + 1 < n {
-            let (tau, beta) = reflector(&mut a, k, k + 1, NEGLIGIBLE);
-            taus.set(0, k, tau);
-            beside[k] = beta;
-            reflect_both_sides(&mut a, k, tau, w.line(0, k + 1));
-        }
-    }
-    let mut q = product(&mut a, &mut taus, 1, if vectors.is_empty() { 0 } else { n })?;
+    let beside = beside.values();
+    tridiagonalise(&mut a, &mut taus, values, beside)?;
+    let q = &mut product(&mut a, &mut taus, 1, if vectors.is_empty() { 0 } else { n })?;
     let right = &mut Matrix::zeros(0, 0, parts)?;
-    Band { diagonal: values, beside, left: &mut q, right }.eigenvalues()?;
+    let (left, right) = (Vectors::new(q, n)?, Vectors::new(right, n)?);
+    Band { diagonal: values, beside, left, right }.eigenvalues()?;
     scale(values, undo);
     q.store(vectors, true);
     Ok(())
 }
 
-/// Reflects the Hermitian block after column `k`, of which the lower triangle is kept, by the `v`
-/// in that column. `w` is scratch of the length of `v`.
-fn reflect_both_sides(a: &mut Matrix, k: usize, tau: Z, w: &mut [f64]) {
-    if tau == Z::ZERO {
-        return;
-    }
-    let (parts, height) = (a.parts, a.length * a.parts);
-    let (before, block) = a.values().split_at_mut((k + 1) * height);
-    let (v, skipped) = (&before[before.len() - w.len()..], height - w.len());
-    let head = |x: &[f64]| Z::new(x[0], if parts == 2 { x[1] } else { 0.0 });
-    // First `w = tau A v`, and then what makes the update `A - v w* - w v*`.
-    w.fill(0.0);
-    for (j, column) in block.chunks_exact(height).enumerate() {
-        let at = j * parts;
-        let (column, v, w) = (&column[skipped + at..], &v[at..], &mut w[at..]);
-        let sum = tau * (dot(&column[parts..], &v[parts..], parts) + column[0] * head(v));
-        add_multiple(&mut w[parts..], tau * head(v), &column[parts..], parts);
-        w[0] += sum.re;
-        if parts == 2 {
-            w[1] += sum.im;
+/// Reads the lower triangle, and leaves there the vectors of the reflections. One by `v` takes
+/// `v w* + w v*` from the later columns.
+#[inline(never)]
+fn tridiagonalise(
+    a: &mut Matrix,
+    taus: &mut Matrix,
+    diagonal: &mut [f64],
+    beside: &mut [f64],
+) -> Result<()> {
+    let (n, parts) = (a.count, a.parts);
+    let (mut scratch, mut is_behind) = (Matrix::zeros(3, n, parts)?, false);
+    let [last_v, mut last_w, mut w] = scratch.lines();
+    for k in 0..n {
+        let catch_up = |column: &mut [f64], j: usize, v: &[f64]| {
+            let (x, y) = (&last_v[j * parts..], &last_w[j * parts..]);
+            let terms = [(-element(y, 0, parts).conj(), x), (-element(x, 0, parts).conj(), y)];
+            update_and_dot(column, terms, v, parts)
+        };
+        catch_up(a.line(k, k), k, last_v);
+        diagonal[k] = a.get(k, k).re;
+        if k + 1 == n {
+            break;
+        }
+        let (tau, beta) = reflector(a, k, k + 1, NEGLIGIBLE);
+        taus.set(0, k, tau);
+        beside[k] = beta;
+        if std::mem::replace(&mut is_behind, tau != Z::ZERO) || tau != Z::ZERO {
+            // First `w = tau A v`.
+            w.fill(0.0);
+            for j in k + 1..n {
+                let ([v, column], w) = (a.pair(k, j, j), &mut w[j * parts..]);
+                let sum = tau * catch_up(column, j, v);
+                add_multiple(&mut w[parts..], tau * element(v, 0, parts), &column[parts..], parts);
+                w[0] += sum.re;
+                if parts == 2 {
+                    w[1] += sum.im;
+                }
+            }
+            let (v, after) = (a.line(k, k + 1), (k + 1) * parts);
+            let overlap = dot(&w[after..], v, parts);
+            add_multiple(&mut w[after..], -0.5 * tau * overlap, v, parts);
+            last_v[after..].copy_from_slice(v);
+            std::mem::swap(&mut w, &mut last_w);
         }
     }
-    add_multiple(w, -0.5 * tau * dot(w, v, parts), v, parts);
-    for (j, column) in block.chunks_exact_mut(height).enumerate() {
-        let at = j * parts;
-        let (column, v, w) = (&mut column[skipped + at..], &v[at..], &w[at..]);
-        add_multiple(column, -head(w).conj(), v, parts);
-        add_multiple(column, -head(v).conj(), w, parts);
-    }
+    Ok(())
 }
 
 /// The sizes of `u` and `vh` say how many vectors are wanted. As in NumPy, NaN is an error and an
@@ -110,46 +123,71 @@ pub fn svd(source: InputMatrix, values: &mut [f64], u: &mut [f64], vh: &mut [f64
     let kept = if short.is_empty() { 0 } else { n };
     let (mut left_taus, mut right_taus) =
         (Matrix::zeros(1, n, parts)?, Matrix::zeros(1, n, parts)?);
-    let (mut rows, mut w) = (Matrix::zeros(n, n, parts)?, Matrix::zeros(n.min(1), m, parts)?);
-    let mut beside = Matrix::zeros(1, n, 1)?;
+    let (mut rows, mut beside) = (Matrix::zeros(n, n, parts)?, Matrix::zeros(1, n, 1)?);
     let beside = beside.values();
-    for k in 0..n {
-        let (tau, beta) = clear_column(&mut a, k, n, NEGLIGIBLE);
-        left_taus.set(0, k, tau);
-        values[k] = beta;
-        if k + 1 < n {
-            let (tau, beta) = clear_row(&mut a, k, &mut rows, w.line(0, k + 1));
-            right_taus.set(0, k, tau);
-            beside[k] = beta;
-        }
-    }
-    let left = &mut product(&mut a, &mut left_taus, 0, long.len() / (m * parts).max(1))?;
-    let right = &mut product(&mut rows, &mut right_taus, 1, kept)?;
+    bidiagonalise([&mut a, &mut rows], [&mut left_taus, &mut right_taus], values, beside)?;
+    let u = &mut product(&mut a, &mut left_taus, 0, long.len() / (m * parts).max(1))?;
+    let v = &mut product(&mut rows, &mut right_taus, 1, kept)?;
+    let (left, right) = (Vectors::new(u, n)?, Vectors::new(v, n)?);
     Band { diagonal: values, beside, left, right }.singular_values()?;
     scale(values, undo);
-    right.conjugate();
-    left.store(long, is_tall);
-    right.store(short, !is_tall);
+    v.conjugate();
+    u.store(long, is_tall);
+    v.store(short, !is_tall);
     Ok(())
 }
 
-/// Clears row `k` beyond the band by a reflection from the right, whose `v` goes to line `k` of
-/// `vectors`. `w` is scratch of the length of a column below that row.
-fn clear_row(a: &mut Matrix, k: usize, vectors: &mut Matrix, w: &mut [f64]) -> (Z, f64) {
-    let (columns, parts) = (k + 1..a.count, a.parts);
-    for j in columns.clone() {
-        vectors.set(k, j, a.get(j, k).conj());
+/// Leaves the vectors of the reflections from the left in `a`, and of those from the right in `rows`.
+/// Column `j` gains a multiple of the first kind's vector `v`, and one of `w`, which is the matrix times
+/// the second kind's.
+#[inline(never)]
+fn bidiagonalise(
+    [a, rows]: [&mut Matrix; 2],
+    [left_taus, right_taus]: [&mut Matrix; 2],
+    diagonal: &mut [f64],
+    beside: &mut [f64],
+) -> Result<()> {
+    let (n, parts) = (a.count, a.parts);
+    let mut scratch = Matrix::zeros(2, if n > 0 { a.length } else { 0 }, parts)?;
+    let ([last_v, w], mut shares) = (scratch.lines(), Matrix::zeros(2, n, parts)?);
+    let mut is_behind = false;
+    for k in 0..n {
+        let catch_up = |column: &mut [f64], shares: &mut Matrix, j: usize, v: &[f64]| {
+            let terms =
+                [(shares.get(0, j), &last_v[k * parts..]), (shares.get(1, j), &w[k * parts..])];
+            update_and_dot(column, terms, v, parts)
+        };
+        catch_up(a.line(k, k), &mut shares, k, w);
+        let (tau, beta) = reflector(a, k, k, NEGLIGIBLE);
+        left_taus.set(0, k, tau);
+        diagonal[k] = beta;
+        if k + 1 == n {
+            break;
+        }
+        is_behind |= tau != Z::ZERO;
+        for j in k + 1..n {
+            let [v, column] = a.pair(k, j, k);
+            let share =
+                if is_behind { -tau * catch_up(column, &mut shares, j, v) } else { Z::ZERO };
+            shares.set(0, j, share.conj());
+            rows.set(k, j, element(column, 0, parts).conj() + share);
+        }
+        last_v[k * parts..].copy_from_slice(a.line(k, k));
+        let (row_tau, beta) = reflector(rows, k, k + 1, NEGLIGIBLE);
+        right_taus.set(0, k, row_tau);
+        beside[k] = beta;
+        is_behind = tau != Z::ZERO || row_tau != Z::ZERO;
+        let (row, w) = (rows.line(k, k + 1), &mut w[(k + 1) * parts..]);
+        let mut owed = Z::ZERO;
+        for j in k + 1..n {
+            let factor = element(row, j - k - 1, parts);
+            owed += factor * shares.get(0, j);
+            shares.set(1, j, -row_tau * factor.conj());
+        }
+        if row_tau != Z::ZERO {
+            a.combine(k + 1, k + 1, row, w)?;
+            add_multiple(w, owed, a.line(k, k + 1), parts);
+        }
     }
-    let (tau, beta) = reflector(vectors, k, k + 1, NEGLIGIBLE);
-    if tau == Z::ZERO {
-        return (tau, beta);
-    }
-    w.fill(0.0);
-    for j in columns.clone() {
-        add_multiple(w, vectors.get(k, j), a.line(j, k + 1), parts);
-    }
-    for j in columns {
-        add_multiple(a.line(j, k + 1), -tau * vectors.get(k, j).conj(), w, parts);
-    }
-    (tau, beta)
+    Ok(())
 }

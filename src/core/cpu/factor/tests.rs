@@ -227,10 +227,43 @@ fn blocks_of_reflections_give_a_unitary_factor() {
             let outputs = [Stack::random(rows, kept, dtype), Stack::random(kept, columns, dtype)];
             let [q, r] = factors(Factorisation::Qr, &a, outputs);
             check_sums(&a, kept, |[n, i, j], k| q.get([n, i, k]) * r.get([n, k, j]));
-            let mut identity = Stack::random(kept, kept, dtype);
-            identity.positions().for_each(|at| identity.set(at, (at[1] == at[2]).into()));
-            check_sums(&identity, rows, |[n, i, j], k| q.get([n, k, i]).conj() * q.get([n, k, j]));
+            check_unitary(&q);
         }
+    }
+}
+
+/// Checks that the columns of `q` are orthonormal.
+fn check_unitary(q: &Stack) {
+    let (rows, columns) = (q.layout.shape[1], q.layout.shape[2]);
+    let mut identity = Stack::random(columns, columns, q.dtype);
+    identity.positions().for_each(|at| identity.set(at, (at[1] == at[2]).into()));
+    check_sums(&identity, rows, |[n, i, j], k| q.get([n, k, i]).conj() * q.get([n, k, j]));
+}
+
+/// The sizes fill the list of rotations several times, and leave the last strip partly empty.
+#[test]
+fn waiting_rotations_reach_every_vector() {
+    for dtype in DTYPES {
+        for [rows, columns, kept] in [[45, 45, 45], [61, 37, 37], [61, 37, 61]] {
+            let (a, s) =
+                (Stack::random(rows, columns, dtype), Stack::random(1, columns, DTYPES[0]));
+            let outputs =
+                [s, Stack::random(rows, kept, dtype), Stack::random(columns, columns, dtype)];
+            let [s, u, vh] = factors(Factorisation::Svd, &a, outputs);
+            check_sums(&a, columns, |[n, i, j], k| {
+                u.get([n, i, k]) * s.get([n, 0, k]) * vh.get([n, k, j])
+            });
+            check_unitary(&u);
+            check_unitary(&vh);
+        }
+        let mut a = Stack::random(45, 45, dtype);
+        a.positions().filter(|[_, row, column]| row == column).for_each(|at| a.set(at, 0.25));
+        let [w, v] = factors(Factorisation::Eigh, &a, [Stack::random(1, 45, DTYPES[0]), a.clone()]);
+        check_sums(&a, 45, |at @ [n, i, j], k| match j <= i {
+            true => v.get([n, i, k]) * w.get([n, 0, k]) * v.get([n, j, k]).conj(),
+            false => a.get(at) / 45.0,
+        });
+        check_unitary(&v);
     }
 }
 

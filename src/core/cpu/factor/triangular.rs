@@ -44,16 +44,13 @@ fn substitute(triangle: Triangle, a: InputMatrix, x: &mut [f64], width: usize) -
         return substitute_rows(triangle, a, 0..n, x, width);
     }
     for Range { start, end } in blocks(n) {
-        let (rows, solved) = if triangle.is_lower {
-            (start..end, 0..start)
-        } else {
-            (n - end..n - start, n - start..n)
-        };
-        if start > 0 {
-            let factors = &mut negated(a.values, [n * parts, parts], rows.clone(), solved.clone())?;
-            add_rows(x, [width, 0], [rows.clone(), solved], factors)?;
+        let (rows, later) =
+            if triangle.is_lower { (start..end, end..n) } else { (n - end..n - start, 0..n - end) };
+        substitute_rows(triangle, a, rows.clone(), x, width)?;
+        if end < n {
+            let factors = &mut negated(a.values, [n * parts, parts], later.clone(), rows.clone())?;
+            add_rows(x, [width, 0], [later, rows], factors)?;
         }
-        substitute_rows(triangle, a, rows, x, width)?;
     }
     Ok(())
 }

@@ -304,6 +304,7 @@ unsafe fn multiply_rows(tiles: &Tiles, mut block: Block, width: usize, accumulat
 ///
 /// # Safety
 /// The elements must be valid, and `to` must be aligned and have room for the strips.
+#[inline(never)]
 unsafe fn pack(
     from: Matrix,
     [rows, columns]: [usize; 2],
