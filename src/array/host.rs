@@ -6,7 +6,7 @@ use crate::dtype::DType;
 use crate::ensure;
 use crate::error::{Result, TryVec};
 use crate::layout::Dim;
-use crate::runtime::Context;
+use crate::runtime::{Context, is_host_work};
 
 impl Array {
     /// A flat array of `dtype` with the same bytes as this one, which is on the host.
@@ -66,4 +66,27 @@ pub fn on_host(
         Ok(())
     };
     Ok(run_on_host(inputs, vec![output], function)?.remove(0))
+}
+
+/// A loop of the CPU that does in one pass what a composite does in many.
+pub struct Shortcut<'a> {
+    pub routine: fn(&[Input], &mut Output) -> Result<()>,
+    pub operands: &'a [&'a Array],
+    pub result: Spec,
+    /// The nanoseconds by which `auto` tells work that might be better on the GPU.
+    pub cost: f64,
+}
+
+impl Shortcut<'_> {
+    /// Runs the loop where the work belongs on the host. The composite serves otherwise, and for derivatives.
+    #[inline(never)]
+    pub fn or(self, composite: &dyn Fn() -> Result<Array>) -> Result<Array> {
+        let Self { routine, operands, result, cost } = self;
+        let is_near = |own: &&Array| own.is_lazy() || own.at_hand().is_some();
+        if !(operands.iter().all(is_near) && is_host_work(&[], cost)) {
+            return composite();
+        }
+        let run = move |inputs: &[Input], outputs: &mut [Output]| routine(inputs, &mut outputs[0]);
+        run_on_host(operands, vec![result], run)?.remove(0).differentiated_as(composite)
+    }
 }

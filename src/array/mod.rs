@@ -21,6 +21,6 @@ mod writing;
 pub use crate::graph::{Array, Spec};
 pub use chaining::{Chained, IntoOperand};
 pub use elementwise::{Operand, map, map_into, resolve, select};
-pub use host::{beside, on_host};
+pub use host::{Shortcut, beside, on_host};
 pub use numbers::{check_fits, has_wrapped, operand_types, overflow, to_arrays, to_pair};
 pub use primitives::{concatenate, run_on_host, with_vjp};

@@ -2,7 +2,8 @@
 
 use super::checks::{check_real, shape_index};
 use super::memory::FixedOrder;
-use crate::array::{Array, Chained, Operand, concatenate};
+use crate::array::{Array, Chained, Operand, Shortcut, Spec, concatenate};
+use crate::cpu::real_fft;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::kernel::PadMode;
@@ -49,6 +50,28 @@ fn hermitian(a: &Array, axis: usize, length: Dim, whole: bool) -> Result<Array> 
     concatenate(&parts, axis)
 }
 
+/// The unscaled transform of `length` reals to their leading terms or, from complex terms, back.
+fn halved(a: &Array, axis: usize, length: Dim) -> Result<Array> {
+    let (inverse, terms) = (a.dtype().is_complex(), length.div_floor(2) + 1);
+    let (a, complex) = (
+        &fitted(a, axis, if inverse { terms } else { length })?,
+        a.dtype().promote(DType::Complex64),
+    );
+    let composite = &|| match inverse {
+        true => hermitian(a, axis, length, true)?.fft(axis, true).real(),
+        false => hermitian(&a.cast(complex)?.fft(axis, false)?, axis, length, false),
+    };
+    if axis + 1 != a.rank() || !length.known().is_ok_and(|length| length % 2 == 0) {
+        return composite();
+    }
+    let (count, dtype) = if inverse { (length, complex.real()) } else { (terms, complex) };
+    let result = Spec { shape: a.shape_with(axis, count), dtype };
+    // The GPU transforms only in single precision.
+    let weight = if complex == DType::Complex64 { 5.0 } else { 0.0 };
+    let cost = weight * a.size().known().unwrap_or(i64::MAX) as f64;
+    Shortcut { routine: real_fft, operands: &[a], result, cost }.or(composite)
+}
+
 impl Transform {
     /// Over `axes`, with a length for each or else the default ones.
     fn apply(
@@ -69,7 +92,8 @@ impl Transform {
             check_real(a, "the input")?;
         }
         let is_single = matches!(given.real(), DType::Float16 | DType::Float32);
-        let mut result = a.cast(if is_single { DType::Complex64 } else { DType::Complex128 })?;
+        let dtype = if is_single { DType::Complex64 } else { DType::Complex128 };
+        let mut result = a.cast(if self == Self::OfReals { dtype.real() } else { dtype })?;
         let mut points = Dim::from(1);
         for step in 0..axes.len() {
             let at = if self == Self::ToReals { step } else { last - step };
@@ -86,16 +110,10 @@ impl Transform {
                 Value,
                 "cannot transform {length} points"
             );
-            result = match is_halved && inverse {
-                true => {
-                    hermitian(&fitted(&result, axis, length.div_floor(2) + 1)?, axis, length, true)?
-                }
-                false => fitted(&result, axis, length)?,
+            result = match is_halved {
+                true => halved(&result, axis, length)?,
+                false => fitted(&result, axis, length)?.fft(axis, inverse)?,
             };
-            result = result.fft(axis, inverse)?;
-            if is_halved && !inverse {
-                result = hermitian(&result, axis, length, false)?;
-            }
             points = points * length;
         }
 
@@ -109,7 +127,7 @@ impl Transform {
             // A complex division would spread an infinity to the other part, as NaN.
             (Some(by), false) => result.real().div(&by).binary(Op::Complex, result.imag().div(by)),
             (divisor, true) => {
-                let reals = result.real().div(divisor.unwrap_or(1.into()))?;
+                let reals = result.div(divisor.unwrap_or(1.into()))?;
                 if given == DType::Float16 && last == 0 { reals.cast(given) } else { Ok(reals) }
             }
         }

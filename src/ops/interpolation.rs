@@ -2,10 +2,12 @@
 
 use super::checks::{check_real, check_vector};
 use super::sorting::{Side, search};
-use crate::array::{Array, Chained, concatenate, select};
+use crate::array::{Array, Chained, Shortcut, Spec, concatenate, select};
+use crate::cpu::interpolate;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{IndexMode, PadMode};
+use crate::layout::Dim;
 use crate::scalar::Op;
 use crate::{dims, ensure};
 
@@ -36,18 +38,33 @@ pub fn interp(
         let [xp, fp] = one_period(&xp, &fp, period)?;
         return interp(&x.binary(Op::Remainder, period)?, &xp, &fp, None, None, None);
     }
-    let mut result = between(&x, &xp, &fp.real()?, &x)?;
-    if dtype.is_complex() {
-        let zero = Array::zeros(&[], DType::Float64)?;
-        result = result.binary(Op::Complex, between(&x, &xp, &fp.imag()?, &zero))?;
-    }
-    for (given, end, beyond) in [(left, 0.into(), Op::Less), (right, count - 1, Op::Greater)] {
-        let value = given.unwrap_or(fp.pick(0, end)?);
+    let end = |given: Option<Array>, at: Dim| {
+        let value = given.unwrap_or(fp.pick(0, at)?);
         let fits = value.rank() == 0 && value.dtype().casts_safely_to(dtype);
         ensure!(fits, Type, "left and right must be single values of {dtype}");
-        result = select(x.binary(beyond, xp.pick(0, end)), value, result)?;
+        value.cast(dtype)
+    };
+    let (left, right) = (end(left, 0.into())?, end(right, count - 1)?);
+    let composite = &|| {
+        let mut result = between(&x, &xp, &fp.real()?, &x)?;
+        if dtype.is_complex() {
+            let zero = Array::zeros(&[], DType::Float64)?;
+            result = result.binary(Op::Complex, between(&x, &xp, &fp.imag()?, &zero))?;
+        }
+        select(x.gt(xp.pick(0, count - 1)), &right, select(x.lt(xp.pick(0, 0)), &left, result))
+    };
+    // A few traced values are better fused with the steps around them.
+    let size = x.size().known().unwrap_or(0);
+    if dtype.is_complex()
+        || !count.known().is_ok_and(|count| count > 1)
+        || x.is_lazy() && size < 256
+    {
+        return composite();
     }
-    Ok(result)
+    let (operands, result) =
+        (&[&x, &xp, &fp, &left, &right], Spec { shape: x.shape().to_vec(), dtype });
+    let cost = if x.is_lazy() { 10.0 * size as f64 } else { 0.0 };
+    Shortcut { routine: interpolate, operands, result, cost }.or(composite)
 }
 
 /// The points of one period in order, with one more on either side.

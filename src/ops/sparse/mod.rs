@@ -4,13 +4,12 @@ pub mod construction;
 pub mod matrix;
 
 use super::reduction::accumulator;
-use crate::array::{Array, Chained, Operand, Spec, run_on_host};
-use crate::cpu::{Input, Output, sparse_product};
+use crate::array::{Array, Chained, Operand, Shortcut, Spec};
+use crate::cpu::sparse_product;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode::Clip;
 use crate::layout::{Dim, MAX_ELEMENTS, Tuple, broadcasts_to};
-use crate::runtime::is_host_work;
 use crate::scalar::Op;
 use crate::value::Axes;
 use crate::{choices, ensure, error};
@@ -153,17 +152,13 @@ pub fn matmul(a: Matrix, x: &Array, reflected: bool) -> Result<Array> {
     let (a, x) = (if reflected { a.swapped() } else { a }, turned(x)?);
     let dtype = a.data.dtype().promote(x.dtype());
     let has_loop = matches!(dtype, DType::Float32 | DType::Float64 | DType::Complex128);
-    let is_near = |own: &Array| own.is_lazy() || own.at_hand().is_some();
-    if !(x.rank() == 1 && has_loop && is_near(&a.data) && is_near(&x) && is_host_work(&[], 0.0)) {
-        return turned(&scattered_product(&a, &x, dtype)?);
+    let scattered = &|| scattered_product(&a, &x, dtype);
+    if x.rank() != 1 || !has_loop {
+        return turned(&scattered()?);
     }
-    let multiply = |inputs: &[Input], outputs: &mut [Output]| {
-        sparse_product(inputs, &mut outputs[0]);
-        Ok(())
-    };
-    let inputs = [&a.data.cast(dtype)?, &a.rows, &a.columns, &x.cast(dtype)?];
-    let product = run_on_host(&inputs, vec![Spec { shape: vec![a.shape[0]], dtype }], multiply);
-    product?.remove(0).differentiated_as(&|| scattered_product(&a, &x, dtype))
+    let operands = &[&a.data.cast(dtype)?, &a.rows, &a.columns, &x.cast(dtype)?];
+    let result = Spec { shape: vec![a.shape[0]], dtype };
+    Shortcut { routine: sparse_product, operands, result, cost: 0.0 }.or(scattered)
 }
 
 /// The product in primitives, which have both devices and derivatives.

@@ -21,68 +21,95 @@ const MOST_LINES: usize = 64;
 /// Columns are read one to four cache lines at a time, as far as this many points allow.
 const COLUMN_POINTS: usize = 1 << 14;
 
-#[inline(never)]
 pub fn fft(inverse: bool, input: &Input, output: &mut Output) -> Result<()> {
-    let (length, inner) = (input.layout.shape[1], input.layout.shape[2]);
-    let (plan, total) = (Plan::cached(length)?, input.layout.shape[0] * inner);
+    let shape = &input.layout.shape;
+    transform([shape[0], shape[1], shape[2]], inverse, false, input, output)
+}
+
+/// The unscaled transform of rows of `2 * half` reals to their `half + 1` leading terms or, if the input
+/// is complex, back. The reals are taken in twos as complex numbers, which halves the work.
+pub fn real_fft(inputs: &[Input], output: &mut Output) -> Result<()> {
+    let (input, inverse) = (&inputs[0], inputs[0].dtype.is_complex());
+    let terms = if inverse { input.layout } else { output.layout };
+    let half = terms.shape[terms.shape.len() - 1] - 1;
+    transform([terms.size() / (half + 1), half, 1], inverse, true, input, output)
+}
+
+#[inline(never)]
+fn transform(
+    [outer, length, inner]: [usize; 3],
+    inverse: bool,
+    is_real: bool,
+    input: &Input,
+    output: &mut Output,
+) -> Result<()> {
+    let (plan, total) = (Plan::cached(length, is_real)?, outer * inner);
+    let [given, wanted] =
+        [inverse, !inverse].map(|has_terms| length + usize::from(is_real && has_terms));
+    let points = plan.room() + 1;
     let columns = (COLUMN_POINTS / plan.room()).clamp(4, 16);
     let fewest = if plan.room() > 1 << 20 { 1 } else { inner.min(columns) };
     let batch = (BATCH_POINTS / plan.room()).max(fewest).min(MOST_LINES).min(total);
-    let room = || Bytes::new(plan.room() * batch, size_of::<Point>());
-    let (mut points, mut spare, mut starts) = (room()?, room()?, [0; MOST_LINES]);
-    let mut done = 0;
+    let mut room = Bytes::new(2 * points * batch, size_of::<Point>())?;
+    let (mut starts, mut done) = ([0; MOST_LINES], 0);
+    let is_single = input.dtype.real() == DType::Float32;
     while done < total {
         let count = batch.min(total - done);
-        for (line, start) in (done..).zip(&mut starts[..count]) {
-            *start = line / inner * length * inner + line % inner;
-        }
-        let mut lines = Lines {
-            points: &mut cast_slice_mut(&mut points)[..plan.room() * count],
-            spare: &mut cast_slice_mut(&mut spare)[..plan.room() * count],
-            count,
-        };
-        let (starts, used) = (&starts[..count], length * count);
+        let (points, spare) = cast_slice_mut(&mut room).split_at_mut(points * count);
+        let (mut lines, starts) = (Lines { points, spare, count }, &mut starts[..count]);
+        find_starts(starts, done, given, inner);
         // The inverse is the forward transform of the input read backwards.
-        let from = |k: usize| if inverse && k > 0 { length - k } else { k } * inner;
-        if input.dtype == DType::Complex64 {
-            let (source, target) = (input.elements::<[f32; 2]>(), output.elements_mut());
-            each_point(starts, used, from, |own, at| {
-                lines.points[own] = [source[at][0].into(), source[at][1].into()];
+        let from = |k: usize| if inverse && (k > 0 || is_real) { length - k } else { k } * inner;
+        if is_single {
+            let source = input.elements::<[f32; 2]>();
+            each_point(starts, given, from, |own, at| {
+                lines.points[own] = source[at].map(f64::from)
             });
-            plan.transform(&mut lines);
-            let narrow = |[re, im]: Point| [re as f32, im as f32];
-            each_point(
-                starts,
-                used,
-                |k| k * inner,
-                |own, at| target[at] = narrow(lines.points[own]),
-            );
         } else {
-            let (source, target) = (input.elements::<Point>(), output.elements_mut());
-            each_point(starts, used, from, |own, at| lines.points[own] = source[at]);
-            plan.transform(&mut lines);
-            each_point(starts, used, |k| k * inner, |own, at| target[at] = lines.points[own]);
+            let source = input.elements::<Point>();
+            each_point(starts, given, from, |own, at| lines.points[own] = source[at]);
+        }
+        match is_real {
+            true => plan.transform_reals(&mut lines, inverse),
+            false => plan.transform(&mut lines),
+        }
+        find_starts(starts, done, wanted, inner);
+        let to = |k: usize| k * inner;
+        if is_single {
+            let (target, narrow) =
+                (output.elements_mut(), |[re, im]: Point| [re as f32, im as f32]);
+            each_point(starts, wanted, to, |own, at| target[at] = narrow(lines.points[own]));
+        } else {
+            let target = output.elements_mut();
+            each_point(starts, wanted, to, |own, at| target[at] = lines.points[own]);
         }
         done += count;
     }
     Ok(())
 }
 
-/// Visits `count` interleaved points, giving each one's place in the batch and in the array.
+/// Where the lines from `first` on start, among `[outer, length, inner]` elements.
+#[inline(never)]
+fn find_starts(starts: &mut [usize], first: usize, length: usize, inner: usize) {
+    for (line, start) in (first..).zip(starts) {
+        *start = line / inner * length * inner + line % inner;
+    }
+}
+
+/// Visits the points of interleaved lines, giving each one's place in the batch and in the array.
 #[inline(always)]
 fn each_point(
     starts: &[usize],
-    count: usize,
+    length: usize,
     offset: impl Fn(usize) -> usize,
     mut visit: impl FnMut(usize, usize),
 ) {
-    let (mut own, mut k) = (0, 0);
-    while own < count {
+    let mut own = 0;
+    for k in 0..length {
         let offset = offset(k);
         for start in starts {
             visit(own, start + offset);
             own += 1;
         }
-        k += 1;
     }
 }

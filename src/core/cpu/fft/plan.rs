@@ -28,6 +28,8 @@ pub struct Plan {
     chirp: Vec<Point>,
     /// The transform of the chirp's conjugate, divided by its length.
     filter: Vec<Point>,
+    /// `-i exp(-pi i k / length)` up to `length / 2`, for a transform of reals; otherwise empty.
+    turns: Vec<Point>,
 }
 
 /// Lines of points, interleaved, and as much room again for a pass to write to.
@@ -44,14 +46,23 @@ fn table(length: usize) -> Result<Vec<Point>> {
 }
 
 impl Plan {
-    pub fn cached(length: usize) -> Result<Rc<Self>> {
+    pub fn cached(length: usize, is_real: bool) -> Result<Rc<Self>> {
         PLANS.with_borrow_mut(|plans| {
-            let plan = match plans.iter().position(|plan| plan.length == length) {
+            let fits = |plan: &Rc<Self>| plan.length == length && plan.turns.is_empty() != is_real;
+            let plan = match plans.iter().position(fits) {
                 Some(at) => plans.remove(at),
-                None => Rc::new(Self::new(length)?),
+                None => {
+                    let mut turns = table(if is_real { length / 2 + 1 } else { 0 })?;
+                    for (k, turn) in (0..).zip(&mut turns) {
+                        *turn = root_of_unity(2 * k + length as u64, 4 * length as u64);
+                    }
+                    Rc::new(Self { turns, ..Self::new(length)? })
+                }
             };
             plans.push(Rc::clone(&plan));
-            let points = |plan: &Rc<Self>| plan.roots.len() + plan.chirp.len() + plan.filter.len();
+            let points = |plan: &Rc<Self>| {
+                plan.roots.len() + plan.chirp.len() + plan.filter.len() + plan.turns.len()
+            };
             while plans.len() > CACHED_PLANS
                 || plans.iter().map(points).sum::<usize>() > CACHED_POINTS
             {
@@ -75,7 +86,14 @@ impl Plan {
                 root_of_unity(k as u64, length as u64)
             };
         }
-        Ok(Self { length, radices, roots, chirp: Vec::new(), filter: Vec::new() })
+        Ok(Self {
+            length,
+            radices,
+            roots,
+            chirp: Vec::new(),
+            filter: Vec::new(),
+            turns: Vec::new(),
+        })
     }
 
     fn by_convolution(length: usize) -> Result<Self> {
@@ -98,17 +116,48 @@ impl Plan {
     }
 
     /// The forward transform of each line's first `length` points.
+    #[inline(never)]
     pub fn transform(&self, lines: &mut Lines) {
         if self.chirp.is_empty() {
             return self.run_passes(lines);
         }
-        lines.multiply(&self.chirp, false);
-        lines.points[self.length * lines.count..].fill([0.0; 2]);
+        lines.multiply(&self.chirp, None);
+        lines.points[self.length * lines.count..self.room() * lines.count].fill([0.0; 2]);
         self.run_passes(lines);
-        lines.multiply(&self.filter, false);
+        lines.multiply(&self.filter, None);
         // A forward transform, read backwards, is the inverse.
         self.run_passes(lines);
-        lines.multiply(&self.chirp, true);
+        lines.multiply(&self.chirp, Some(self.room()));
+    }
+
+    /// From `length` twos of reals to `length + 1` terms or, if `inverse`, from those terms read
+    /// backwards to the reals.
+    pub fn transform_reals(&self, lines: &mut Lines, inverse: bool) {
+        let (count, last) = (lines.count, self.length * lines.count);
+        if !inverse {
+            self.transform(lines);
+        }
+        // The constant and the alternating term are real, and share a point.
+        for line in 0..count {
+            let ([a, b], [c, _]) = (lines.points[line], lines.points[last + line]);
+            lines.points[line] = if inverse { [c + a, c - a] } else { [a + b, 0.0] };
+            lines.points[last + line] = [a - b, 0.0];
+        }
+        // Opposite terms are the sum and the difference of those of the even and the odd reals.
+        let (scale, conjugate) = (if inverse { 1.0 } else { 0.5 }, Pair::new(0.0, -0.0));
+        for (k, turn) in self.turns.iter().enumerate().skip(1) {
+            for line in 0..count {
+                let (turn, low, high) =
+                    (Factor::of(turn), k * count + line, last - k * count + line);
+                let [a, b] = [low, high].map(|at| Pair::load(&lines.points[at]) * scale);
+                let (even, odd) = (a + (b ^ conjugate), turn.times(a - (b ^ conjugate)));
+                lines.points[high] = ((even ^ conjugate) - (odd ^ conjugate)).lanes();
+                lines.points[low] = (even + odd).lanes();
+            }
+        }
+        if inverse {
+            self.transform(lines);
+        }
     }
 
     fn run_passes(&self, lines: &mut Lines) {
@@ -123,12 +172,13 @@ impl Plan {
 }
 
 impl Lines<'_> {
-    /// Point `k` of each line becomes `factors[k]` times point `k` or, if `backwards`, point `-k`.
-    fn multiply(&mut self, factors: &[Point], backwards: bool) {
-        let (count, end) = (self.count, self.points.len());
+    /// Point `k` of each line becomes `factors[k]` times point `k` or, given an `end`, point `end - k`.
+    #[inline(never)]
+    fn multiply(&mut self, factors: &[Point], end: Option<usize>) {
+        let count = self.count;
         for (k, factor) in factors.iter().enumerate() {
             let (factor, to) = (Factor::of(factor), k * count);
-            let from = if backwards && k > 0 { end - to } else { to };
+            let from = end.filter(|_| k > 0).map_or(to, |end| end * count - to);
             for line in 0..count {
                 self.spare[to + line] = factor.times(Pair::load(&self.points[from + line])).lanes();
             }
