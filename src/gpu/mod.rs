@@ -1,5 +1,5 @@
-//! Runs kernels on WebGPU. No kernel waits on another workgroup or races with one, so results
-//! are the same from run to run.
+//! Runs kernels on WebGPU. No kernel waits on another workgroup, and no result depends on which of
+//! them comes first, so results are the same from run to run.
 //!
 //! A kernel becomes a [`Plan`] of dispatches, which needs no device. The plan then joins the
 //! device's stream, where it waits for its pipelines and its memory.

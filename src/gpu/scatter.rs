@@ -1,10 +1,13 @@
-//! The `Scatter` kernel. A stable sort by address brings the updates of each element together,
-//! in order, so the outcome does not depend on scheduling. The cost does not depend on the
-//! target's size.
+//! The `Scatter` kernel. The updates of each address meet in a slot of a hash table, whose size
+//! follows their number and not the target's. They arrive there in any order, but take effect in
+//! that of their positions, so the outcome does not depend on scheduling.
+//!
+//! A slot holds a node, which is a position plus one. To replace, it keeps the greatest. To combine,
+//! it heads a list of them all. The first round finishes each address that has a short list. If
+//! any is left, later rounds list its updates by ever larger blocks of positions, which makes a tree.
 
 use super::map::{copy, map};
-use super::shader::{Bind, Port, Scratch, Shader};
-use super::sort::{Sorted, sort_rows};
+use super::shader::{Bind, Scratch, Shader};
 use super::{Operand, Plan};
 use crate::dtype::DType;
 use crate::include_wgsl;
@@ -12,8 +15,14 @@ use crate::kernel::{IndexMode, Lambda};
 use crate::layout::Layout;
 use crate::scalar::{Op, Signature};
 
-/// Up to this many updates of one element are combined in NumPy's order; more form a tree.
-const FAN_IN: usize = 64;
+/// Up to `1 << FAN_IN_BITS` updates of one element are combined in NumPy's order.
+const FAN_IN_BITS: usize = 6;
+/// The shift that puts all positions in one block.
+const WHOLE: usize = 31;
+/// The most items of one invocation. With many, a later round that has nothing to do costs little.
+const CHUNK: usize = 32;
+/// Fewer would leave much of a GPU idle.
+const FEWEST_INVOCATIONS: usize = 4096;
 
 pub fn scatter(
     plan: &Plan,
@@ -23,26 +32,89 @@ pub fn scatter(
     target: &Operand,
 ) {
     let positions = Layout::contiguous(inputs[0].layout.shape.clone());
-    let count = positions.size();
+    let (count, dtype) = (positions.size(), target.dtype);
     let addresses = Scratch::new(plan, count, DType::Int32);
     let lambda = address_lambda(mode, inputs, target.layout);
     map(plan, &lambda, inputs, &addresses.buffer.view(&positions, DType::Int32));
-    let sorted = sort_rows(plan, addresses.port(), 1, count);
 
     let packed = (!inputs[0].layout.is_contiguous()).then(|| {
-        let buffer = plan.allocate(count, target.dtype.width());
-        copy(plan, &inputs[0], &buffer.view(&positions, target.dtype));
+        let buffer = plan.allocate(count, dtype.width());
+        copy(plan, &inputs[0], &buffer.view(&positions, dtype));
         buffer
     });
-    let values = packed.as_ref().map_or(inputs[0], |buffer| buffer.view(&positions, target.dtype));
-    match combine {
-        Some(combine) => accumulate(plan, combine, &sorted, values.port(), target.storage(), count),
-        None => Shader::default()
-            .read("keys", sorted.keys.port())
-            .read("order", sorted.order.port())
-            .read("values", values.port())
-            .write("output", target.storage())
-            .run(plan, count, include_wgsl!("shaders/scatter_last.wgsl")),
+    let values = packed.as_ref().map_or(inputs[0], |buffer| buffer.view(&positions, dtype)).port();
+    if combine.is_some_and(|own| own.op == Op::Add) && !dtype.is_inexact() && dtype.width() >= 4 {
+        return Shader::default()
+            .read("addresses", addresses.port())
+            .read("values", values)
+            .atomics("output", target.storage())
+            .parameter("words", dtype.width() / 4)
+            .run(plan, count, include_wgsl!("shaders/scatter_add.wgsl"));
+    }
+
+    // Each element of a small target has a slot to itself at first.
+    let size = (count + count / 4 + 1).next_power_of_two();
+    let elements = target.memory.bytes as usize / dtype.width();
+    // The word after the slots says whether the first round left anything. All are cleared by fours.
+    let flag = if combine.is_some() { size } else { size.min(elements) };
+    let table = Scratch::new(plan, flag / 4 + 1, DType::Complex128);
+    let clear = "fn invoke(i: u32) { set_table(i, vec4(0u)); }";
+    Shader::default().write("table", table.port()).run(plan, flag / 4 + 1, clear);
+    let listed = if combine.is_some() { count } else { 1 };
+    let [links, totals] = [DType::Uint32, dtype].map(|own| Scratch::new(plan, listed, own));
+    // The first round takes two passes. The second only marks the updates that the first has made.
+    for pass in 0usize.. {
+        let (round, is_first) = (pass.saturating_sub(1), pass == 0);
+        let slots = if round == 0 { size.min(elements) } else { size };
+        let shader = || {
+            let mut shader = Shader::default();
+            shader
+                .write("addresses", addresses.port())
+                .atomics("table", table.port())
+                .declare(format_args!(
+                    "const IS_FIRST = {is_first};\nconst IS_DIRECT = {};\nconst COMBINES = {};",
+                    is_first && slots == elements,
+                    combine.is_some()
+                ))
+                .parameter("count", count)
+                .parameter("slots", slots)
+                .parameter("flag", flag)
+                .parameter("round", round)
+                .parameter(
+                    "shift",
+                    if round == 0 { WHOLE } else { WHOLE.min(round * FAN_IN_BITS) },
+                );
+            shader
+        };
+        if pass != 1 {
+            let invocations = if is_first { count } else { count.div_ceil(CHUNK) };
+            shader().steps(4).write("links", links.port()).run(
+                plan,
+                invocations,
+                include_wgsl!("shaders/scatter_link.wgsl"),
+            );
+        }
+        let mut shader = shader();
+        shader.read("values", values).write("output", target.storage());
+        let Some(combine) = combine else {
+            return shader.run(plan, slots, include_wgsl!("shaders/scatter_last.wgsl"));
+        };
+        let invocations = slots.div_ceil(CHUNK).max(slots.min(FEWEST_INVOCATIONS));
+        shader
+            .steps(
+                count.div_ceil(invocations).min(CHUNK << FAN_IN_BITS)
+                    / if is_first { 1 } else { 4 },
+            )
+            .alias("T", dtype)
+            .declare(format_args!("const TRIES_FEW = {};", is_first && dtype == DType::Float32))
+            .read("links", links.port())
+            .write("totals", totals.port())
+            .binary("combine", combine)
+            .parameter("fan_in", 1 << FAN_IN_BITS)
+            .run(plan, invocations, include_wgsl!("shaders/scatter_fold.wgsl"));
+        if count as u64 <= 1 << (round.max(1) * FAN_IN_BITS) {
+            return;
+        }
     }
 }
 
@@ -62,36 +134,4 @@ fn address_lambda(mode: IndexMode, inputs: &[Operand], target: &Layout) -> Lambd
         address = lambda.binary(Op::Add, address, step);
     }
     lambda
-}
-
-fn accumulate(
-    plan: &Plan,
-    combine: Signature,
-    sorted: &Sorted,
-    values: Port,
-    target: Port,
-    count: usize,
-) {
-    let (totals, ranks) =
-        (Scratch::new(plan, count, target.dtype), Scratch::new(plan, count, DType::Uint32));
-    Shader::default()
-        .read("keys", sorted.keys.port())
-        .read("order", sorted.order.port())
-        .read("values", values)
-        .write("totals", totals.port())
-        .write("ranks", ranks.port())
-        .run(plan, count, include_wgsl!("shaders/scatter_rank.wgsl"));
-    let mut stride = 1;
-    while stride == 1 || stride < count {
-        Shader::default()
-            .read("keys", sorted.keys.port())
-            .read("ranks", ranks.port())
-            .write("totals", totals.port())
-            .write("output", target)
-            .binary("combine", combine)
-            .parameter("stride", stride)
-            .parameter("fan_in", FAN_IN)
-            .run(plan, count, include_wgsl!("shaders/scatter_combine.wgsl"));
-        stride = stride.saturating_mul(FAN_IN);
-    }
 }

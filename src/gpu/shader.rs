@@ -175,6 +175,11 @@ impl Shader {
         self.bind(name, port, "read_write", false)
     }
 
+    /// Declares the words `name_data` as atomics, for a port that starts with its buffer.
+    pub fn atomics(&mut self, name: &str, port: Port) -> &mut Self {
+        self.bind(name, Port { dtype: DType::Uint32, width: 4, ..port }, "read_write", true)
+    }
+
     fn bind(&mut self, name: &str, port: Port, access: &str, atomic: bool) -> &mut Self {
         self.buffers.push((port.buffer.clone(), port.width));
         let (binding, value) = (self.buffers.len(), wgsl::value_type(port.dtype));
@@ -182,7 +187,8 @@ impl Shader {
         let word = format!("{name}_data[at / {lanes}u]");
         let word = if atomic { format!("atomicLoad(&{word})") } else { word };
         let load = match lanes {
-            1 => format!("{name}_data[at]"),
+            1 if !atomic => format!("{name}_data[at]"),
+            1 => word,
             _ => format!("({word} >> (at % {lanes}u * {bits}u)) & {}u", (1 << bits) - 1),
         };
         let stored = if atomic { "atomic<u32>" } else { value };

@@ -1,6 +1,7 @@
-// Only the last update of each address is written.
-fn invoke(i: u32) {
-  if i + 1u == p.invocations || keys(i + 1u) != keys(i) {
-    set_output(keys(i), values(order(i)));
-  }
+fn invoke(slot: u32) {
+  let node = atomicLoad(&table_data[slot]);
+  if node == 0u { return; }
+  var address = slot;
+  if !IS_DIRECT { address = addresses(node - 1u); }
+  set_output(address, values(node - 1u));
 }
