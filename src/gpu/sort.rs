@@ -1,5 +1,8 @@
 //! A stable merge sort, and binary search. In each pass of the sort, every invocation finds its
 //! place on the merge path and produces a few elements.
+//!
+//! A radix sort of 32-bit keys does no less work on SwiftShader. A pass over 8 bits, ranked in a
+//! workgroup, costs as much as 15 of these, and one over 4 bits in an invocation as much as 2.
 
 use super::shader::{Bind, Port, Scratch, Shader};
 use super::{Operand, Plan};
@@ -10,37 +13,41 @@ use crate::scalar::{Op, Signature};
 /// The elements that one invocation produces.
 const CHUNK: usize = 16;
 
-pub struct Sorted {
-    pub keys: Scratch,
-    /// The uint32 position in its row that each key came from.
-    pub order: Scratch,
+struct Sorted {
+    keys: Scratch,
+    /// The uint32 position in its row that each key came from, if that was asked for.
+    order: Scratch,
 }
 
 /// Sorts each of `rows` rows of `length` keys, with NaN last.
-pub fn sort_rows(plan: &Plan, keys: Port, rows: usize, length: usize) -> Sorted {
+fn sort_rows(plan: &Plan, keys: Port, rows: usize, length: usize, has_order: bool) -> Sorted {
     let allocate = || Sorted {
         keys: Scratch::new(plan, rows * length, keys.dtype),
-        order: Scratch::new(plan, rows * length, DType::Uint32),
+        order: Scratch::new(plan, if has_order { rows * length } else { 0 }, DType::Uint32),
     };
     let (mut sorted, mut merged) = (allocate(), allocate());
-    let body = "fn invoke(i: u32) { set_keys(i, input(i)); set_order(i, i % p.length); }";
-    Shader::default()
+    let shader = || {
+        let mut shader = Shader::default();
+        shader.declare(format_args!("const HAS_ORDER = {has_order};")).parameter("length", length);
+        shader
+    };
+    let body = "fn invoke(i: u32) { \
+        set_keys(i, input(i)); if HAS_ORDER { set_order(i, i % p.length); } }";
+    shader()
         .read("input", keys)
         .write("keys", sorted.keys.port())
         .write("order", sorted.order.port())
-        .parameter("length", length)
         .run(plan, rows * length, body);
     let mut run = 1;
     while run < length {
         let chunk = CHUNK.min(2 * run);
-        Shader::default()
+        shader()
             .steps(chunk + run.ilog2() as usize)
             .read("keys", sorted.keys.port())
             .read("order", sorted.order.port())
             .write("merged_keys", merged.keys.port())
             .write("merged_order", merged.order.port())
             .binary("before", Signature::exact(Op::SortsBefore, keys.dtype))
-            .parameter("length", length)
             .parameter("run", run)
             .parameter("chunk", chunk)
             .parameter("chunks", length.div_ceil(chunk))
@@ -54,7 +61,7 @@ pub fn sort_rows(plan: &Plan, keys: Port, rows: usize, length: usize) -> Sorted 
 /// Fills the output with each row's elements in order or, if `positions`, with their positions.
 pub fn sort(plan: &Plan, input: &Operand, output: &Operand, positions: bool) {
     let (size, length) = (input.layout.size(), input.layout.shape[input.layout.shape.len() - 1]);
-    let sorted = sort_rows(plan, input.port(), size / length, length);
+    let sorted = sort_rows(plan, input.port(), size / length, length, positions);
     let result = if positions { sorted.order.port() } else { sorted.keys.port() };
     Shader::default()
         .read("result", result)
@@ -66,7 +73,7 @@ pub fn sort(plan: &Plan, input: &Operand, output: &Operand, positions: bool) {
 pub fn order_statistics(plan: &Plan, inputs: &[Operand], output: &Operand) {
     let (input, last) = (&inputs[0], output.layout.shape.len() - 1);
     let length = input.layout.shape[last];
-    let sorted = sort_rows(plan, input.port(), input.layout.size() / length, length);
+    let sorted = sort_rows(plan, input.port(), input.layout.size() / length, length, false);
     let body = "fn invoke(i: u32) { \
         set_output(i, keys(i / p.count * p.length + min(ranks(i), p.length - 1u))); }";
     Shader::default()

@@ -19,15 +19,18 @@ fn invoke(i: u32) {
   }
   var left = first + low;
   var right = middle + done - low;
+  // The next key of each run stays in a register.
+  var a = keys(min(left, end - 1u));
+  var b = keys(min(right, end - 1u));
   for (var at = first + done; at < min(first + done + p.chunk, end); at++) {
-    var source = left;
-    if left == middle || (right < end && before(keys(right), keys(left)) != 0u) {
-      source = right;
-      right++;
-    } else {
-      left++;
-    }
-    set_merged_keys(at, keys(source));
-    set_merged_order(at, order(source));
+    let takes_right = (left == middle) | ((right < end) & (before(b, a) != 0u));
+    let source = select(left, right, takes_right);
+    set_merged_keys(at, select(a, b, takes_right));
+    if HAS_ORDER { set_merged_order(at, order(source)); }
+    let next = keys(min(source + 1u, end - 1u));
+    a = select(next, a, takes_right);
+    b = select(b, next, takes_right);
+    left += u32(!takes_right);
+    right += u32(takes_right);
   }
 }
