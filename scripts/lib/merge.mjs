@@ -12,20 +12,12 @@ const ENTRIES = ["core.js", "raw.js", "probes.js"];
 const SHARED = [...["entries.js", "errors.js", "guard.js", "module.js"].map((name) => path.join(pkg, name)), GLUE];
 const KEPT = ["wasm/", "jax.js", "tfjs.js", "worker.js", "generated/parameters.js", "adapters/"].map(path.normalize);
 
-/** Writes the members of the crate's enums, such as `Word.At`, as numbers. `glue` has the enums. */
-function withEnumValues(code, glue) {
-  const imported = /^import \{(.*)\} from "[./]+\/wasm\/ndweb\.js"/m.exec(code)?.[1].trim().split(", ") ?? [];
-  const apart = (whole, keys, name) => (imported.includes(name) ? `const ${keys.split(", ").map((key) => `${key} = ${name}.${key}`)};` : whole);
-  const value = (member, name, key) => (imported.includes(name) ? `(${glue[name][key]})` : member);
-  return code.replace(/const \{ (\w+(?:, \w+)*) \} = (\w+);/g, apart).replace(/(?<![\w.$])([A-Z]\w+)\.([A-Z]\w*)/g, value);
-}
-
 /** The glue moves up a folder, and bundlers follow its path to the module. */
 const withMovedPath = (glue) => glue.replace(/(["'])ndweb_bg\.wasm\1/, '"./wasm/ndweb_bg.wasm"');
 
 async function merged() {
-  // Rollup may only just have been installed.
-  const { rollup } = await import("rollup");
+  // Rollup and Acorn may only just have been installed.
+  const [{ rollup }, { withEnumValues }] = await Promise.all([import("rollup"), import("./enums.mjs")]);
   const glue = await import(pathToFileURL(GLUE));
   const bundle = await rollup({
     input: ENTRIES.map((name) => path.join(pkg, name)),

@@ -1,18 +1,10 @@
 // Minifies a script, in the way that suits gzip.
-import { parse } from "acorn";
 import { minify } from "terser";
 import { local } from "./signatures.mjs";
+import { childrenOf, edited, parsed } from "./syntax.mjs";
 
 const OPTIONS = { module: true, ecma: 2022, keep_classnames: true, keep_fnames: /^(init|stats)$/, format: { comments: /@ts-self-types/ } };
 const COMPRESS = { passes: 2, inline: false, lhs_constants: false };
-
-const parsed = (code) => parse(code, { ecmaVersion: "latest", sourceType: "module" });
-
-/** Applies edits, each as `[start, end, text]`, that do not overlap. */
-function edited(code, edits) {
-  const sorted = edits.toSorted(([a], [b]) => a - b);
-  return sorted.map(([start, , text], at) => code.slice(sorted[at - 1]?.[1], start) + text).join("") + code.slice(sorted.at(-1)?.[1]);
-}
 
 const exportListOf = (body) => body.findLast(({ type, source, declaration }) => type === "ExportNamedDeclaration" && !source && !declaration);
 const exportOf = (code, specifiers) => `export{${specifiers.map(({ start, end }) => code.slice(start, end))}};`;
@@ -30,8 +22,7 @@ function exportsInPlace(code, body) {
 /** Writes `let` for `const` within functions. At the top of a file engines gain from `const`. */
 function shortDeclarations(node, isLocal = false) {
   const own = isLocal && node.type === "VariableDeclaration" && node.kind === "const" ? [[node.start, node.start + "const".length, "let"]] : [];
-  const children = Object.values(node).flat().filter((child) => child?.type);
-  return [...own, ...children.flatMap((child) => shortDeclarations(child, isLocal || node.type === "BlockStatement"))];
+  return [...own, ...childrenOf(node).flatMap((child) => shortDeclarations(child, isLocal || node.type === "BlockStatement"))];
 }
 
 /** Only the pattern that picks up the crate's functions, from generated/definitions.ts, is so long. */
