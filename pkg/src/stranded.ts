@@ -10,7 +10,7 @@ import { npyStart } from "./wasm/ndweb.js";
 const shapeOf = ({ axes }: View): number[] => axes.filter((_, at) => at % 2 === 0);
 
 /** The bytes of the elements in C order, after some others. */
-function gathered(view: View, start = new Uint8Array()): Uint8Array {
+function gathered(view: View, start: Uint8Array = new Uint8Array()): Uint8Array {
   const { axes } = view;
   const [from, width] = [bytesInParcel(view.storage), WIDTHS[view.dtype]];
   const to = new Uint8Array(start.length + bytesOf(view));
