@@ -68,7 +68,7 @@ pub struct Chain<'a> {
 pub struct Formula {
     key: Vec<u32>,
     /// Its only leaves are loads, whose inputs are cursors. A gather has one position, and a counter.
-    lambda: Lambda,
+    pub(super) lambda: Lambda,
     /// Of each cursor. The last is the output.
     pub dtypes: Vec<DType>,
     plain: Rc<Steps>,

@@ -5,6 +5,7 @@ use super::{Destination, Direct, NANOSECONDS_PER_BYTE, Room, Slot, follow, place
 use super::{MOST_OPERANDS, MOST_OPERATIONS, OPERAND, TARGET};
 use crate::cpu::Bytes;
 use crate::cpu::formula::{Formula, ONE_TILE};
+use crate::cpu::sharing::{FEWEST_DIRECT, offer_formula};
 use crate::cpu::walk::{self, Cursor, Extents, MOST_AXES};
 use crate::dtype::{DType, Scalar};
 use crate::scalar::{Interval, Loop, Op, Signature};
@@ -194,6 +195,12 @@ impl Direct<'_> {
                 [from, to] if is_copy && !from.is_aliased => {
                     walk::copy(output.width(), &merged, &to.strided(), &from.strided());
                     None
+                }
+                _ if size >= FEWEST_DIRECT
+                    && measured.is_none()
+                    && let Some(done) = offer_formula(formula, &merged, cursors) =>
+                {
+                    done.ok().map(|()| None)?
                 }
                 _ => formula.run(&merged, cursors, is_shifted, measured).ok()?,
             }
