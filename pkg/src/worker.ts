@@ -35,10 +35,12 @@ export function serve({ FREE, DONE, POSTED, CLAIMED }: typeof STATES): void {
       // The build renames imports and exports. A share calls one import, which compiles a module.
       const imports: Record<string, WebAssembly.ModuleImports> = {};
       for (const { module: group, name } of Module.imports(module)) {
-        (imports[group] ??= {})[name] = (at: number, length: number) => {
+        (imports[group] ??= {})[name] = (at: number, length: number, free: number) => {
           const bytes = new Uint8Array(memory.buffer, at >>> 0, length);
-          // Any other refusal throws, since the caller's own code might round differently.
-          return validate(bytes) ? table.grow(1, new Instance(new Module(bytes), { env: { memory } }).exports.run) : 0;
+          if (!validate(bytes)) return 0;
+          // Any other refusal ends the worker, since the caller's compiled code might round differently.
+          table.set((free ||= table.grow(1)), new Instance(new Module(bytes), { env: { memory } }).exports.run);
+          return free;
         };
       }
       for (const it of Object.values(new Instance(module, imports).exports)) {

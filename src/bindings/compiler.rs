@@ -10,17 +10,22 @@ use wasm_bindgen::prelude::*;
 
 thread_local! {
     /// The entries whose functions have been dropped.
-    static FREE: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
+    pub static FREE: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
-/// A position in the function table.
-pub struct TableEntry(pub u32);
+pub struct TableEntry {
+    /// In the function table.
+    pub position: u32,
+    /// A worker has none, and keeps the code until the entry is used again.
+    pub has_glue: bool,
+}
 
 impl CompiledFunction for TableEntry {
     unsafe fn call(&self, address: usize, first: usize, second: usize) {
         // SAFETY: in wasm a function pointer is a position in the table, and this one holds a
         // function of three 32-bit parameters until it is dropped.
-        let function: extern "C" fn(usize, usize, usize) = unsafe { std::mem::transmute(self.0) };
+        let function: extern "C" fn(usize, usize, usize) =
+            unsafe { std::mem::transmute(self.position) };
         function(address, first, second);
     }
 }
@@ -28,8 +33,8 @@ impl CompiledFunction for TableEntry {
 impl Drop for TableEntry {
     fn drop(&mut self) {
         // Clearing the entry lets the host free the code.
-        if table().set(self.0, JsValue::NULL.unchecked_ref()).is_ok() {
-            FREE.with_borrow_mut(|free| free.push(self.0));
+        if !self.has_glue || table().set(self.position, JsValue::NULL.unchecked_ref()).is_ok() {
+            FREE.with_borrow_mut(|free| free.push(self.position));
         }
     }
 }
@@ -45,7 +50,8 @@ pub unsafe fn compile(bytes: &[u8]) -> Option<Rc<dyn CompiledFunction>> {
     let imports = record(&[(IMPORT_MODULE, &record(&[(IMPORT_NAME, &wasm_bindgen::memory())]))]);
     let exports = Instance::new(&module, imports.unchecked_ref()).ok()?.exports();
     let export = get(&exports, EXPORT_NAME);
-    let entry = TableEntry(FREE.with_borrow_mut(Vec::pop).or_else(|| table().grow(1).ok())?);
-    table().set(entry.0, export.unchecked_ref()).ok()?;
+    let position = FREE.with_borrow_mut(Vec::pop).or_else(|| table().grow(1).ok())?;
+    let entry = TableEntry { position, has_glue: true };
+    table().set(position, export.unchecked_ref()).ok()?;
     Some(Rc::new(entry))
 }

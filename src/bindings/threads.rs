@@ -1,7 +1,7 @@
 //! The crate's side of `pkg/src/threads.ts` and `worker.ts`. They call it through the function table,
 //! whose positions are the same in a worker, which has no glue.
 
-use super::compiler::TableEntry;
+use super::compiler::{FREE, TableEntry};
 use crate::cpu::assembler::{COMPILER, CompiledFunction};
 use crate::cpu::formula::EMITTER;
 use crate::plan;
@@ -22,9 +22,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn share(this: &Workers, job: *mut Job, units: usize, estimate: f64, is_fixed: bool) -> bool;
 
-    /// The one import that a worker calls. It gives a position in the table, or 0.
+    /// The one import that a worker calls. It gives a position in the table, which is `free` unless
+    /// that is 0. It gives 0 if the engine lacks an instruction.
     #[wasm_bindgen(js_name = compileInWorker)]
-    fn compile_in_worker(bytes: *const u8, length: usize) -> u32;
+    fn compile_in_worker(bytes: *const u8, length: usize, free: u32) -> u32;
 }
 
 thread_local! {
@@ -69,9 +70,8 @@ unsafe extern "C" fn serve(message: *const MaybeUninit<u8>, base: usize) -> bool
 }
 
 fn compile(bytes: &[u8]) -> Option<Rc<dyn CompiledFunction>> {
-    let position = compile_in_worker(bytes.as_ptr(), bytes.len());
-    let entry = (position > 0).then(|| Rc::new(TableEntry(position)))?;
-    // Dropping an entry needs the glue.
-    std::mem::forget(Rc::clone(&entry));
-    Some(entry)
+    let free = FREE.with_borrow_mut(Vec::pop).unwrap_or(0);
+    let position = compile_in_worker(bytes.as_ptr(), bytes.len(), free);
+    (position > 0).then_some(())?;
+    Some(Rc::new(TableEntry { position, has_glue: false }))
 }
