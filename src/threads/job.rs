@@ -18,7 +18,7 @@ thread_local! {
     pub static POOL: Cell<Option<Pool>> = const { Cell::new(None) };
 }
 
-/// Shares are ranges of units. A unit is `grain` positions along the axis, and the last has the rest too.
+/// Shares are ranges of units. A unit is `grain` positions along the axis, and the last is all the rest.
 /// The operands must outlive the job, and nothing else may use them meanwhile.
 pub struct Job {
     axis: usize,

@@ -10,17 +10,17 @@ mod share;
 pub use job::{Job, POOL};
 pub use share::Share;
 
-use crate::cpu::{self, Bytes, Input, Output, regions};
+use crate::cpu::{self, Bytes, Input, LARGE_TILE, Output, regions};
 use crate::error::Result;
 use crate::kernel::{Expr, Kernel, Lambda, MemoryView, Reduction, Routine};
 use crate::layout::Layout;
+use crate::scalar::{Loop, Op};
 
 /// The least estimate, in nanoseconds, that is worth waking a worker for.
 const SHORTEST_ROUTINE: f64 = 4e5;
 /// A lambda's estimate is the more generous. A share of a reduction is at least this long.
 const SHORTEST_LAMBDA: f64 = 1e6;
-/// From these sizes on, a share runs the same loops as the whole.
-const FEWEST_ELEMENTS: usize = 1 << 14;
+/// From these sizes on, a share of a product runs the same loops as the whole.
 const FEWEST_ROWS: usize = 32;
 const FEWEST_COLUMNS: usize = 8;
 const MOST_FIXED_SHARES: usize = 32;
@@ -62,45 +62,61 @@ fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Option<Result<
         }));
     }
     let (axis, inner) = outermost(shape)?;
-    let mut job = Job::new(axis, shape[axis], FEWEST_ELEMENTS.div_ceil(inner), estimate);
+    let mut job = Job::new(axis, shape[axis], LARGE_TILE.div_ceil(inner), estimate);
     let kernel = Kernel::Map(job.read_for(lambda, inputs, shape)?);
     job.write(output, layout.clone(), true);
     job.run(kernel)
 }
 
 fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Option<Result<()>> {
-    let Reduction { lambda, shape, axes, .. } = reduction;
-    let estimate = estimate(lambda, shape)?;
-    let shares = MOST_FIXED_SHARES.min((estimate / SHORTEST_LAMBDA) as usize);
-    (shares >= 4).then_some(())?;
+    let Reduction { lambda, shape, axes, op, .. } = reduction;
+    estimate(lambda, shape)?;
     let [part] = &regions::of(lambda, inputs, &Layout::contiguous(shape.clone()))[..] else {
         return None;
     };
-    let (mut kept, size, dtype) = (shape.clone(), output.layout.size(), output.dtype);
+    let (estimate, (axis, inner)) = (estimate(&part.lambda, shape)?, outermost(shape)?);
+    let (length, size, dtype) = (shape[axis], output.layout.size(), output.dtype);
+    let shares = MOST_FIXED_SHARES.min((estimate / SHORTEST_LAMBDA) as usize).min(length);
+    // A total that is cut after 2^k tiles keeps its tree. Other sums of floats would be rounded differently.
+    let keeps_bits = size == 1 && inner.is_power_of_two()
+        || !dtype.is_inexact()
+        || matches!(op, Op::Maximum | Op::Minimum);
+    let is_kept = !axes.contains(&axis);
+    (shares >= 4 && (is_kept || keeps_bits && size <= MOST_PARTIAL_RESULTS)).then_some(())?;
+    let grain = (length / shares).max(LARGE_TILE / inner).next_power_of_two();
+    let (mut job, mut kept) = (Job::new(axis, length, grain, estimate), shape.clone());
+    job.units = length.div_ceil(grain);
     axes.iter().for_each(|&axis| kept[axis] = 1);
-    let apart = outermost(&kept).map(|found| found.0).filter(|&axis| shape[axis] >= shares);
-    let is_long = |axis: &usize| shape[*axis] >= shares && size <= MOST_PARTIAL_RESULTS;
-    let axis = apart.or_else(|| axes.iter().copied().find(is_long))?;
-    let mut job = Job::new(axis, shape[axis], shape[axis] / shares, estimate);
     let lambda = job.read_for(&part.lambda, &part.inputs(inputs), shape)?;
     let mut own = Reduction { lambda, shape: shape.clone(), axes: axes.clone(), ..*reduction };
-    if apart.is_some() {
+    if is_kept {
         job.write(output, Layout::contiguous(kept), true);
         return job.run(Kernel::Reduce(own));
     }
-    // Each share gives a row of partial results, and those rows are reduced in turn.
-    let layout = &Layout::contiguous(vec![job.units, size]);
-    let mut partials = match Bytes::new(layout.size(), dtype.width()) {
-        Ok(partials) => partials,
+    // Each share gives a row of partial results.
+    let (count, row, layout) = (job.units, size * dtype.width(), &Layout::contiguous(kept));
+    let mut rows = match Bytes::new(count, row) {
+        Ok(rows) => rows,
         Err(error) => return Some(Err(error)),
     };
-    let rows = &mut Output { memory: &mut partials, layout, dtype };
-    job.write(rows, Layout::contiguous(kept), false).step = size as isize;
-    let (op, initial, lambda) = (own.op, own.initial.take(), Lambda::conversion(dtype, dtype));
-    let rest = Reduction { lambda, op, shape: layout.shape.clone(), axes: vec![0], initial };
+    job.write(&mut Output { memory: &mut rows, layout, dtype }, layout.clone(), false).step =
+        size as isize;
+    let (lambda, initial) = (Lambda::conversion(dtype, dtype), own.initial.take());
+    let last =
+        Reduction { lambda, shape: layout.shape.clone(), axes: axes.clone(), op: *op, initial };
     Some(job.run(Kernel::Reduce(own))?.and_then(|()| {
-        let rows = [Input { memory: &partials, layout, dtype }];
-        cpu::run(&Kernel::Reduce(rest), &rows, std::slice::from_mut(output))
+        let (combine, spare) = (Loop::new(last.combine()), &mut output.memory[..row]);
+        // Neighbours are joined, and then their results, as a reduction joins its tiles.
+        let mut apart = row;
+        while apart < count * row {
+            for at in (0..count * row - apart).step_by(2 * apart) {
+                combine.run(spare, &[&rows[at..][..row], &rows[at + apart..][..row]]);
+                rows[at..][..row].copy_from_slice(spare);
+            }
+            apart *= 2;
+        }
+        let joined = [Input { memory: &rows, layout, dtype }];
+        cpu::run(&Kernel::Reduce(last), &joined, std::slice::from_mut(output))
     }))
 }
 

@@ -46,9 +46,16 @@ export const CASES = {
   "a fused stencil": fused((nd, x) => heavy(nd.pad(x, 1).get(":-2", "2:").subtract(x)), [450, 451]),
   "a fused function of the position": fused((nd, x) => nd.index_lambda([401, 499], (i, j) => heavy(x.get(0).multiply(i).add(j))), [1]),
   "fused sums of rows": fused((nd, x) => heavy(x.reshape(-1, 1).subtract(x)).sum(1), [601]),
-  "fused sums of columns": fused((nd, x) => heavy(x.reshape(-1, 1).subtract(x)).sum(0), [601]),
+  "fused counts in columns": fused((nd, x) => heavy(x.reshape(-1, 1).subtract(x)).greater(0.5).sum(0), [601]),
   "a fused total": fused((nd, x) => heavy(x).sum(), [300_007]),
   "a few fused maxima": fused((nd, x, y) => heavy(x.multiply(y)).max(0), [100_003, 1], [3]),
+  "a ufunc": eager((nd, x) => nd.arcsinh(x), [300_007]),
+  "a ufunc of views, into a view": eager((nd, x) => {
+    const out = nd.zeros([703, 400], "complex128");
+    nd.power(x.get("::-1"), x.get(0), { out: out.get(":", "3:-4") });
+    return out;
+  }, [703, 393], "complex128"),
+  "a formula of `evaluate`": eager((nd, x) => nd.evaluate("np.tanh(np.exp(np.sin(x)) + 2 * np.cos(x))", { x }), [3, 70_001], "float32"),
   "a batch of FFTs": eager((nd, x) => nd.fft.fft(x), [301, 509], "complex128"),
   "sorted rows": eager((nd, x) => [nd.sort(x), nd.argsort(x)], [101, 1001]),
   "a stack of SVDs": eager((nd, x) => nd.linalg.svd(x), [61, 24, 20]),

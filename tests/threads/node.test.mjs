@@ -48,12 +48,15 @@ test("one, two and three threads give the same bits, in a program that never yie
   assert.deepEqual(await differences([2, 3]), []);
 });
 
-test("a reduction in shares is right", async () => {
+test("a fused reduction in shares has the bits of the eager one", async () => {
   await nd.init({ threads: 2 });
-  const x = nd.random.default_rng(1).random([100_003, 3]);
-  for (const axis of [null, 0, 1]) {
-    const total = (x) => x.sin().exp().add(nd.arange(100_003).reshape(-1, 1).cos()).sum(axis, { initial: 5 });
-    nd.testing.assert_allcloseSync(nd.jit(total)(x), total(x), { rtol: 1e-13 });
+  const tile = 16_384;
+  const jobs = [[[300_007], null], [[19 * tile], null], [[16 * tile + 1], null], [[1101, 256], null], [[700, 403], 1], [[30_001, 9], 1], [[5, 60_001], 1]];
+  for (const [shape, axis] of jobs) {
+    const x = nd.random.default_rng(1).standard_normal(shape).astype("float32");
+    const total = (x) => x.sin().exp().add(x.cos()).tanh().arcsinh().subtract(0.7).sum(axis, { initial: 5 });
+    const fused = nd.jit(total);
+    assert.deepEqual(digestsOnceShared(nd, () => fused(x), `${shape}`), [digest(total(x))], `${shape}`);
   }
 });
 

@@ -53,6 +53,7 @@ pub use range::{bounds, first_outside, run_bounds};
 pub use recurrence::filter_recursively;
 pub use rows::reduce_row;
 pub use sparse::sparse_product;
+pub use tile::LARGE_TILE;
 
 use crate::error::Result;
 use crate::kernel::{Kernel, MemoryView, Routine};
