@@ -43,11 +43,11 @@ fn operations_enum() -> String {
     )
 }
 
-/// Gives each function, constant and struct a line of its own, with short names for its locals.
+/// Gives each function, constant, variable and struct a line of its own, with short names for its locals.
 fn minify(source: &str) -> String {
     let mut items: Vec<Vec<&str>> = Vec::new();
     for code in code_lines(source) {
-        if matches!(code.split_once(' '), Some(("fn" | "const" | "struct", _))) {
+        if matches!(code.split_once(' '), Some(("fn" | "const" | "struct" | "var<private>", _))) {
             items.push(Vec::new());
         }
         items.last_mut().expect("a file opens with an item").extend(tokens(code));

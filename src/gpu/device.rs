@@ -79,6 +79,7 @@ impl Gpu {
     pub async fn request(allow_software: bool, spawn: Spawn) -> Result<Rc<Self>, String> {
         let Opened { device, mut limits, is_software } = platform::open(allow_software).await?;
         limits.buffer_bytes &= !15;
+        limits.busy = if is_software { 1 << 11 } else { 1 << 17 };
         let failure = Arc::new(OnceLock::new());
         let lost = Arc::clone(&failure);
         device.on_loss(move |message| {

@@ -3,9 +3,9 @@
 use super::shader::{Bind, Scratch, Shader};
 use super::{Operand, Plan};
 use crate::dtype::{DType, Element};
-use crate::kernel::{Expr, Lambda};
+use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::{Space, Walk};
-use crate::scalar::wgsl;
+use crate::scalar::wgsl::{self, Size};
 use std::ops::Range;
 
 /// Keeps a lambda's parameters within the 1023 members that a WGSL struct may have.
@@ -15,6 +15,9 @@ const MAX_PARAMETERS: usize = 1000;
 const MAX_STAGE_SIZE: usize = 8000;
 /// The most memory that is spent on the values which pass from one stage to the next.
 const MAX_CARRIED_BYTES: u64 = 256 << 20;
+/// How `value` starts where the twin saves work. It leaves `doubt` false.
+const FIRST_ATTEMPT: &str =
+    "  let guess = quick_formula(i, 0u);\n  if !doubt { return guess; }\n  doubt = false;\n";
 
 /// Whether there is WGSL for the lambda over `rank` axes.
 pub fn is_printable(lambda: &Lambda, rank: usize) -> bool {
@@ -36,9 +39,28 @@ fn parameters(lambda: &Lambda, rank: usize) -> usize {
     2 * rank + 16 + lambda.nodes().iter().map(count).sum::<usize>()
 }
 
-/// Declares, for the position with C-order number `i` in `space`, `fn value(i: u32) -> T` and
-/// `fn address(i: u32) -> u32` in the output, which `Expr::Target` reads as `output`.
-pub fn declare(plan: &Plan, lambda: &Lambda, inputs: &[Operand], space: &Space) -> Shader {
+/// What the arguments of `formula(j, k)` mean.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    /// `j` is its number in C order.
+    Whole,
+    /// `j + k` is that number, where `j` is a multiple of 4. Inputs that lie as the output does are
+    /// read in vectors.
+    InFours,
+    /// `k` counts through this many leading axes, and `j` through the `p.results` of the rest.
+    Split(usize),
+}
+
+/// Declares `fn formula(j: u32, k: u32) -> T` for a position in `space`. For the one with C-order
+/// number `i`, `fn value(i: u32) -> T` gives the same by way of its twin, and
+/// `fn address(i: u32) -> u32` its place in the output, which `Expr::Target` reads as `output`.
+pub fn declare(
+    plan: &Plan,
+    lambda: &Lambda,
+    inputs: &[Operand],
+    space: &Space,
+    position: Position,
+) -> Shader {
     let printer = Printer { lambda, inputs, space };
     let (mut cuts, mut words) = (printer.cuts(), 0);
     for &cut in &cuts {
@@ -53,18 +75,40 @@ pub fn declare(plan: &Plan, lambda: &Lambda, inputs: &[Operand], space: &Space) 
     let carried = (!cuts.is_empty()).then(|| Scratch::new(plan, bytes as usize / 4, DType::Uint32));
     let mut start = 0;
     for cut in cuts {
-        let (mut shader, lines) = printer.stage(start..cut, carried.as_ref());
-        shader.run(plan, space.size(), &format!("fn invoke(i: u32) {{\n{lines}}}"));
+        let mut shader = printer.stage(start..cut, carried.as_ref(), Position::Whole);
+        shader.run(plan, space.size(), "alias T = u32;\nfn invoke(i: u32) { _ = value(i); }");
         start = cut;
     }
-    let (mut shader, lines) = printer.stage(start..lambda.nodes().len(), carried.as_ref());
+    let mut shader = printer.stage(start..lambda.nodes().len(), carried.as_ref(), position);
     let address = address(&mut shader, "result", &space.walks[lambda.nodes().len()]);
-    let coordinates = split_position(space.shape.len());
+    let coordinates = split_position(space.shape.len(), 0);
     shader.alias("T", lambda.dtype(lambda.result())).declare(format_args!(
-        "fn address(i: u32) -> u32 {{\n{coordinates}  return {address};\n}}\n\
-         fn value(i: u32) -> T {{\n{lines}}}"
+        "fn address(i: u32) -> u32 {{\n{coordinates}  return {address};\n}}"
     ));
     shader
+}
+
+/// Whether a lambda's twin has at most this many instructions.
+pub fn is_within(lambda: &Lambda, most: usize) -> bool {
+    let mut total = 0;
+    (0..lambda.nodes().len()).all(|id| {
+        total += size(lambda, id).quick;
+        total <= most
+    })
+}
+
+fn size(lambda: &Lambda, id: ExprId) -> Size {
+    let arguments = &["a"; 3][..lambda.nodes()[id].0.arguments().len().min(3)];
+    wgsl::size(&arithmetic(lambda, id, arguments).unwrap_or_default())
+}
+
+/// The expression of a cast or an operation.
+fn arithmetic(lambda: &Lambda, id: ExprId, arguments: &[&str]) -> Option<String> {
+    match &lambda.nodes()[id] {
+        (Expr::Cast(from), to) => Some(wgsl::cast(lambda.dtype(*from), *to, arguments[0])),
+        (Expr::Apply { signature, .. }, _) => Some(wgsl::apply(*signature, arguments)),
+        _ => None,
+    }
 }
 
 struct Printer<'a> {
@@ -76,20 +120,18 @@ struct Printer<'a> {
 impl Printer<'_> {
     /// The nodes at which a new stage starts. Only fusion makes lambdas that need any.
     fn cuts(&self) -> Vec<usize> {
-        let (mut cuts, mut total) = (Vec::new(), 0);
+        let (mut cuts, mut total) = (Vec::new(), Size::default());
         for (id, (node, _)) in self.lambda.nodes().iter().enumerate() {
             // Only the last stage has the output.
             if !self.lambda.is_general || *node == Expr::Target {
                 return Vec::new();
             }
-            let size = self
-                .arithmetic(id, &["a"; 3][..node.arguments().len().min(3)])
-                .map_or(0, |code| wgsl::size(&code));
-            if total > 0 && size > 0 && total + size > MAX_STAGE_SIZE {
-                cuts.push(id);
-                total = 0;
-            }
+            let (size, before) = (size(self.lambda, id), total.careful);
             total += size;
+            if before > 0 && size.careful > 0 && total.compiled() > MAX_STAGE_SIZE {
+                cuts.push(id);
+                total = size;
+            }
         }
         cuts
     }
@@ -107,22 +149,34 @@ impl Printer<'_> {
         self.lambda.dtype(id).width().div_ceil(4)
     }
 
-    /// The expression of a cast or an operation.
-    fn arithmetic(&self, id: usize, arguments: &[&str]) -> Option<String> {
-        match &self.lambda.nodes()[id] {
-            (Expr::Cast(from), to) => Some(wgsl::cast(self.lambda.dtype(*from), *to, arguments[0])),
-            (Expr::Apply { signature, .. }, _) => Some(wgsl::apply(*signature, arguments)),
-            _ => None,
-        }
+    /// Whether every read of an input is of the word at the position's own number, from the start of
+    /// a vector on.
+    fn lies_in_fours(&self, wanted: usize) -> bool {
+        let Self { lambda, space, .. } = *self;
+        let output = &space.walks[lambda.nodes().len()];
+        lambda.nodes().iter().zip(&space.walks).all(|((node, dtype), walk)| match node {
+            Expr::Load { input, at } if *input == wanted => {
+                let is_in_order = lambda.inputs_in_order.contains(input)
+                    || at.is_empty() && walk.strides == output.strides;
+                is_in_order && dtype.width() == 4 && walk.offset % 4 == 0
+            }
+            _ => true,
+        })
     }
 
-    /// The declarations and the statements for some nodes. Names count from the start of the stage,
+    /// Declares `formula` and `value` for some nodes. Names count from the start of the stage,
     /// so that the stages of an unrolled loop share a pipeline. Each position has a column of words
     /// in `carried`, which a stage reads at its start and writes at its end.
-    fn stage(&self, nodes: Range<usize>, carried: Option<&Scratch>) -> (Shader, String) {
+    fn stage(&self, nodes: Range<usize>, carried: Option<&Scratch>, position: Position) -> Shader {
         let Self { lambda, inputs, space } = *self;
         let mut shader = Shader::default();
-        let mut lines = coordinates(&mut shader, &space.shape);
+        coordinates(&mut shader, &space.shape);
+        let (split, step) = match position {
+            Position::Split(axes) => (axes, "p.results"),
+            _ => (0, "1u"),
+        };
+        let mut lines =
+            format!("  let i = j + k * {step};\n{}", split_position(space.rank(), split));
         let (mut names, mut bound) = (vec![String::new(); nodes.end], Vec::new());
         if let Some(carried) = carried {
             shader.write("carried", carried.port()).parameter("positions", space.size());
@@ -154,13 +208,18 @@ impl Printer<'_> {
                 Expr::Load { input, .. } => {
                     let number =
                         bound.iter().position(|known| known == input).unwrap_or(bound.len());
+                    let in_fours = position == Position::InFours && self.lies_in_fours(*input);
                     if number == bound.len() {
-                        shader.read(&format!("input{number}"), inputs[*input].storage());
+                        let name = &format!("input{number}");
+                        match in_fours {
+                            true => shader.fours(name, &inputs[*input], "read"),
+                            false => shader.read(name, inputs[*input].storage()),
+                        };
                         bound.push(*input);
                     }
                     let (strides, mut walk) =
                         (&inputs[*input].layout.strides, space.walks[id].clone());
-                    if lambda.is_general {
+                    if arguments.len() == strides.len() {
                         walk.strides.clear();
                     }
                     let mut at = address(&mut shader, &name, &walk);
@@ -168,16 +227,24 @@ impl Printer<'_> {
                         shader.parameter(&format!("{name}_indexed{axis}"), stride as usize);
                         at += &format!(" + {position} * p.{name}_indexed{axis}");
                     }
-                    format!("input{number}({at})")
+                    match in_fours {
+                        true => format!("input{number}_data[(p.{name}_start + j) / 4u][k]"),
+                        false => format!("input{number}({at})"),
+                    }
                 }
                 Expr::Target => "output(address(i))".into(),
                 Expr::Cast(_) | Expr::Apply { .. } => {
-                    self.arithmetic(id, &arguments).expect("it is arithmetic")
+                    arithmetic(lambda, id, &arguments).expect("it is arithmetic")
                 }
             };
-            shader.weigh(&value, lambda.dtype(*node.arguments().last().unwrap_or(&id)));
+            shader.weigh(&value, *dtype);
             lines += &format!("  let {name} = {value};\n");
             names[id] = name;
+        }
+        let is_last = nodes.end == lambda.nodes().len();
+        if !is_last {
+            // A second try must find what the first did.
+            lines += "  if doubt { return 0u; }\n";
         }
         let mut row = 0;
         for id in self.live_at(nodes.end) {
@@ -188,10 +255,13 @@ impl Printer<'_> {
                 row += 1;
             }
         }
-        if nodes.end == lambda.nodes().len() {
-            lines += &format!("  return {};\n", names[lambda.result()]);
-        }
-        (shader, lines)
+        let result = if is_last { &names[lambda.result()] } else { "0u" };
+        let attempt = if shader.is_quick() { FIRST_ATTEMPT } else { "" };
+        shader.declare(format_args!(
+            "fn formula(j: u32, k: u32) -> T {{\n{lines}  return {result};\n}}\n\
+             fn value(i: u32) -> T {{\n{attempt}  return formula(i, 0u);\n}}"
+        ));
+        shader
     }
 }
 
@@ -200,13 +270,18 @@ pub fn coordinates(shader: &mut Shader, shape: &[usize]) -> String {
     for (axis, &length) in shape.iter().enumerate().skip(1) {
         shader.parameter(&format!("length{axis}"), length);
     }
-    split_position(shape.len())
+    split_position(shape.len(), 0)
 }
 
-fn split_position(rank: usize) -> String {
-    let mut lines = String::from("  var rest = i;\n");
+/// Where `split` is not 0, that many leading coordinates come from `k`, and the others from `j`.
+fn split_position(rank: usize, split: usize) -> String {
+    let mut lines =
+        String::from(if split == 0 { "  var rest = i;\n" } else { "  var rest = j;\n" });
     for axis in (1..rank).rev() {
-        lines += &format!("  let c{axis} = rest % p.length{axis}; rest /= p.length{axis};\n");
+        lines += &match axis == split {
+            true => format!("  let c{axis} = rest; rest = k;\n"),
+            false => format!("  let c{axis} = rest % p.length{axis}; rest /= p.length{axis};\n"),
+        };
     }
     lines + "  let c0 = rest;\n"
 }

@@ -1,13 +1,19 @@
 //! The `Map` kernel, which also runs gathers, padding and copies.
 
+use super::lambda::Position;
 use super::plan::WORKGROUP_SIZE;
 use super::shader::{Bind, Shader};
 use super::{Operand, Plan, lambda};
 use crate::include_wgsl;
 use crate::kernel::Lambda;
 
+/// A kernel for vectors takes longer to compile, which fewer elements than this would not repay.
+const FEWEST_IN_FOURS: usize = 1 << 14;
+/// With more instructions than this, memory is not what limits a lambda.
+const HEAVIEST_IN_FOURS: usize = 600;
+
 pub fn map(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
-    if transpose(plan, lambda, inputs, output).is_some() {
+    if transpose(plan, lambda, inputs, output).is_some() || fours(plan, lambda, inputs, output) {
         return;
     }
     let (mut shader, count, body) = shader(plan, lambda, inputs, output);
@@ -29,7 +35,7 @@ fn transpose(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand)
     (rows.min(columns) >= side).then(|| {
         let squares =
             space.size() / (rows * columns) * rows.div_ceil(side) * columns.div_ceil(side);
-        lambda::declare(plan, lambda, inputs, &space)
+        lambda::declare(plan, lambda, inputs, &space, Position::Whole)
             .steps(side * side / WORKGROUP_SIZE)
             .write("output", output.storage())
             .declare(format_args!("const SIDE = {side}u;"))
@@ -37,6 +43,28 @@ fn transpose(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand)
             .parameter("columns", columns)
             .run_workgroups(plan, squares, include_wgsl!("shaders/transpose.wgsl"));
     })
+}
+
+/// Runs a lambda four words at a time, if its output is dense from the start of a vector on.
+fn fours(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) -> bool {
+    let (layout, size) = (output.layout, output.layout.size());
+    let fits = output.dtype.width() == 4
+        && layout.is_contiguous()
+        && layout.offset.is_multiple_of(4)
+        && (size >= FEWEST_IN_FOURS || lambda.is_general)
+        && lambda::is_within(lambda, HEAVIEST_IN_FOURS);
+    if fits {
+        let rounds = plan.limits.run(size, 4) / 4;
+        let workgroups = size.div_ceil(4 * rounds * WORKGROUP_SIZE);
+        lambda::declare(plan, lambda, inputs, &lambda.space(inputs, layout), Position::InFours)
+            .steps(4 * rounds)
+            .fours("output", output, "read_write")
+            .parameter("first", layout.offset)
+            .parameter("size", size)
+            .parameter("rounds", rounds)
+            .run_workgroups(plan, workgroups, include_wgsl!("shaders/map_fours.wgsl"));
+    }
+    fits
 }
 
 /// The declarations, the number of invocations and the body.
@@ -47,7 +75,8 @@ pub fn shader(
     output: &Operand,
 ) -> (Shader, usize, &'static str) {
     let layout = output.layout;
-    let mut shader = lambda::declare(plan, lambda, inputs, &lambda.space(inputs, layout));
+    let mut shader =
+        lambda::declare(plan, lambda, inputs, &lambda.space(inputs, layout), Position::Whole);
     let lanes = 4 / output.dtype.width();
     if lanes <= 1 || !layout.is_contiguous() {
         shader.write("output", output.storage());

@@ -50,7 +50,7 @@ impl Gpu {
     }
 
     fn compilation_time(&self, source: &str) -> f64 {
-        (EMPTY_SIZE + wgsl::size(source)) as f64 * self.rates().compilation
+        (EMPTY_SIZE + wgsl::size(source).compiled()) as f64 * self.rates().compilation
     }
 
     /// Starts to compile those of the plan's shaders that are new.

@@ -11,6 +11,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 pub(super) const WORKGROUP_SIZE: usize = 128;
+const LONGEST_RUN: usize = 128;
 
 #[derive(Clone, Copy, Default)]
 pub struct Limits {
@@ -18,6 +19,15 @@ pub struct Limits {
     pub buffer_bytes: u64,
     /// The storage buffers of one shader.
     pub bindings: usize,
+    /// The invocations that keep the device busy.
+    pub busy: usize,
+}
+
+impl Limits {
+    /// How many of `count` elements an invocation takes, so as to spread its fixed costs.
+    pub fn run(&self, count: usize, least: usize) -> usize {
+        (count / self.busy.max(1)).min(LONGEST_RUN).max(least)
+    }
 }
 
 /// A buffer that a plan needs. Scratch is used again once every clone of its slot is gone.
@@ -105,7 +115,7 @@ impl Plan {
     }
 
     fn fits(&self) -> bool {
-        let Limits { buffer_bytes, bindings } = self.limits;
+        let Limits { buffer_bytes, bindings, .. } = self.limits;
         self.slots.borrow().iter().all(|slot| slot.bytes <= buffer_bytes)
             && self.dispatches.borrow().iter().all(|dispatch| dispatch.buffers.len() <= bindings)
     }

@@ -28,7 +28,7 @@ pub fn preview(
     let source = match reduction {
         Some((op, axes)) => {
             let (lambda, shape, axes) = (lambda.clone(), whole.shape.clone(), axes.to_vec());
-            Pass::new(&Reduction { lambda, op, shape, axes, initial: None }, &inputs)
+            Pass::new(plan, &Reduction { lambda, op, shape, axes, initial: None }, &inputs)
                 .source(plan, output.storage())
         }
         None => {

@@ -1,5 +1,7 @@
-//! The `Reduce` kernel: each pass shrinks the reduced length by a factor of up to 4096.
+//! The `Reduce` kernel: each pass shrinks the reduced length by a factor of up to 4096, or
+//! more where that still keeps the device busy.
 
+use super::lambda::Position;
 use super::plan::WORKGROUP_SIZE;
 use super::shader::{Bind, Port, Shader};
 use super::{Operand, Plan, lambda};
@@ -8,14 +10,14 @@ use crate::include_wgsl;
 use crate::kernel::{Lambda, Reduction};
 use crate::layout::{Layout, Space};
 
-/// The values that one invocation combines.
+/// One invocation combines up to this many values, or more in a large reduction.
 const FAN_IN: usize = 32;
 /// A team that reduces down columns leaves this many lanes to read along each row.
 const ROW_LANES: usize = 16;
 const BODY: &str = include_wgsl!("shaders/reduce.wgsl");
 
 pub fn reduce(plan: &Plan, reduction: &Reduction, inputs: &[Operand], output: &Operand) {
-    let (dtype, pass) = (output.dtype, Pass::new(reduction, inputs));
+    let (dtype, pass) = (output.dtype, Pass::new(plan, reduction, inputs));
     let (shape, axis) = match pass.along_rows {
         true => (vec![pass.results, pass.parts], 1),
         false => (vec![pass.parts, pass.results], 0),
@@ -38,7 +40,7 @@ pub fn reduce(plan: &Plan, reduction: &Reduction, inputs: &[Operand], output: &O
     if reduction.lambda.is_general {
         // A program compiles nothing more when it next runs on larger sizes.
         let partial = [output.memory.view(&layout, dtype)];
-        plan.shader(Pass::new(&rest, &partial).source(plan, output.port()));
+        plan.shader(Pass::new(plan, &rest, &partial).source(plan, output.port()));
     }
 }
 
@@ -46,6 +48,8 @@ pub struct Pass<'a> {
     reduction: &'a Reduction,
     inputs: &'a [Operand<'a>],
     space: Space,
+    /// How many of its axes, which come first, are reduced.
+    reduced: usize,
     results: usize,
     /// The values that are left of each result afterwards.
     parts: usize,
@@ -55,7 +59,7 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(reduction: &'a Reduction, inputs: &'a [Operand<'a>]) -> Self {
+    pub fn new(plan: &Plan, reduction: &'a Reduction, inputs: &'a [Operand<'a>]) -> Self {
         let (space, reduced) = reduction.space(inputs);
         let results: usize = space.shape[reduced..].iter().product();
         // Neighbouring invocations read neighbouring elements, whichever axis is the dense one.
@@ -63,15 +67,17 @@ impl<'a> Pass<'a> {
             true => reduction.axes.last().is_some_and(|last| last + 1 == reduction.shape.len()),
             false => space.walks.iter().any(|walk| walk.strides[reduced - 1].abs() == 1),
         };
-        let lanes = (space.size() / results).div_ceil(FAN_IN);
+        let lanes = (space.size() / results).div_ceil(plan.limits.run(space.size(), FAN_IN));
         let side_by_side = if along_rows { 1 } else { results.min(ROW_LANES).next_power_of_two() };
         let team = lanes.min(WORKGROUP_SIZE / side_by_side).next_power_of_two();
-        Self { reduction, inputs, space, results, parts: lanes.div_ceil(team), team, along_rows }
+        let parts = lanes.div_ceil(team);
+        Self { reduction, inputs, space, reduced, results, parts, team, along_rows }
     }
 
     fn shader(&self, plan: &Plan, output: Port) -> Shader {
         let (length, initial) = (self.space.size() / self.results, self.reduction.initial);
-        let mut shader = lambda::declare(plan, &self.reduction.lambda, self.inputs, &self.space);
+        let (lambda, position) = (&self.reduction.lambda, Position::Split(self.reduced));
+        let mut shader = lambda::declare(plan, lambda, self.inputs, &self.space, position);
         shader
             .steps(length.div_ceil(self.parts * self.team))
             .write("output", output)

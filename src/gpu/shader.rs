@@ -7,7 +7,8 @@ use super::plan::{Dispatch, WORKGROUP_SIZE};
 use super::rates::Work;
 use super::{Operand, Plan, Slot};
 use crate::dtype::{DType, Element};
-use crate::scalar::{Signature, wgsl};
+use crate::scalar::Signature;
+use crate::scalar::wgsl::{self, Size};
 use std::fmt::{Arguments, Write};
 
 /// What an invocation spends on addresses and loops at each step, in instructions.
@@ -71,7 +72,7 @@ pub struct Shader {
     /// Each buffer, with the width of its elements.
     buffers: Vec<(Slot, usize)>,
     /// What one step of an invocation runs, beside its addresses.
-    instructions: usize,
+    size: Size,
     /// The steps of one invocation, less one.
     repeats: usize,
     /// Those of one invocation, where they are the hardware's own.
@@ -79,12 +80,16 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// Counts an expression on values of `dtype` in the work of each step.
-    pub fn weigh(&mut self, expression: &str, dtype: DType) -> &mut Self {
-        // Most of the code for narrow floats is for special values, which are rare.
-        let share = if dtype.is_inexact() && dtype.real().width() <= 4 { 8 } else { 2 };
-        self.instructions += wgsl::size(expression) / share + 1;
+    /// Counts an expression in the work of each step.
+    pub fn weigh(&mut self, expression: &str, _: DType) -> &mut Self {
+        self.size += wgsl::size(expression);
         self
+    }
+
+    /// Whether what has been weighed is much less work in its twins, which run on the hardware's
+    /// floats. The body knows this as `IS_QUICK`.
+    pub fn is_quick(&self) -> bool {
+        self.size.is_quick()
     }
 
     /// Says that an invocation goes through its operands and its arithmetic about this many times.
@@ -95,7 +100,7 @@ impl Shader {
 
     /// Says that an invocation's arithmetic is this many of the hardware's multiply-adds, in tiles.
     pub fn multiply_adds(&mut self, count: usize) -> &mut Self {
-        (self.multiply_adds, self.instructions) = (count, 0);
+        (self.multiply_adds, self.size) = (count, Size::default());
         self
     }
 
@@ -169,6 +174,16 @@ impl Shader {
         ))
     }
 
+    /// Declares `fn name(i: u32) -> u32` and `name_data`, the whole storage as vectors of four words.
+    pub fn fours(&mut self, name: &str, operand: &Operand, access: &str) -> &mut Self {
+        self.buffers.push((operand.memory.clone(), 4));
+        let binding = self.buffers.len();
+        self.declare(format_args!(
+            "@group(0) @binding({binding}) var<storage, {access}> {name}_data: array<vec4u>;\n\
+             fn {name}(i: u32) -> u32 {{ return {name}_data[i / 4u][i % 4u]; }}"
+        ))
+    }
+
     /// Declares `fn name(i: u32) -> T` and the plain words `name_data`, for a body in which each
     /// invocation owns whole words.
     pub fn write_words(&mut self, name: &str, port: Port) -> &mut Self {
@@ -230,11 +245,11 @@ impl Shader {
 
     /// The first two parameters are the range of workgroups, since a heavy dispatch runs in pieces.
     fn module(&self, body: &str, call: Arguments) -> String {
-        let Self { declarations, members, .. } = self;
+        let (Self { declarations, members, .. }, is_quick) = (self, self.is_quick());
         format!(
             "struct Parameters {{ first_group: u32, end_group: u32, {members}}}\n\
              @group(0) @binding(0) var<uniform> p: Parameters;\n\
-             {declarations}{body}\n\
+             const IS_QUICK = {is_quick};\n{declarations}{body}\n\
              @compute @workgroup_size({WORKGROUP_SIZE})\n\
              fn main(@builtin(workgroup_id) id: vec3<u32>, \
              @builtin(num_workgroups) grid: vec3<u32>, \
@@ -248,7 +263,7 @@ impl Shader {
         let invocations = workgroups as f64 * WORKGROUP_SIZE as f64;
         let steps = invocations * (self.repeats + 1) as f64;
         let mut work = Work {
-            instructions: steps * (STEP_INSTRUCTIONS + self.instructions) as f64,
+            instructions: steps * (STEP_INSTRUCTIONS + self.size.quick / 2) as f64,
             multiply_adds: invocations * self.multiply_adds as f64,
             bytes: 0.0,
         };

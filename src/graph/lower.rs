@@ -13,6 +13,9 @@ struct Builder<'a> {
     lambda: Lambda,
     inputs: Vec<Slot>,
     done: FxHashMap<(Slot, Vec<Index>), ExprId>,
+    /// The number of the kernel's own position, and the inputs that are read at any other.
+    here: Index,
+    out_of_order: Vec<Slot>,
 }
 
 /// One position of a fused primitive's output, which is in range.
@@ -57,6 +60,8 @@ pub fn lower(items: &[Item], at: usize) -> (Lambda, Vec<Slot>) {
         lambda: Lambda::default(),
         inputs: Vec::new(),
         done: FxHashMap::default(),
+        here: Index::ZERO,
+        out_of_order: Vec::new(),
     };
     own.lambda.is_general = true;
     let item = &items[at];
@@ -68,6 +73,7 @@ pub fn lower(items: &[Item], at: usize) -> (Lambda, Vec<Slot>) {
         Some(Lowering::Check(_)) => own.operand_everywhere(item),
         Some(Lowering::Fused(_) | Lowering::View(_)) | None => {
             let position = own.coordinates(&item.spec().shape);
+            own.here = Index::flat(&position, &item.spec().shape);
             own.compute(item, &position)
         }
         Some(Lowering::Forward | Lowering::Opaque { .. }) => unreachable!("it has no kernel"),
@@ -78,6 +84,11 @@ pub fn lower(items: &[Item], at: usize) -> (Lambda, Vec<Slot>) {
     for node in lambda.nodes_mut() {
         if let Expr::Load { input, .. } = node {
             *input = number_of(&mut inputs, own.inputs[*input]);
+        }
+    }
+    for (number, slot) in inputs.iter().enumerate() {
+        if !own.out_of_order.contains(slot) {
+            lambda.inputs_in_order.push(number);
         }
     }
     (lambda, inputs)
@@ -116,7 +127,11 @@ impl<'a> Builder<'a> {
         let value = if spec.shape.contains(&Dim::ZERO) {
             self.lambda.constant(Element::zero(spec.dtype))
         } else if item.is_stored {
-            let at = vec![Index::flat(position, &spec.shape).node(&mut self.lambda)];
+            let number = Index::flat(position, &spec.shape);
+            if number != self.here {
+                self.out_of_order.push(slot);
+            }
+            let at = vec![number.node(&mut self.lambda)];
             self.lambda
                 .push(Expr::Load { input: number_of(&mut self.inputs, slot), at }, spec.dtype)
         } else {

@@ -48,6 +48,8 @@ pub struct Lambda {
     /// Made by fusion: the inputs are flat and indexed by arithmetic on the coordinates, which may
     /// stray outside them in a branch that is not selected. The lambda has one form for all sizes.
     pub is_general: bool,
+    /// Those of a general lambda's inputs that it reads only at the position's number in C order.
+    pub inputs_in_order: Vec<usize>,
 }
 
 impl Lambda {

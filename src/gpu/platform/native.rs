@@ -35,6 +35,7 @@ pub(in crate::gpu) async fn open(allow_software: bool) -> Result<Opened, String>
     let limits = Limits {
         buffer_bytes: offered.max_buffer_size.min(offered.max_storage_buffer_binding_size),
         bindings: offered.max_storage_buffers_per_shader_stage as usize,
+        busy: 0,
     };
     let descriptor = wgpu::DeviceDescriptor { required_limits: offered, ..Default::default() };
     let opened = adapter.request_device(&descriptor).await;

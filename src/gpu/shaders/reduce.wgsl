@@ -1,6 +1,24 @@
 // A team of lanes makes one part of a result. Each lane combines evenly spaced values, and then the
-// team joins its totals in a tree.
+// team joins its totals, 16 at a time. A lane that is in doubt repeats its whole run.
 var<workgroup> totals: array<T, 128>;
+
+fn fold(result: u32, first: u32, end: u32) -> T {
+  let step = p.parts * p.team;
+  var total = initial();
+  var has_total = first == 0u && p.has_initial != 0u;
+  for (var k = first; k < end; k += step) {
+    let next = formula(result, k);
+    if has_total { total = combine(total, next); } else { total = next; }
+    has_total = true;
+  }
+  return total;
+}
+
+fn join(first: u32, step: u32, end: u32) -> T {
+  var total = totals[first];
+  for (var k = first + step; k < end; k += step) { total = combine(total, totals[k]); }
+  return total;
+}
 
 fn invoke(group: u32, lane: u32) {
   let along_rows = p.along_rows != 0u;
@@ -10,16 +28,20 @@ fn invoke(group: u32, lane: u32) {
   let is_used = i < p.results * p.parts;
   let result = select(i % p.results, i / p.parts, along_rows);
   let first = select(i / p.results, i % p.parts, along_rows) * p.team + member;
-  var total = initial();
-  for (var k = first; is_used && k < p.length; k += p.parts * p.team) {
-    let next = value(k * p.results + result);
-    if k == first && (k != 0u || p.has_initial == 0u) { total = next; } else { total = combine(total, next); }
-  }
-  for (var half = p.team / 2u; half > 0u; half /= 2u) {
-    totals[lane] = total;
+  let end = select(0u, p.length, is_used);
+  var total: T;
+  if IS_QUICK { total = quick_fold(result, first, end); }
+  if doubt || !IS_QUICK { total = fold(result, first, end); }
+  let apart = select(teams, 1u, along_rows);
+  for (var count = p.team; count > 1u; count /= 16u) {
+    let left = max(count / 16u, 1u);
+    if member < count { totals[lane] = total; }
     workgroupBarrier();
-    if member < half { total = combine(total, totals[lane + half * select(teams, 1u, along_rows)]); }
-    workgroupBarrier();
+    if member < left {
+      doubt = !IS_QUICK;
+      if IS_QUICK { total = quick_join(lane, left * apart, lane + count * apart); }
+      if doubt { total = join(lane, left * apart, lane + count * apart); }
+    }
   }
   if is_used && member == 0u { set_output(i, total); }
 }

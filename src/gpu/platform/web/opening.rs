@@ -60,6 +60,6 @@ pub(in crate::gpu) async fn open(allow_software: bool) -> Result<Opened, String>
     let [size, binding, bindings] = LIMITS.map(|name| get(&granted, name).as_f64());
     // WebGPU's defaults stand in for a limit that is not shown.
     let buffer_bytes = size.unwrap_or(268_435_456.0).min(binding.unwrap_or(134_217_728.0)) as u64;
-    let limits = Limits { buffer_bytes, bindings: bindings.unwrap_or(8.0) as usize };
+    let limits = Limits { buffer_bytes, bindings: bindings.unwrap_or(8.0) as usize, busy: 0 };
     Ok(Opened { device: raw.unchecked_into::<Device>(), limits, is_software })
 }

@@ -28,7 +28,6 @@ fn expm1_wide(x: Wide) -> Wide {
   return to_wide(r + r * r * (0.5 + r * exp_tail_float(r)));
 }
 
-fn exp_f32(a: u32) -> u32 { return select(round_f32(exp_wide(unpack_f32(a))), a, isnan_f32(a)); }
 fn exp2_f32(a: u32) -> u32 { return select(round_f32(exp2_wide(unpack_f32(a))), a, isnan_f32(a)); }
 fn expm1_f32(a: u32) -> u32 { return select(round_f32(expm1_wide(unpack_f32(a))), a, isnan_f32(a)); }
 
@@ -138,13 +137,6 @@ fn hyperbolic_wide(x: Wide) -> Hyperbolic {
 
 fn sinh_f32(a: u32) -> u32 { return select(round_f32(hyperbolic_wide(unpack_f32(a)).sinh), a, isnan_f32(a)); }
 fn cosh_f32(a: u32) -> u32 { return select(round_f32(hyperbolic_wide(unpack_f32(a)).cosh), a, isnan_f32(a)); }
-
-fn tanh_f32(a: u32) -> u32 {
-  if exponent_f32(a) < -13 || isnan_f32(a) { return a; }
-  if exponent_f32(a) > 3 { return copysign_f32(ONE_f32, a); }
-  let rise = to_float(expm1_wide(ldexp_wide(unpack_f32(abs_f32(a)), 1)));
-  return copysign_f32(divide_f32(bits_f32(rise), bits_f32(rise + 2.0)), a);
-}
 
 fn arcsinh_f32(a: u32) -> u32 {
   if exponent_f32(a) < -13 || !isfinite_f32(a) { return a; }

@@ -22,9 +22,12 @@ fn turn_u32(digits: u32, exponent: i32) -> vec2<u32> {
 
 // The cosine and sine of a fraction of a turn.
 fn cis_turn(turn: vec2<u32>) -> vec2<u32> {
-  let quadrant = (turn.y + 0x20000000u) >> 30u;
   let offset = unpack_i64(up_u64(turn, 2u));
-  let r = shrink_wide(multiply_wide(offset, PI_wide), 65);
+  return cis_float(shrink_wide(multiply_wide(offset, PI_wide), 65), (turn.y + 0x20000000u) >> 30u);
+}
+
+// Those of r, which is at most an eighth of a turn, and some quarter turns.
+fn cis_float(r: f32, quadrant: u32) -> vec2<u32> {
   let z = r * r;
   let sine = r + r * z * horner_float(z, vec4(-0.16666667, 0.00833338, -0.00019853511, 2.8375123e-6), 0.0);
   let cosine = 1.0 + z * horner_float(z, vec4(-0.5, 0.041666646, -0.0013887301, 2.4430661e-5), 0.0);
@@ -37,10 +40,6 @@ fn cis_wide(x: Wide) -> vec2<u32> {
   if x.exponent < -13 { return vec2(ONE_f32, round_f32(x)); }
   let turn = add_u64(turn_u32(x.digits.y, x.exponent), turn_u32(x.digits.x, x.exponent - 32));
   return cis_turn(turn) ^ vec2(0u, x.sign);
-}
-
-fn cis_f32(a: u32) -> vec2<u32> {
-  return select(vec2(NAN_f32), cis_wide(unpack_f32(a)), isfinite_f32(a));
 }
 
 fn cos_f32(a: u32) -> u32 { return cis_f32(a).x; }
