@@ -71,9 +71,8 @@ fn multiply(
         declare_offset(shader, "b_term", &right.terms);
         declare_offset(shader, "b_column", &right.starts);
         if is_tiled {
-            // An invocation sums 16 words, and reads each operand once for every 16 terms.
-            let terms = mean_chunk(depth);
-            shader.steps(terms.div_ceil(16)).multiply_adds(16 * terms);
+            // An invocation makes 32 words. What it loads is little beside its products.
+            shader.steps(32).multiply_adds(32 * mean_chunk(depth));
             run_tiles(plan, shader, output.dtype, [sums / (rows * columns), rows, columns]);
         } else {
             shader.run(plan, sums, include_wgsl!("shaders/matmul.wgsl"));
@@ -85,7 +84,7 @@ fn run_tiles(plan: &Plan, shader: &mut Shader, dtype: DType, [count, rows, colum
     let (parts, is_float) = (dtype.width() / 4, dtype.is_inexact());
     let (lane, element) =
         (if is_float { "f32" } else { "u32" }, if parts == 1 { "z.x" } else { "z" });
-    let workgroups = count * rows.div_ceil(32 / parts) * columns.div_ceil(64 / parts);
+    let workgroups = count * rows.div_ceil(64 / parts) * columns.div_ceil(64 / parts);
     shader
         .declare(format_args!(
             "const PARTS = {parts}u; const IS_FLOAT = {is_float}; alias Lane = {lane};\n\
@@ -143,7 +142,11 @@ fn sum_in_chunks(
             .parameter("depth", depth)
             .parameter("chunk", CHUNK)
             .parameter("first_chunk", pass * parts)
-            .declare(format_args!("{}", include_wgsl!("shaders/sum_of_products.wgsl")));
+            .declare(format_args!(
+                "const IS_DEEP = {};\n{}",
+                always_in_parts || chunks > 1,
+                include_wgsl!("shaders/sum_of_products.wgsl")
+            ));
         run(&mut shader, layout.size());
     }
     if let Some(partial) = partial {

@@ -2,12 +2,12 @@
 import { testOnOwnDevice } from "../support/own-device.mjs";
 
 testOnOwnDevice("heavy dispatches do not share a submission", async (nd, expect, { assume, submissions }) => {
-  const a = nd.ones([64, 64], "float32");
-  await a.matmul(a).data();
+  const [a, b] = [128, 64].map((rows) => nd.ones([rows, 64], "float32"));
+  await a.matmul(b).data();
   // Each product then takes 40 ms of a budget of 100.
-  assume({ multiplyAdd: 4e7 / 64 ** 3 });
+  assume({ multiplyAdd: 4e7 / (128 * 64 * 64) });
   submissions.length = 0;
-  const products = Array.from({ length: 6 }, () => a.matmul(a));
+  const products = Array.from({ length: 6 }, () => a.matmul(b));
   expect([...new Set(await products[5].data())], [64]);
   expect(submissions.flat(), Array(6).fill(2), "none is cut");
   expect(Math.max(...submissions.map(({ length }) => length)), 2);
@@ -46,7 +46,7 @@ testOnOwnDevice("a kernel beyond the budget runs in pieces, with the same result
 testOnOwnDevice("a long fused chain runs in stages that share small shaders", async (nd, expect, { driver }) => {
   const iterate = (x) => {
     let y = x;
-    for (let step = 0; step < 40; step++) y = nd.tanh(y.multiply(x));
+    for (let step = 0; step < 80; step++) y = nd.tanh(y.multiply(x));
     return y;
   };
   const x = nd.array(Float32Array.from({ length: 300 }, (_, k) => 0.5 + k / 100));
@@ -55,7 +55,7 @@ testOnOwnDevice("a long fused chain runs in stages that share small shaders", as
   expect(await nd.jit(iterate)(x).data(), expected);
   const shaders = driver.shaders.slice(before.kernels_compiled);
   const calls = shaders.map((code) => code.split("= tanh_f32(").length - 1);
-  expect(Math.max(...calls) <= 16 && shaders.length <= 4, true, `calls of tanh in each shader: ${calls}`);
+  expect(Math.max(...calls) <= 32 && shaders.length <= 4, true, `calls of tanh in each shader: ${calls}`);
   expect(nd.stats().dispatches - before.dispatches <= 4, true);
   expect(driver.blockingCompilations, 0);
 });
