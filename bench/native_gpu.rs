@@ -1,4 +1,5 @@
-//! Times the GPU kernels through native wgpu, as shares of the device's own copy bandwidth.
+//! Times the GPU kernels through native wgpu, as shares of the device's own copy bandwidth, and
+//! `matmul` in GFLOP/s.
 
 use ndweb::api;
 use ndweb::array::Array;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 /// Arrays of 256 MiB, far beyond any cache. A software adapter only shows that the rows run.
 const SIDE: usize = 8192;
 const SOFTWARE_SIDE: usize = 256;
+const PRODUCT_SIDES: [usize; 3] = [256, 1024, 4096];
 const ROUNDS: usize = 9;
 const SHORTEST_BATCH: Duration = Duration::from_millis(50);
 
@@ -58,28 +60,42 @@ fn copy_bandwidth(adapter: &wgpu::Adapter, size: u64) -> Result<f64> {
 /// Each row's name, function and arguments, and how many arrays' worth it must read and write.
 type Row = (&'static str, &'static str, Vec<Value>, f64);
 
+fn number(value: usize) -> Value {
+    Value::from(value as f64)
+}
+
+fn resident(value: Value) -> Result<Value> {
+    call("NDArray.to_device", &[value, "webgpu".into()])
+}
+
+/// Ordinary numbers, from 1 to 2.
+fn square(side: usize) -> Result<Value> {
+    let flat = call("linspace", &[number(1), number(2), number(side * side)])?;
+    let flat = call("astype", &[flat, "float32".into()])?;
+    resident(call("reshape", &[flat, Value::List(vec![number(side), number(side)])])?)
+}
+
 fn rows(side: usize) -> Result<Vec<Row>> {
-    let number = |value: usize| Value::from(value as f64);
-    let resident = |value: Value| call("NDArray.to_device", &[value, "webgpu".into()]);
-    let square = || {
-        let flat = call("arange", &[number(0), number(side * side), number(1), "float32".into()])?;
-        resident(call("reshape", &[flat, Value::List(vec![number(side), number(side)])])?)
-    };
-    let (x, y) = (square()?, square()?);
+    let (x, y) = (square(side)?, square(side)?);
     let scattered = Value::List((0..side).map(|row| number(row * 4099 % side)).collect());
     let indices = resident(call("array", &[scattered, "int32".into()])?)?;
     let transposed = call("transpose", std::slice::from_ref(&x))?;
     Ok(vec![
-        ("add", "add", vec![x.clone(), y], 3.0),
+        ("add", "add", vec![x.clone(), y.clone()], 3.0),
+        ("divide", "divide", vec![x.clone(), y], 3.0),
         ("multiply by a scalar", "multiply", vec![x.clone(), number(2)], 2.0),
         ("exp", "exp", vec![x.clone()], 2.0),
+        ("sin", "sin", vec![x.clone()], 2.0),
+        ("tanh", "tanh", vec![x.clone()], 2.0),
         ("pad", "pad", vec![x.clone(), number(8)], 2.0),
         ("pad reflect", "pad", vec![x.clone(), number(8), "reflect".into()], 2.0),
         ("take rows", "take", vec![x.clone(), indices, number(0)], 2.0),
         ("transposed copy", "copy", vec![transposed], 2.0),
         ("sum", "sum", vec![x.clone()], 1.0),
         ("sum axis 0", "sum", vec![x.clone(), number(0)], 1.0),
-        ("sum axis 1", "sum", vec![x, number(1)], 1.0),
+        ("sum axis 1", "sum", vec![x.clone(), number(1)], 1.0),
+        ("cumsum axis 0", "cumsum", vec![x.clone(), number(0)], 2.0),
+        ("cumsum axis 1", "cumsum", vec![x, number(1)], 2.0),
     ])
 }
 
@@ -87,6 +103,16 @@ fn rows(side: usize) -> Result<Vec<Row>> {
 fn repeat(function: &str, arguments: &[Value], count: usize) -> Result<()> {
     (1..count).try_for_each(|_| call(function, arguments).map(drop))?;
     block_on(array(call(function, arguments)?).ravel()?.pick(0, 0)?.read()).map(drop)
+}
+
+/// The dispatches of one call, and its seconds.
+fn measure(function: &str, arguments: &[Value]) -> Result<(u64, f64)> {
+    let seconds = median_seconds(|count| repeat(function, arguments, count))?;
+    let before = runtime::stats().gpu.dispatches;
+    call(function, arguments)?;
+    let dispatches = runtime::stats().gpu.dispatches - before;
+    assert!(dispatches > 0, "{function} did not run on the GPU");
+    Ok((dispatches, seconds))
 }
 
 fn main() -> Result<()> {
@@ -109,14 +135,17 @@ fn main() -> Result<()> {
     }
     println!("| work | dispatches | ms | share of copy bandwidth |\n|---|--:|--:|--:|");
     for (name, function, arguments, arrays) in rows(side)? {
-        let seconds = median_seconds(|count| repeat(function, &arguments, count))?;
-        let before = runtime::stats().gpu.dispatches;
-        call(function, &arguments)?;
-        let dispatches = runtime::stats().gpu.dispatches - before;
-        assert!(dispatches > 0, "{name} did not run on the GPU");
+        let (dispatches, seconds) = measure(function, &arguments)?;
         let ms = shown(format!("{:.3}", 1e3 * seconds));
         let share = shown(format!("{:.0}%", 100.0 * arrays * bytes as f64 / seconds / bandwidth));
         println!("| {name} | {dispatches} | {ms} | {share} |");
+    }
+    println!("\n| matmul | dispatches | ms | GFLOP/s |\n|---|--:|--:|--:|");
+    for side in PRODUCT_SIDES.into_iter().filter(|&order| order <= side) {
+        let (dispatches, seconds) = measure("matmul", &[square(side)?, square(side)?])?;
+        let ms = shown(format!("{:.3}", 1e3 * seconds));
+        let rate = shown(format!("{:.0}", 2e-9 * (side as f64).powi(3) / seconds));
+        println!("| {side} x {side} | {dispatches} | {ms} | {rate} |");
     }
     Ok(())
 }
