@@ -261,17 +261,28 @@ impl Formula {
             cursor.choose_access(has_short_rows);
             is_dense &= cursor.access == Access::Dense && !cursor.is_aliased && !cursor.is_counter;
         }
-        // Compiling gains nothing for one operation on long, dense rows.
-        let is_one_loop = is_dense
+        // Compiling gains nothing for one operation on a dense row.
+        if let Some(Step::Loop { routine, sources, result }) = self.plain.steps.last()
+            && is_dense
+            && extents.rank <= 1
             && self.lambda.nodes().len() == cursors.len()
-            && (extents.rank <= 1 || extents.lengths[0] > ONE_TILE);
-        let steps =
-            if is_one_loop || is_shifted { &self.plain } else { &self.steps(cursors, size) };
+            && measured.is_none()
+            && (size <= LARGE_TILE || !routine.is_staged())
+        {
+            let read = |&(cursor, width): &Place| {
+                // SAFETY: the row is valid, and apart from the output.
+                unsafe { from_raw_parts(cursors[cursor].first.cast_const(), size * width) }
+            };
+            // SAFETY: as above.
+            let out = unsafe { from_raw_parts_mut(cursors[result.0].first, size * result.1) };
+            routine.run(out, &[read(&sources[0]), read(&sources[1]), read(&sources[2])]);
+            return Ok(None);
+        }
+        let steps = if is_shifted { &self.plain } else { &self.steps(cursors, size) };
 
         let (mut tile, mut down) = (*extents, 1);
         if size > ONE_TILE || extents.rank > 2 {
             let room = match steps.steps[..] {
-                _ if is_one_loop && measured.is_none() => size,
                 [Step::Chain(_)] if steps.stores && measured.is_none() => LARGE_TILE,
                 _ => {
                     let widths = self.lambda.nodes().iter().fold(1, |all, it| all | it.1.width());

@@ -2,7 +2,6 @@
 
 use super::copy::copy_view;
 use super::formula::Formula;
-use super::tile::Tile;
 use super::walk::{Cursor, Extents, MOST_AXES};
 use super::{Input, Output, bounds, regions};
 use crate::dtype::DType;
@@ -15,7 +14,7 @@ use std::ptr;
 pub fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Result<()> {
     match lambda.nodes() {
         _ if lambda.is_general => {
-            for part in regions::of(lambda, inputs, output.layout) {
+            for part in regions::of(lambda, inputs, output.layout).iter() {
                 let own = &mut Output { memory: output.memory, layout: &part.layout, ..*output };
                 map(&part.lambda, &part.inputs(inputs), own)?;
             }
@@ -92,7 +91,7 @@ pub fn map_box(
         };
         ids.push(own.load(leaf, dtype, position.as_slice().to_vec()));
     }
-    let mut key = Vec::new();
+    let mut key = Vec::with_capacity(3 * own.lambda.nodes().len());
     for (node, dtype) in own.lambda.nodes() {
         let kind = match node {
             Expr::Apply { signature, .. } => 2 + signature.op as u32,
@@ -107,22 +106,28 @@ pub fn map_box(
 
     // A cursor follows only the last few axes.
     let mut extents = Extents { rank: space.rank().min(MOST_AXES), ..Extents::SCALAR };
-    let mut lengths = vec![1; space.rank()];
-    for (axis, length) in (0..space.rank()).rev().zip(&mut extents.lengths) {
-        (*length, lengths[axis]) = (space.shape[axis], space.shape[axis]);
-    }
-    let (mut outer, mut cursors) = (Tile::new(&space.shape, lengths), Vec::new());
+    let outer = &space.shape[..space.rank() - extents.rank];
+    extents
+        .lengths
+        .iter_mut()
+        .zip(space.shape.iter().rev())
+        .for_each(|(own, &length)| *own = length);
+    let (mut position, mut cursors) = (vec![0; outer.len()], Vec::with_capacity(own.leaves.len()));
     loop {
         cursors.clear();
         for (&leaf, &dtype) in own.leaves.iter().zip(&formula.dtypes) {
-            let mut cursor = cursor_over(leaf, &outer.start, &extents, dtype);
+            let mut cursor = cursor_over(leaf, &position, &extents, dtype);
             cursor.is_aliased = ptr::eq(leaf.1, written) && cursors.len() + 1 < own.leaves.len();
             cursors.push(cursor);
         }
         // SAFETY: each cursor has been checked against its memory, which is borrowed here. Only the
         // output's is written, and an input that shares it is the target, which lies as it does.
         unsafe { formula.run(&extents, &mut cursors, false, None) }?;
-        if !outer.advance() {
+        let has_moved = position.iter_mut().zip(outer).rev().any(|(at, length)| {
+            *at = (*at + 1) % length;
+            *at != 0
+        });
+        if !has_moved {
             return Ok(());
         }
     }

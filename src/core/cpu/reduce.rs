@@ -37,18 +37,16 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
         return combine(reduction, &mut Values::new(inputs[0], &[], &[]), output);
     }
     let (layout, dtype) = (&Layout::contiguous(shape.clone()), lambda.dtype(value));
-    let mut parts = regions::of(&lambda.reduced_to(value), inputs, layout);
-    let mut input = Input { memory: &[], layout, dtype };
-    let only;
-    if let [part] = &parts[..]
+    let all = regions::of(&lambda.reduced_to(value), inputs, layout);
+    let (mut input, mut parts) = (Input { memory: &[], layout, dtype }, &all[..]);
+    if let [part] = parts
         && let [(Expr::Load { input: read, .. }, _)] = *part.lambda.nodes()
     {
-        only = parts.remove(0);
-        input = only.inputs(inputs)[read];
+        (input, parts) = (part.inputs(inputs)[read], &[]);
     }
     let lambda = Lambda::conversion(dtype, output.dtype);
     let plain = Reduction { lambda, shape: shape.clone(), axes: axes.clone(), ..*reduction };
-    combine(&plain, &mut Values::new(input, &parts, inputs), output)
+    combine(&plain, &mut Values::new(input, parts, inputs), output)
 }
 
 /// The reduction's lambda reads the values, and may cast them.

@@ -9,10 +9,21 @@ use crate::dtype::{DType, Element, Scalar};
 use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::Layout;
 use crate::scalar::Op;
+use std::cell::RefCell;
+use std::rc::Rc;
 
 /// Below this many elements, specialising costs more than it saves.
 const SMALLEST_CUT: usize = 1024;
 const MAX_CUTS: usize = 128;
+const KEPT_LAMBDAS: usize = 32;
+
+/// A lambda, the layouts of its output and its inputs, and its parts.
+type Known = (Lambda, Vec<Layout>, Rc<Vec<Part>>);
+
+thread_local! {
+    /// The newest first. Cutting a stencil takes as long as running it on 100,000 elements.
+    static RECENT: RefCell<Vec<Known>> = const { RefCell::new(Vec::new()) };
+}
 
 /// A box of positions, and the lambda for it, with positions counted from its start.
 pub struct Part {
@@ -48,17 +59,28 @@ pub fn parts(lambda: &Lambda, inputs: &[&Layout], whole: &Layout, smallest: usiz
 
 /// The [`parts`] that are worth cutting for one run. A lambda that is not general is one part.
 #[inline(never)]
-pub fn of(lambda: &Lambda, inputs: &[Input], whole: &Layout) -> Vec<Part> {
+pub fn of(lambda: &Lambda, inputs: &[Input], whole: &Layout) -> Rc<Vec<Part>> {
+    let copy = || lambda.reduced_to(lambda.result());
     if !lambda.is_general {
         let (reads, start) = (Vec::new(), vec![0; whole.shape.len()]);
-        return vec![Part {
-            lambda: lambda.reduced_to(lambda.result()),
-            reads,
-            start,
-            layout: whole.clone(),
-        }];
+        return Rc::new(vec![Part { lambda: copy(), reads, start, layout: whole.clone() }]);
     }
-    parts(lambda, &inputs.iter().map(|input| input.layout).collect::<Vec<_>>(), whole, SMALLEST_CUT)
+    let mut layouts = vec![whole];
+    inputs.iter().for_each(|input| layouts.push(input.layout));
+    RECENT.with_borrow_mut(|recent| {
+        let fits = |known: &&Known| {
+            known.1.iter().eq(layouts.iter().copied()) && known.0.nodes() == lambda.nodes()
+        };
+        if let Some(known) = recent.iter().find(fits) {
+            return Rc::clone(&known.2);
+        }
+        let parts = Rc::new(parts(lambda, &layouts[1..], whole, SMALLEST_CUT));
+        let mut kept = Vec::new();
+        layouts.iter().for_each(|&layout| kept.push(layout.clone()));
+        recent.truncate(KEPT_LAMBDAS - 1);
+        recent.insert(0, (copy(), kept, Rc::clone(&parts)));
+        parts
+    })
 }
 
 /// `first` at the box's first position, changing by `steps` along its axes. It fits an int32.

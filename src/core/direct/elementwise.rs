@@ -38,7 +38,7 @@ impl Direct<'_> {
         let mut bounds = self.result_bounds(signature, count);
         let guard = guard.filter(|_| bounds.is_none());
         let tokens = &[OPERAND, OPERAND, OPERAND, op as i32][3 - count..];
-        let (formula, mut cursors) = (self.formula(tokens, true)?, [Cursor::BLANK; 4]);
+        let (formula, mut cursors) = (self.formula(tokens, &mut [0; 5], true)?, [Cursor::BLANK; 4]);
         let measured = guard.map(|guard| guard.array);
         let walked = self.walk(&formula, &mut cursors[..=count], measured)?;
         if let Some(guard) = guard {
@@ -58,27 +58,27 @@ impl Direct<'_> {
             return Some(());
         }
         let bounds = if to.is_integer() && !self.has_target() { self.bounds(0) } else { None };
-        let formula = self.formula(&[OPERAND], false)?;
+        let formula = self.formula(&[OPERAND], &mut [0; 2], false)?;
         let walked = self.walk(&formula, &mut [Cursor::BLANK; 2], None)?;
         self.finish(walked, to, bounds)
     }
 
     #[inline(never)]
     pub(super) fn expression(&mut self, length: usize) -> Option<()> {
-        let formula = self.formula(&self.frame.tokens[..length], false)?;
+        let key = &mut [0; 1 + MOST_OPERANDS + MOST_OPERATIONS];
+        let formula = self.formula(&self.frame.tokens[..length], key, false)?;
         let (count, &output) = (formula.dtypes.len(), formula.dtypes.last()?);
         let walked = self.walk(&formula, &mut vec![Cursor::BLANK; count], None)?;
         self.finish(walked, output, None)
     }
 
-    /// The formula of some tokens on the frame's operands. Unless the caller `guards` whole numbers, it
-    /// declines those that need it.
+    /// The formula of some tokens on the frame's operands, given room for one word more. Unless the caller
+    /// `guards` whole numbers, it declines those that need it.
     #[inline(never)]
-    fn formula(&self, tokens: &[i32], guards: bool) -> Option<Rc<Formula>> {
+    fn formula(&self, tokens: &[i32], key: &mut [u32], guards: bool) -> Option<Rc<Formula>> {
         let slots = &self.frame.operands[..TARGET];
         let target = self.has_target().then(|| self.target_dtype());
         // The key has all that decides the types. No kernel's key starts with so large a word.
-        let mut key = [0; 1 + MOST_OPERANDS + MOST_OPERATIONS];
         key[0] = !(target.map_or(0, |dtype| 1 + dtype as u32) << 1 | u32::from(guards));
         let mut next = slots.iter();
         for (at, (&token, word)) in tokens.iter().zip(&mut key[1..]).enumerate() {

@@ -73,6 +73,11 @@ impl Loop {
         })
     }
 
+    /// Whether it converts its operands for a borrowed routine.
+    pub fn is_staged(&self) -> bool {
+        self.staging.is_some()
+    }
+
     /// Fills `out` from one slice for each operand. All hold the same number of elements.
     pub fn run(&self, out: &mut [u8], inputs: &[&[u8]]) {
         let mut operands: Inputs = [0, 1, 2].map(|at| inputs.get(at).copied().unwrap_or_default());
