@@ -9,7 +9,7 @@ import { countBirth } from "./census.js";
 import { keepWithinLimits, noteRecipe, tidy } from "./eviction.js";
 import { frame, refresh } from "./frame.js";
 import { runDirectly } from "./guard.js";
-import { DISPOSED, UNFUSED, hasMet, noteFate, noteResult } from "./lifetimes.js";
+import { DISPOSED, DISPOSED_AT_ONCE, UNFUSED, bytesMade, hasMet, noteFate, noteResult } from "./lifetimes.js";
 import { SMALL_BYTES } from "./nursery.js";
 import { pass, use } from "./operands.js";
 import { newUsage, record, secure } from "./recipes.js";
@@ -207,7 +207,7 @@ export function evaluateReaders(storage: Storage, writer?: Expression): void {
 
 /** A temporary inside an expression needs no values. Any other result gets them, so that a loop which only times calls times their work. */
 export function beforeRelease(storage: Storage): void {
-  if (storage.usage) noteFate(storage.usage, DISPOSED);
+  if (storage.usage) noteFate(storage.usage, storage.usage.lastUse === bytesMade ? DISPOSED | DISPOSED_AT_ONCE : DISPOSED);
   if (deferred.length === 0) return;
   const expression = storage.usage?.expression;
   if (!expression) evaluateReaders(storage);

@@ -2,7 +2,7 @@
 // the rest is copied to a parcel.
 import { uncount } from "./census.js";
 import { hasTrapped } from "./guard.js";
-import { DISPOSED, bytesMade, hasMet, isSpent, spent } from "./lifetimes.js";
+import { DISPOSED, DISPOSED_AT_ONCE, bytesMade, hasMet, isSpent, spent } from "./lifetimes.js";
 import { UNFORESEEN, checkpoint, disown, isCheap, secure } from "./recipes.js";
 import { free, onCollected, pack, residents, totals } from "./residence.js";
 import { NO_HANDLE, type Storage, type Usage } from "./storage.js";
@@ -89,6 +89,8 @@ export function noteMiss(storage: Storage): void {
 }
 
 function retire(storage: Storage): void {
+  // Dropping it would make its operands needed, and a write to one of those would then copy it first.
+  if (hasMet(usageOf(storage), DISPOSED_AT_ONCE)) return;
   dropIfMovable(storage);
   if (storage.handle === NO_HANDLE || usageOf(storage).uses === 0 || hasMet(usageOf(storage), DISPOSED)) return;
   waiting.add(storage);

@@ -57,9 +57,10 @@ export function isSpent({ uses, expected }: Usage): boolean {
   return uses === expected;
 }
 
-/** A result was deferred in vain, or the program disposed of it. */
+/** A result was deferred in vain; the program disposed of it; it did so before anything else was made. */
 export const UNFUSED = 1;
 export const DISPOSED = 2;
+export const DISPOSED_AT_ONCE = 4;
 
 export function noteFate({ site }: Usage, fate: number): void {
   if (sites[entryOf(site)] === site) fates[entryOf(site)] |= fate;

@@ -14,7 +14,7 @@ const MOST_OWN_PASSES = 48;
 /** A small write counts for this many, which bounds the length of a chain. */
 const FEWEST_OWN_PASSES = 1 / 16;
 /** The budget of a chain. Past it, an operand keeps its values for good, as a checkpoint. */
-const MOST_PASSES = 512;
+const MOST_PASSES = 1024;
 /** A result cites no storage that is more than this many times its size, or that of what it read there. */
 const MOST_SHRINKAGE = 4;
 /** What a recipe may keep alive: fresh arrays and checkpoints, as multiples of its own size; and bytes beyond that size. */
@@ -76,7 +76,10 @@ export function disown(storage: Storage): void {
   storage.citation = undefined;
 }
 
-const isSafe = ({ storage, isNeeded }: Citation): boolean => isNeeded || (storage !== undefined && !isDropped(storage));
+const isNeeded = (citation: Citation): boolean => citation.isNeeded;
+/** A temporary of a fused formula is dropped, but has just been secured itself. */
+const isSafe = ({ storage, isNeeded: isKept }: Citation): boolean =>
+  isKept || (storage !== undefined && (!isDropped(storage) || (storage.recipe as Recipe).citations.every(isNeeded)));
 
 function need(citations: Citation[]): true {
   for (const citation of citations) citation.isNeeded = true;
