@@ -1,7 +1,9 @@
 import { alongside, isArrayOrScalar, operandTest } from "./alongside.js";
 import { inBatch } from "./batches.js";
+import { isPlainContainer } from "./containers.js";
 import { compute } from "./dispatch.js";
 import { TypeError, ValueError } from "./errors.js";
+import { asarray } from "./generated/functions.js";
 import type { Arrays, Operands } from "./gradients.js";
 import type { NDArray } from "./ndarray.js";
 import { readOptions } from "./options.js";
@@ -41,16 +43,16 @@ function mapOver(fn: AnyFunction, args: unknown[], { in_axes, out_axes, axis_siz
   }
   const isOperand = operandTest();
   // A flag stays as it is, like a string. An argument that is not mapped need not be a tree at all.
-  const trees = args.map((value, at) => flatten(perArgument[at] === null ? null : value, (leaf) => typeof leaf !== "boolean" && isOperand(leaf)));
-  const axes = trees.flatMap((tree, at) => axesOf("in_axes", tree, perArgument[at]));
+  const trees = args.map((value, at) => flatten(value, (leaf) => typeof leaf !== "boolean" && isOperand(leaf), perArgument[at] === null ? isPlainContainer : undefined));
+  const axes = trees.flatMap((tree, at) => (perArgument[at] === null ? tree.leaves.map(() => null) : axesOf("in_axes", tree, perArgument[at])));
   const leaves = trees.flatMap((tree) => tree.leaves);
   const mapping = startMapping([leaves.filter((_, at) => axes[at] !== null), axes.filter((axis) => axis !== null), axis_size]);
   const [size, , items] = mapping as [number | Size, NDArray[], NDArray[]];
 
   const makeArguments = (): unknown[] => {
     let next = 0;
-    const own = detached(leaves.map((leaf, at) => (axes[at] === null ? leaf : items[next++])));
-    return trees.map((tree, at) => (perArgument[at] === null ? detached([args[at]])[0] : tree.build(own.splice(0, tree.leaves.length))));
+    const own = detached(leaves.map((leaf, at) => (axes[at] !== null ? items[next++] : Array.isArray(leaf) ? asarray(leaf) : leaf)));
+    return trees.map((tree) => tree.build(own.splice(0, tree.leaves.length)));
   };
   const { result, start } = inBatch({ size, position: items.at(-1) as NDArray }, () => trace("vmap", fn, makeArguments));
   const outputs = flatten(result, isArrayOrScalar);

@@ -25,6 +25,10 @@ testOnCpu("vmap takes lists, typed arrays, instances, no items and symbolic size
     }
   }
   expect(await nd.vmap((line, x) => line.at(x), [0, null])(new Line(), 5).tolist(), [5, 10]);
+  const shared = (x, w, { by, count }) => w.multiply(x).add(by.sum()).repeat(count);
+  for (const axes of [null, { by: null, count: null }]) {
+    expect(await nd.vmap(shared, [0, null, axes])([1, 2], [3], { by: [[10], [20]], count: 2 }).tolist(), [[33, 33], [36, 36]]);
+  }
   for (const fn of [nd.sort, nd.cumsum, nd.fft.fft, (x) => nd.convolve(x, x, "same"), (x) => nd.searchsorted(x, x)]) {
     expect(nd.vmap(fn)(nd.zeros([0, 3])).shape, [0, 3]);
   }
