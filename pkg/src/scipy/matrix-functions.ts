@@ -77,7 +77,7 @@ const triangularRoot: Mapping = custom_jvp(
 );
 
 /**
- * Inverse scaling and squaring, with Gregory's series for the last root (Higham, "Functions of matrices", 2008, chapter 11).
+ * Inverse scaling and squaring, with Gregory's series for the last root (Higham, "Functions of matrices", 2008).
  * Roots lose the diagonal's digits, so that is computed directly.
  */
 function triangularLogarithm(t: NDArray): NDArray {

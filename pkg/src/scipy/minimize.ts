@@ -40,7 +40,7 @@ interface Method {
   endings: [number, string][];
 }
 
-/** Nocedal and Wright, "Numerical optimization" (2006), algorithm 6.1. */
+/** Nocedal and Wright, "Numerical optimization" (2006). */
 const BFGS: Method = {
   defaults: (n) => ({ gtol: 1e-5, maxiter: 200 * n, c1: 1e-4, c2: 0.9 }),
   memory: ["hess_inv", "hess_inv = eye(len(x))"],
