@@ -42,10 +42,12 @@ export function untracked<Result>(fn: () => Result): Result {
 export function reachable(result: unknown): Set<unknown> {
   const found = new Set([result]);
   for (const value of found) {
+    // A function may show the arrays that it needs, as the solution of an ODE does.
+    if (typeof value === "function") for (const member of Object.values(value)) found.add(member);
     if (typeof value !== "object" || value === null) continue;
     if (value instanceof NDArray || ArrayBuffer.isView(value)) continue;
     const entries = value instanceof Map || value instanceof Set ? value.values() : [];
-    for (const member of [...entries, ...propertiesOf(value)]) if (typeof member === "object") found.add(member);
+    for (const member of [...entries, ...propertiesOf(value)]) if (Object(member) === member) found.add(member);
   }
   return found;
 }

@@ -49,6 +49,7 @@ testOnCpu("a solver leaves only its results", async (nd, expect) => {
     () => nd.sparse.linalg.cg(a, b, options),
     () => nd.sparse.linalg.gmres(a, b, options),
     () => nd.integrate.solve_ivp((_, y) => residuals(y), [0, 1], b, options),
+    () => nd.integrate.solve_ivp((_, y) => residuals(y), [0, 1], b, { ...options, dense_output: true }),
     () => nd.optimize.minimize((x) => residuals(x).square().sum(), b, options),
     () => nd.optimize.least_squares(residuals, b, options),
   ]);
@@ -59,6 +60,21 @@ testOnCpu("a solver leaves only its results", async (nd, expect) => {
     for (const part of [result, ...Object.values(result)]) part?.dispose?.();
     expect(nd.stats().live_arrays <= before, true, `${call} leaves ${nd.stats().live_arrays - before}`);
   }
+});
+
+testOnCpu("a scope frees a dense solution, unless it returns that", async (nd, expect) => {
+  const growth = (_, y) => y;
+  const solve = () => nd.integrate.solve_ivpSync(growth, [0, 1], [1], { dense_output: true });
+  const before = nd.stats().live_arrays;
+  nd.scope(() => void solve());
+  expect(nd.stats().live_arrays <= before, true);
+  const solutions = [
+    nd.scope(solve).sol,
+    nd.scope(() => solve().sol),
+    nd.evaluate("s = solution(); x = zeros(9000) + 1; solution(); s", { solution: () => solve().sol }),
+    nd.evaluate("r = integrate.solve_ivp(growth, [0, 1], ones(1), dense_output=True); s = r.sol; growth(0, 1); s", { growth }),
+  ];
+  for (const sol of solutions) expect(sol(1).round(3).tolistSync(), [2.718]);
 });
 
 testOnCpu("files keep a matrix in each format", async (nd, expect) => {

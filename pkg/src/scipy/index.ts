@@ -13,7 +13,7 @@ import { constructors } from "./sparse.js";
 import { spectra } from "./spectra.js";
 
 export * from "../index.js";
-export { type OdeResult, integrate } from "./integrate.js";
+export { type OdeResult, type OdeSolution, integrate } from "./integrate.js";
 export type { LeastSquaresResult } from "./least-squares.js";
 export type { MinimizeResult } from "./minimize.js";
 export { ndimage } from "./ndimage/index.js";

@@ -1,8 +1,8 @@
 // Explicit Runge-Kutta pairs. The control of the step, its first size and the interpolant are from Hairer, Nørsett and
-// Wanner, "Solving ordinary differential equations I" (1993), sections II.4 to II.6.
+// Wanner, "Solving ordinary differential equations I" (1993).
 import * as nd from "../index.js";
 import { TypeError, cond, scan, scope } from "../index.js";
-import { temporaryJit, untracked } from "./core.js";
+import { temporaryJit } from "./core.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, isComplex, real, withArguments } from "./arguments.js";
@@ -11,12 +11,18 @@ import { type State, assigned, formula, variables } from "./formulas.js";
 import type { Mapping } from "./implicit.js";
 import { type Callback, type Step, check, checkCallback, deviceOf, isStoppedBy, valueOf, withValues } from "./iteration.js";
 
+export interface OdeSolution {
+  (t: Operand): NDArray;
+  /** Frees the recorded steps, as a `scope` does that does not return the solution. */
+  dispose(): void;
+}
+
 export interface OdeResult {
   t: NDArray;
   /** A row for each component, and a column for each time. */
   y: NDArray;
   /** With `dense_output`, the solution at a time or a vector of them. */
-  sol: ((t: Operand) => NDArray) | null;
+  sol: OdeSolution | null;
   nfev: number;
   /** 0 at the end of the interval, -1 after a failure, and 1 if the callback stopped it. */
   status: number;
@@ -78,6 +84,12 @@ const interpolated = (steps: State, times: NDArray, sign: NDArray): NDArray =>
     y0 + x * (change + (1 - x) * (lean + x * (change - h * f1 - lean + (1 - x) * bulge)))`,
     { ...steps, times, sign },
   );
+
+/** The steps are a property, through which a scope that returns the solution keeps them. */
+function solution(steps: State): OdeSolution {
+  const dispose = (): void => Object.values(steps).forEach((array) => array.dispose());
+  return Object.assign((t: Operand) => scope(() => interpolated(steps, real("t", t), steps.sign)), { steps, dispose });
+}
 
 const mapped = (state: State, change: (array: NDArray, name: string) => NDArray): State =>
   Object.fromEntries(Object.entries(state).map(([name, array]) => [name, change(array, name)]));
@@ -173,11 +185,11 @@ export const integrate = composites("integrate.", {
       release();
 
       const status = isStopped && !(yield* valueOf(state.done)) ? nd.array(1) : state.status;
-      const whole = dense_output && kept[0] && untracked(() => ({ ...mapped(kept[0], (_, name) => nd.concatenate(kept.map((steps) => steps[name]))), sign: sign.copy() }));
+      const whole = dense_output && kept[0] && { ...mapped(kept[0], (_, name) => nd.concatenate(kept.map((steps) => steps[name]))), sign };
       return yield* withValues<OdeResult>({
         t: nd.concatenate(ts),
         y: nd.concatenate(ys, 1),
-        sol: whole ? (t: Operand): NDArray => scope(() => interpolated(whole, real("t", t), whole.sign)) : null,
+        sol: whole ? solution(whole) : null,
         nfev: state.nfev,
         status,
         success: status.greater_equal(0),
