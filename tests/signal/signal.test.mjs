@@ -72,3 +72,12 @@ test("the crate's loops refuse operands that do not fit", () => {
   assert.throws(() => raw.callSync("steps.correlation", [[[1]]], [[[1]]], [0], [1]), { name: "ValueError" });
   assert.throws(() => raw.callSync("steps.recurrence", [[[1, 1]]], [[1]], [[[0]]]), { name: "ValueError" });
 });
+
+test("a filter along each of 64 axes is that of the few that have length", () => {
+  const image = noise([2, 3, 2]).multiply(255).astype("uint8");
+  const spread = image.reshape([2, ...Array(30).fill(1), 3, ...Array(31).fill(1), 2]);
+  for (const x of [spread, spread.astype("float64")]) {
+    const found = ndimage.gaussian_filter(x, x.shape.map((length) => (length > 1 ? 1 : 0)));
+    assert.deepEqual(found.reshape(image.shape).tolistSync(), ndimage.gaussian_filter(image.astype(x.dtype), 1).tolistSync());
+  }
+});

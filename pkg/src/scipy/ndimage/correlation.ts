@@ -44,6 +44,12 @@ export function weightedSums(x: NDArray, weights: NDArray, widths: number[][], m
 
 /** As `weightedSums`, with a vector of weights along one axis. A convolution reverses them. */
 export function sumsAlong(x: NDArray, weights: Operand, axis: number, mode: Mode, cval: Operand, dtype: DType, origin = 0, isReversed = false): NDArray {
+  // Each tap takes a view, whose cost grows with the number of axes.
+  if (x.ndim > 3 && typeof x.size === "number") {
+    const count = (lengths: readonly number[]): number => lengths.reduce((total, length) => total * length, 1);
+    const lines = x.reshape([count(x.shape.slice(0, axis)), x.shape[axis], count(x.shape.slice(axis + 1))]);
+    return sumsAlong(lines, weights, 1, mode, cval, dtype, origin, isReversed).reshape(x.shape);
+  }
   const line = nd.asarray(weights);
   ensure(line.ndim === 1 && line.size > 0, "weights must be a vector with elements", RuntimeError);
   const window = (isReversed ? nd.flip(line) : line).get(...onAxis(x, axis, ":", null));
