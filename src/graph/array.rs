@@ -64,7 +64,7 @@ pub fn apply(primitive: &dyn Primitive, inputs: &[&Array]) -> Result<Vec<Array>>
     let outputs = primitive.shape(&inputs.iter().map(|input| input.spec()).collect::<Vec<_>>())?;
     // A view of a stored array stays one, so that a trace can refuse writes to it.
     let is_view = primitive.as_view().is_some();
-    let is_symbolic = outputs.iter().flat_map(|spec| &spec.shape).any(|dim| dim.is_symbolic());
+    let is_symbolic = outputs.iter().any(|spec| spec.shape.iter().any(|dim| dim.is_symbolic()));
     let must_record = is_symbolic || is_tracing() && !is_view || primitive.is_symbolic();
     let Some(views) = stored(inputs).filter(|_| !must_record) else {
         return lazy::record(primitive, inputs, outputs);

@@ -2,6 +2,7 @@
 //! alias as eager ones do.
 
 use super::capture::Guards;
+use super::rewrite::first_of;
 use super::{
     Array, Availability, Backing, Node, Primitive, Program, Rearrangement, Source, Spec, Traced,
     apply_one, assumptions, entries, trace,
@@ -283,7 +284,7 @@ impl Array {
             Backing::Stored(view) => {
                 let constant =
                     Source::Constant { view: runtime::snapshot(&view)?, is_external: true };
-                Ok(Node::record(constant, Vec::new(), vec![self.spec().clone()])?.remove(0))
+                first_of(Node::record(constant, Vec::new(), vec![self.spec().clone()]))
             }
         }
     }
@@ -310,6 +311,6 @@ impl Array {
                 self.spec()
             );
         }
-        Ok(Program::evaluate(&[value])?.remove(0))
+        first_of(Program::evaluate(&[value]))
     }
 }

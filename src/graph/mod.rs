@@ -9,6 +9,7 @@ mod index;
 mod lazy;
 mod lower;
 mod node;
+mod numbering;
 mod planning;
 mod primitive;
 mod print;
@@ -28,6 +29,7 @@ pub use index::Index;
 pub use lazy::{Lazy, Path, Reliance};
 pub use lower::Site;
 pub use node::{Availability, Capture, Captured, Node, Source, Traced, ancestors};
+pub use numbering::Numbering;
 pub use planning::{Nested, Planned, Planner, Prepared, run_in_memory};
 pub use primitive::{
     Batch, Cost, Cotangents, Eager, Fusable, Lowering, Primitive, Pullback, Pushforward,

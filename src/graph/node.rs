@@ -1,7 +1,7 @@
 //! The record of one operation on lazy arrays.
 
 use super::assumptions::Assumptions;
-use super::{Fusable, Lowering, Primitive, Program, RangeCheck, Rearrangement, Spec, Subgraph};
+use super::{Fusable, Lowering, Primitive, Program, RangeCheck, Rearrangement, Spec};
 use crate::cpu::headroom;
 use crate::ensure;
 use crate::error::Result;
@@ -210,9 +210,11 @@ impl Node {
         let availability = inputs.iter().map(|input| input.node.availability).fold(own, Ord::max);
         let subgraphs =
             if let Source::Apply(primitive) = &source { primitive.subgraphs() } else { &[] };
-        for value in inputs.iter().chain(subgraphs.iter().flat_map(Subgraph::results)) {
-            assumptions.extend(&value.node.assumptions);
-        }
+        let mut inherit = |values: &[Traced]| {
+            values.iter().for_each(|value| assumptions.extend(&value.node.assumptions));
+        };
+        inherit(&inputs);
+        subgraphs.iter().for_each(|subgraph| inherit(subgraph.results()));
         LIVE.set(LIVE.get() + 1);
         Ok(Self {
             id: Self::take_id(),
@@ -257,14 +259,16 @@ impl Node {
         }
     }
 
-    pub(super) fn reduction(&self) -> Option<(Op, &[usize])> {
+    pub fn reduction(&self) -> Option<(Op, &[usize])> {
         let Lowering::Reduction { op, axes } = self.primitive()?.lowering() else { return None };
         Some((op, axes))
     }
 
     /// Adds the named sizes that the node needs to a list without repeats.
     pub fn collect_sizes(&self, sizes: &mut Vec<Dim>) {
-        self.outputs.iter().flat_map(|spec| &spec.shape).for_each(|dim| dim.collect_sizes(sizes));
+        for spec in &self.outputs {
+            spec.shape.iter().for_each(|dim| dim.collect_sizes(sizes));
+        }
         self.assumptions.collect_sizes(sizes);
         self.primitive().inspect(|primitive| primitive.collect_sizes(sizes));
     }

@@ -2,13 +2,12 @@
 //! graph around it is an explicit parameter.
 
 use super::rewrite::{Rewritten, Rule, replay, traced};
-use super::{Array, Node, Program, Source, Spec, Traced, ancestors};
+use super::{Array, Node, Numbering, Program, Source, Spec, Traced, ancestors};
 use crate::ensure;
 use crate::error::{Result, TryVec};
 use crate::layout::Sizes;
 use crate::runtime::{Context, View};
 use by_address::ByAddress;
-use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -42,9 +41,10 @@ impl Subgraph {
         let context = Context { is_tracing: true, host_only: false, ..Context::current() };
         let results = context.enter(|| traced(&body(arrays)?))?;
         let nodes = ancestors(&results, start);
-        let inner =
-            nodes.iter().filter_map(|node| node.primitive()).flat_map(|own| own.subgraphs());
-        let nesting = 1 + inner.map(|subgraph| subgraph.0.nesting).max().unwrap_or(0);
+        let mut nesting = 1;
+        for primitive in nodes.iter().filter_map(|node| node.primitive()) {
+            primitive.subgraphs().iter().for_each(|own| nesting = nesting.max(1 + own.0.nesting));
+        }
         ensure!(
             nesting <= MAX_NESTING,
             Value,
@@ -79,8 +79,8 @@ impl Subgraph {
         parameters: &[Traced],
     ) -> Result<(Self, Vec<Traced>)> {
         let (nodes, mut captures) = between(results, start, parameters);
-        let own: FxHashSet<_> = parameters.iter().map(Traced::key).collect();
-        captures.retain(|value| !own.contains(&value.key()));
+        let own = Numbering::of(parameters);
+        captures.retain(|value| !own.has(value));
         let all = [parameters, &captures].concat();
         let subgraph =
             Self::trace(&all.iter().map(Traced::spec).collect::<Vec<_>>(), &mut |own| {
@@ -91,9 +91,8 @@ impl Subgraph {
 
     /// Which of `parameters` the values that were traced from `start` on depend on.
     pub fn used(results: &[Traced], start: u64, parameters: &[Traced]) -> Vec<bool> {
-        let used: FxHashSet<_> =
-            between(results, start, parameters).1.iter().map(Traced::key).collect();
-        parameters.iter().map(|parameter| used.contains(&parameter.key())).collect()
+        let used = Numbering::of(&between(results, start, parameters).1);
+        parameters.iter().map(|parameter| used.has(parameter)).collect()
     }
 
     pub fn parameters(&self) -> &[Traced] {
@@ -134,22 +133,22 @@ impl Subgraph {
 /// The nodes that lead to `results` from `stops` and from outside, in the order of their ids; and
 /// those of the stops and the values from outside that they use, each once.
 fn between(results: &[Traced], start: u64, stops: &[Traced]) -> (Vec<Rc<Node>>, Vec<Traced>) {
-    let stops: FxHashSet<_> = stops.iter().map(Traced::key).collect();
+    let stops = Numbering::of(stops);
     let is_outside = |value: &Traced| match &value.node.source {
-        _ if stops.contains(&value.key()) => true,
+        _ if stops.has(value) => true,
         Source::Constant { view, .. } => view.literal().is_none(),
         Source::Input(_) | Source::Coordinate | Source::Capture(_) => true,
         Source::Apply(_) => value.node.id < start,
     };
     let all = ancestors(results, start);
-    let (mut is_needed, mut seen) = (vec![false; all.len()], FxHashSet::default());
+    let (mut is_needed, mut seen) = (vec![false; all.len()], Numbering::default());
     let (mut nodes, mut outside, mut values, mut next) =
         (Vec::new(), Vec::new(), results, all.len());
     loop {
         for value in values {
             if !is_outside(value) {
                 value.position_in(&all).inspect(|&at| is_needed[at] = true);
-            } else if seen.insert(value.key()) {
+            } else if seen.add(value.key()) == outside.len() {
                 outside.push(value.clone());
             }
         }

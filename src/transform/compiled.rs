@@ -3,7 +3,7 @@
 use crate::array::Array;
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::traced;
-use crate::graph::{Availability, Node, Program, Source, trace};
+use crate::graph::{Availability, Node, Numbering, Program, Source, trace};
 use crate::runtime::{Context, View};
 use crate::value::{FromValue, Value};
 use crate::{ensure, error, fail};
@@ -67,8 +67,10 @@ impl Compiled {
         self.program
             .infer_sizes(&arguments.iter().map(Array::shape).collect::<Vec<_>>(), &mut sizes)?;
         let views: Vec<_> = arguments.iter().map(Array::view).try_vec()?;
-        let bound: FxHashMap<_, _> = self.program.inputs().map(|node| node.id).zip(views).collect();
-        as_results(|| self.program.run(&|node| bound.get(&node.id).cloned(), &sizes)?.gated())
+        let mut inputs = Numbering::default();
+        self.program.inputs().for_each(|node| _ = inputs.add((node.id, 0)));
+        let bound = |node: &Node| views.get(inputs.get((node.id, 0))?).cloned();
+        as_results(|| self.program.run(&bound, &sizes)?.gated())
     }
 }
 

@@ -7,13 +7,13 @@
 use super::compiled::name;
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
+use crate::graph::Numbering;
 use crate::graph::capture::{External, Guards};
 use crate::graph::{
     Array, Captured, Node, Path, Prepared, Program, Reliance, Run, Source, Traced, ancestors,
 };
 use crate::runtime::{Context, Loan, View, is_host_work, writes_overlap};
 use crate::{ensure, fail};
-use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::ptr;
 use std::rc::Rc;
@@ -81,39 +81,41 @@ impl Jitted {
         (externals, presumed): (Vec<External>, Vec<Traced>),
         results: &[Array],
     ) -> Result<Self> {
-        let (mut outputs, mut inputs, mut bases) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let (mut outputs, mut inputs) = (Vec::new(), Vec::new());
         let mut output = |value: Traced| {
             outputs.push(value);
             outputs.len() - 1
         };
         let results: Vec<_> = results.iter().map(Array::as_lazy).try_vec()?;
-        let mut views_of = FxHashMap::<usize, usize>::default();
+        // For each base, how many results view it, and where a run finds it.
+        let (mut numbering, most) = (Numbering::default(), results.len() + externals.len());
+        let (mut views_of, mut bases) = (vec![0; most], vec![None; most]);
         results
             .iter()
-            .for_each(|(_, lazy)| *views_of.entry(lazy.base_identity()).or_default() += 1);
+            .for_each(|(_, lazy)| views_of[numbering.add((0, lazy.base_identity()))] += 1);
 
         for External { stand_in, input, captured } in externals {
             let (_, lazy) = stand_in.as_lazy()?;
-            let (last, identity) = (lazy.base_value(), lazy.base_identity());
+            let (last, at) = (lazy.base_value(), numbering.add((0, lazy.base_identity())));
             let written = (!last.is(&input)).then(|| output(last));
-            let is_exposed = written.is_some() || views_of.contains_key(&identity);
+            let is_exposed = written.is_some() || views_of[at] > 0;
             let must_be_contiguous = match lazy.reliance() {
                 Reliance::Nothing => false,
                 Reliance::View => is_exposed,
                 Reliance::Copy => true,
             };
-            bases.insert(identity, Base::Input(inputs.len()));
+            bases[at] = Some(Base::Input(inputs.len()));
             inputs.push(Input { node: input.node, captured, written, must_be_contiguous });
         }
         let mut returned = Vec::new();
         for (array, lazy) in &results {
-            let (identity, writable) = (lazy.base_identity(), array.is_writable());
+            let (at, writable) = (numbering.add((0, lazy.base_identity())), array.is_writable());
             // A lone view of a temporary needs only its own elements.
-            let (base, path) = if views_of[&identity] == 1 && !bases.contains_key(&identity) {
+            let (base, path) = if views_of[at] == 1 && bases[at].is_none() {
                 (Base::Output(output(array.traced()?)), Path::default())
             } else {
                 let new = || Base::Output(output(lazy.base_value()));
-                (*bases.entry(identity).or_insert_with(new), lazy.path())
+                (*bases[at].get_or_insert_with(new), lazy.path())
             };
             returned.push(Returned { base, path, writable });
         }

@@ -8,10 +8,10 @@ use super::tape::fitted;
 use crate::array::backward::backward;
 use crate::array::{Array, Operand};
 use crate::error::Result;
+use crate::graph::Numbering;
 use crate::graph::rewrite::traced;
 use crate::graph::{Node, Source, Subgraph, Traced, ancestors, trace};
 use crate::runtime::Context;
-use rustc_hash::FxHashSet;
 
 pub struct Pullback {
     /// It takes the residuals to the watched inputs, and then to the outputs.
@@ -26,11 +26,11 @@ impl Pullback {
         let results = [inputs, outputs].concat();
         let nodes = ancestors(&results, start);
         let (mut captures, mut residuals, mut seen) =
-            (Vec::new(), Vec::new(), FxHashSet::default());
+            (Vec::new(), Vec::new(), Numbering::default());
         for value in nodes.iter().flat_map(|node| &node.inputs).chain(&results) {
             // Literals count too, since they often change from step to step.
             let is_outside = value.node.id < start || value.node.primitive().is_none();
-            if !is_outside || !seen.insert(value.key()) {
+            if !is_outside || seen.add(value.key()) < captures.len() {
                 continue;
             }
             captures.push(value.clone());
