@@ -3,7 +3,7 @@
 //! A value is batched if it has more axes than it was traced with. Those lead, are as many for all
 //! such values, and broadcast against one another. Any other value is shared by all the items.
 
-use crate::error::Result;
+use crate::error::{Result, TryVec};
 use crate::graph::rewrite::{Rewritten, replay};
 use crate::graph::{Array, Batch, Node, Subgraph, Traced, ancestors};
 use crate::layout::{Dim, broadcast_shapes};
@@ -24,7 +24,7 @@ pub fn batch_trace(
     let mut rewritten = Rewritten::default();
     items.iter().zip(stacks).for_each(|(item, stack)| rewritten.substitute(item, stack));
     let rewritten = rewritten.apply(&ancestors(results, start), &mut batch_node)?;
-    results.iter().map(|result| rewritten.get(result).in_place_of(result)).collect()
+    results.iter().map(|result| rewritten.get(result).in_place_of(result)).try_vec()
 }
 
 fn batch_node(node: &Rc<Node>, given: Vec<Array>) -> Result<Vec<Array>> {

@@ -7,7 +7,7 @@
 use super::{Array, Operand};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::kernel::IndexMode;
+use crate::kernel::{IndexMode, Triangle};
 use crate::layout::Dim;
 use crate::runtime::HostArray;
 use crate::scalar::Op;
@@ -78,10 +78,17 @@ chained! {
     fn gather(indices: &[Array], mode: IndexMode) -> Array;
     fn reduce(op: Op, axes: &[usize], dtype: DType) -> Array;
     fn count_nonzero() -> Array;
-    fn matmul(other: &Array) -> Array;
+    fn matmul(other: impl IntoOperand) -> Array;
     fn sorted() -> Array;
     fn differentiated_as(surrogate: &dyn Fn() -> Result<Array>) -> Array;
     fn assign(values: &Array) -> ();
     fn read_now() -> HostArray;
     fn length_now() -> Dim;
+    fn imag() -> Array;
+    fn adjoint() -> Array;
+    fn in_a_row() -> Array;
+    fn per_matrix() -> Array;
+    fn off_diagonal() -> Array;
+    fn masked(triangle: Triangle) -> Array;
+    fn accumulate(op: Op) -> Array;
 }

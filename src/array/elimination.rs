@@ -4,6 +4,7 @@
 use super::primitives::coefficients_cotangent;
 use super::{Array, with_vjp};
 use crate::error::Result;
+use crate::graph::rewrite::first_of;
 use crate::graph::{Cotangents, Pullback};
 
 impl Array {
@@ -17,7 +18,7 @@ impl Array {
             permutation = permutation.broadcast_to(rows)?;
         }
         let x = packed.lu_solve(&permutation, b)?;
-        Ok(with_vjp(vec![x], &[self.clone(), b.clone()], solve_vjp)?.remove(0))
+        first_of(with_vjp(vec![x], &[self.clone(), b.clone()], solve_vjp))
     }
 }
 

@@ -1,25 +1,39 @@
 //! Forward-mode differentiation of a graph.
 
+use super::flow::{among, needed_outputs, passes};
+use super::primitives::{kinked_at_ties, kinked_extremes};
 use super::support::{restricted, seeds};
 use super::transposition::{packed, sources, spread};
+use crate::array::Chained;
 use crate::error::Result;
 use crate::graph::rewrite::{arrays, traced};
-use crate::graph::{Array, Node, Pushforward, Spec, Tangents, Traced, ancestors};
+use crate::graph::{Array, Node, Pushforward, Spec, Subgraph, Tangents, Traced, ancestors};
 use crate::layout::Dim;
 use crate::runtime::Context;
-use std::rc::Rc;
 
-/// Records `function` of some arrays, and gives its outputs and their tangents.
+/// Records a subgraph, and gives the tangents of the results that are `needed`.
 pub fn push_forward(
+    subgraph: &Subgraph,
     arguments: Vec<Array>,
     tangents: &[Option<Array>],
-    function: &dyn Fn(Vec<Array>) -> Result<Vec<Array>>,
-) -> Result<(Vec<Array>, Tangents)> {
+    needed: &[bool],
+) -> Result<Vec<Array>> {
     let (given, varies) = packed(tangents);
     let (arguments, inputs) = sources(arguments, &varies)?;
-    let outputs = function(arguments)?;
-    let pushed = forward(&inputs, &traced(&outputs)?, &given)?;
-    Ok((outputs, pushed))
+    // Only the derivatives that matter are recorded, since a rule may raise.
+    let outputs = among(&traced(&subgraph.inline(arguments)?)?, needed);
+    or_zeros(forward(&inputs, &outputs, &given)?, &outputs)
+}
+
+/// The tangents of some values, with zeros for those that have none.
+pub fn or_zeros(tangents: Tangents, values: &[Traced]) -> Result<Vec<Array>> {
+    let mut filled = Vec::new();
+    for (tangent, value) in tangents.into_iter().zip(values) {
+        filled.push(
+            tangent.map_or_else(|| Array::zeros(&value.spec().shape, value.spec().dtype), Ok)?,
+        );
+    }
+    Ok(filled)
 }
 
 /// The tangents of `outputs`, from one for each of `inputs`, which are nodes of their own in the
@@ -27,7 +41,7 @@ pub fn push_forward(
 pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Result<Tangents> {
     let nodes = ancestors(outputs, inputs.first().map_or(Node::next_id(), |input| input.node.id));
     // A rule may raise, so only those run whose tangents can reach an output.
-    let needed = needed_outputs(&nodes, outputs);
+    let (needed, is_kinked) = (needed_outputs(&nodes, outputs), kinked_extremes(&nodes, outputs));
     let mut known: Vec<Tangents> =
         nodes.iter().map(|node| vec![None; node.outputs.len()]).collect();
     let seeds = seeds(tangents)?;
@@ -56,7 +70,11 @@ pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Res
         debug_assert_eq!(pushed.len(), outputs.len(), "the tangents of {}", primitive.name());
         for (k, tangent) in pushed.iter().enumerate() {
             if let Some(tangent) = tangent.as_ref().filter(|_| needed[k]) {
-                known[at][k] = Some(fitted(tangent, &node.outputs[k])?);
+                let mut tangent = fitted(tangent, &node.outputs[k])?;
+                if is_kinked[at] {
+                    tangent = kinked_at_ties(node, &inputs[0], &outputs[0], &tangent)?;
+                }
+                known[at][k] = Some(tangent);
             }
         }
     }
@@ -65,29 +83,6 @@ pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Res
     Ok(spread(restricted(&seeds, &pushed)?, &varies))
 }
 
-pub fn passes(node: &Node, input: usize) -> bool {
-    node.primitive().is_some_and(|primitive| primitive.is_differentiable_in(input))
-}
-
-/// For each output of each node, whether a derivative passes from it to one of `outputs`.
-pub fn needed_outputs(nodes: &[Rc<Node>], outputs: &[Traced]) -> Vec<Vec<bool>> {
-    let mut needed: Vec<_> = nodes.iter().map(|node| vec![false; node.outputs.len()]).collect();
-    let need = |needed: &mut [Vec<bool>], value: &Traced| {
-        if let Some(at) = value.position_in(nodes) {
-            needed[at][value.output] = value.spec().dtype.is_inexact();
-        }
-    };
-    outputs.iter().for_each(|output| need(&mut needed, output));
-    for (at, node) in nodes.iter().enumerate().rev() {
-        for (k, input) in node.inputs.iter().enumerate() {
-            if needed[at].contains(&true) && passes(node, k) {
-                need(&mut needed, input);
-            }
-        }
-    }
-    needed
-}
-
 fn fitted(tangent: &Array, spec: &Spec) -> Result<Array> {
-    tangent.cast(spec.dtype)?.broadcast_to(&spec.shape)
+    tangent.cast(spec.dtype).broadcast_to(&spec.shape)
 }

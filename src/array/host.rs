@@ -5,6 +5,7 @@ use crate::cpu::{Input, Output};
 use crate::dtype::DType;
 use crate::ensure;
 use crate::error::{Result, TryVec};
+use crate::graph::rewrite::first_of;
 use crate::layout::Dim;
 use crate::runtime::{Context, is_host_work};
 
@@ -65,7 +66,7 @@ pub fn on_host(
         outputs[0].elements_mut().copy_from_slice(result.bytes());
         Ok(())
     };
-    Ok(run_on_host(inputs, vec![output], function)?.remove(0))
+    first_of(run_on_host(inputs, vec![output], function))
 }
 
 /// A loop of the CPU that does in one pass what a composite does in many.

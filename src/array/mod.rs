@@ -7,6 +7,7 @@ pub mod batching;
 mod chaining;
 mod elementwise;
 mod elimination;
+pub mod flow;
 pub mod forward;
 mod host;
 mod making;

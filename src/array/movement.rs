@@ -2,6 +2,7 @@
 
 use super::Array;
 use super::primitives::Movement;
+use crate::array::Chained;
 use crate::ensure;
 use crate::error::Result;
 use crate::graph::apply_view;
@@ -33,7 +34,7 @@ impl Array {
     pub fn pick(&self, axis: usize, position: impl Into<Dim>) -> Result<Self> {
         let mut shape = self.shape().to_vec();
         shape.remove(axis);
-        self.slice(axis, position, 1)?.reshape(&shape)
+        self.slice(axis, position, 1).reshape(&shape)
     }
 
     #[inline(never)]
@@ -136,7 +137,7 @@ impl Array {
         let length = (self.dim(rows) - top).min(self.dim(columns) - left).max(0);
         let square = match self.shape()[rows..] == [length; 2] {
             true => self.clone(),
-            false => self.slice(rows, top, length)?.slice(columns, left, length)?,
+            false => self.slice(rows, top, length).slice(columns, left, length)?,
         };
         square.moved(Movement::Diagonal)
     }
@@ -156,7 +157,7 @@ impl Array {
         match self.dtype().is_complex() {
             true => self.part(true),
             false => {
-                Ok(Self::scalar(0.into(), self.dtype())?.broadcast_to(self.shape())?.read_only())
+                Ok(Self::scalar(0.into(), self.dtype()).broadcast_to(self.shape())?.read_only())
             }
         }
     }

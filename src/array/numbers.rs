@@ -5,6 +5,7 @@
 //! Elsewhere it is a float. Bigints and Rust's integers are Python's `int`, and are never checked.
 
 use super::{Array, Operand, map};
+use crate::array::Chained;
 use crate::dtype::{DType, OperandType, Scalar};
 use crate::error::{Error, Result, TryVec};
 use crate::graph::is_tracing;
@@ -57,7 +58,7 @@ pub fn to_arrays(operands: &[Operand]) -> Result<Vec<Array>> {
     operands
         .iter()
         .map(|operand| operand.to_array_beside(integers.map_or(&[], std::slice::from_ref)))
-        .collect()
+        .try_vec()
 }
 
 pub fn to_pair(first: Operand, second: Operand) -> Result<[Array; 2]> {
@@ -127,9 +128,9 @@ pub(super) fn guard(
     if op == Op::Lcm {
         // Its safe operands form no interval, so this tests the results.
         let (a, b) = (&arrays[0], &arrays[1]);
-        let factor = a.binary(Op::FloorDivide, a.binary(Op::Gcd, b)?)?.cast(DType::Float32)?;
-        let estimates = factor.mul(b.cast(DType::Float32)?)?.unary(Op::Abs)?;
-        let is_bad = has_wrapped(&a.binary(op, b)?.cast(dtype)?, &estimates)?;
+        let factor = a.binary(Op::FloorDivide, a.binary(Op::Gcd, b)).cast(DType::Float32)?;
+        let estimates = factor.mul(b.cast(DType::Float32)).unary(Op::Abs)?;
+        let is_bad = has_wrapped(&a.binary(op, b).cast(dtype)?, &estimates)?;
         arrays[other] = arrays[other].unless(&is_bad, move || overflow(dtype))?;
         return Ok(());
     }
@@ -216,14 +217,13 @@ fn guard_with_size(op: Op, arrays: &[Array], at: usize, dtype: DType) -> Result<
     let is_bad = if op != Op::Power && arrays.iter().all(is_narrow) {
         let (exact, limit) = (apply_in(DType::Int64)?, Interval::of(dtype));
         let Interval { low, high } = limit.expect("the result is an integer");
-        exact.lt(Scalar::Int(low))?.max(exact.gt(Scalar::Int(high))?)?
+        exact.lt(Scalar::Int(low)).max(exact.gt(Scalar::Int(high)))?
     } else {
         let mut is_bad = has_wrapped(&apply_in(dtype)?, &apply_in(DType::Float32)?)?;
         if op != Op::Power && dtype == DType::Int64 {
             // This term changes no answer, but lets bounds prove the check for small operands.
-            let is_large = |array: &Array| array.lt(i32::MIN)?.max(array.gt(i32::MAX)?);
-            is_bad =
-                is_bad.min(is_large(&arrays[0])?.max(is_large(&arrays[arrays.len() - 1])?)?)?;
+            let is_large = |array: &Array| array.lt(i32::MIN).max(array.gt(i32::MAX));
+            is_bad = is_bad.min(is_large(&arrays[0]).max(is_large(&arrays[arrays.len() - 1])))?;
         }
         is_bad
     };
@@ -234,5 +234,5 @@ fn guard_with_size(op: Op, arrays: &[Array], at: usize, dtype: DType) -> Result<
 /// value by the whole range of its dtype, which is far more than the estimate is off.
 pub fn has_wrapped(results: &Array, estimates: &Array) -> Result<Array> {
     let half_range = (1u64 << (8 * results.dtype().width() - 1)) as f64;
-    estimates.sub(results.cast(DType::Float32)?)?.unary(Op::Abs)?.gt(half_range)
+    estimates.sub(results.cast(DType::Float32)).unary(Op::Abs).gt(half_range)
 }

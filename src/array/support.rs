@@ -10,6 +10,7 @@
 
 use super::primitives::Elementwise;
 use super::{Array, select};
+use crate::array::Chained;
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::traced;
@@ -100,12 +101,12 @@ impl Supported {
     /// The support as booleans with the value's rank, which broadcast to it.
     pub fn reached(&self) -> Result<Array> {
         let uniform = || Context::on_host(|| Array::scalar(self.is_dense().into(), DType::Bool));
-        self.mask().cloned().map_or_else(uniform, Ok)?.with_rank(self.value.rank())
+        self.mask().cloned().map_or_else(uniform, Ok).with_rank(self.value.rank())
     }
 
     /// The support as booleans with the value's shape.
     pub fn reached_in_full(&self) -> Result<Array> {
-        self.reached()?.broadcast_to(self.value.shape())
+        self.reached().broadcast_to(self.value.shape())
     }
 }
 
@@ -233,6 +234,6 @@ impl Array {
         if self.dim(axis) == 1 {
             return Ok(self.clone());
         }
-        self.reduce(Op::LogicalOr, &[axis], DType::Bool)?.insert_axes(axis, 1)
+        self.reduce(Op::LogicalOr, &[axis], DType::Bool).insert_axes(axis, 1)
     }
 }

@@ -2,6 +2,7 @@
 //! number, one adopts the precision of the arrays beside it.
 
 use super::{Array, Operand};
+use crate::array::Chained;
 use crate::dtype::{DType, Kind, OperandType};
 use crate::error;
 use crate::error::Result;
@@ -17,7 +18,7 @@ impl Array {
             _ if self.dtype().kind() > dtype.kind().max(Kind::Signed) => Ok(self.clone()),
             Some((least, most)) if dtype != self.dtype() && dtype != DType::Bool => {
                 let error = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");
-                self.require(least, most, error)?.cast(dtype)
+                self.require(least, most, error).cast(dtype)
             }
             _ => self.cast(dtype),
         }
@@ -27,7 +28,7 @@ impl Array {
     pub fn as_whole(&self, what: &'static str) -> Result<Self> {
         let whole = self.cast(DType::Int64)?;
         let back =
-            whole.clone().max(-MOST_WHOLE as i64)?.min(MOST_WHOLE as i64)?.cast(self.dtype())?;
+            whole.clone().max(-MOST_WHOLE as i64).min(MOST_WHOLE as i64).cast(self.dtype())?;
         let error = move || error!(Type, "{what} must be a whole number");
         whole.unless(&back.binary(Op::NotEqual, self)?, error)?.weakened()
     }

@@ -1,6 +1,7 @@
 //! Writes in place. To a lazy array, a write gives its base a new value.
 
 use super::primitives::{Elementwise, Scatter};
+use crate::array::Chained;
 use crate::dtype::{DType, Scalar};
 use crate::error::{Result, TryVec};
 use crate::fail;
@@ -86,7 +87,7 @@ impl Array {
             Update::Elementwise(signature) => apply_one(&Elementwise(signature), inputs)?,
             Update::Scatter(scatter) => apply_one(&scatter, &[&[self], inputs].concat())?,
         };
-        let value = value.cast(self.dtype())?.broadcast_to(self.shape())?;
+        let value = value.cast(self.dtype()).broadcast_to(self.shape())?;
         let base = if self.shape().contains(&Dim::ZERO) {
             // Nothing changes, but the checks of the indices must still run.
             Self::from(lazy.base_value()).after(&[value])?
@@ -118,12 +119,12 @@ impl Array {
             return Ok(None);
         }
         let positions =
-            || lazy.path().follow(&Self::iota(size, DType::Int32)?.reshape(base.shape())?);
+            || lazy.path().follow(&Self::iota(size, DType::Int32).reshape(base.shape())?);
         let replacing = Scatter { mode: IndexMode::Clip, combine: None };
         let (positions, values, scatter) = match update {
             Update::Scatter(scatter) if own == size && lazy.is_contiguous() => {
                 let whole = base.reshape(self.shape())?;
-                return apply_one(&scatter, &[&[&whole], inputs].concat())?
+                return apply_one(&scatter, &[&[&whole], inputs].concat())
                     .reshape(base.shape())
                     .map(Some);
             }
@@ -140,6 +141,6 @@ impl Array {
                 (positions()?, apply_one(&Elementwise(own), inputs)?, replacing)
             }
         };
-        base.ravel()?.scattered(&[positions], &values, scatter)?.reshape(base.shape()).map(Some)
+        base.ravel()?.scattered(&[positions], &values, scatter).reshape(base.shape()).map(Some)
     }
 }

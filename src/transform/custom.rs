@@ -1,6 +1,6 @@
 //! Functions that say how they are differentiated: `custom_vjp`, `custom_jvp` and `checkpoint`.
 
-use crate::array::forward::{needed_outputs, passes};
+use crate::array::flow::{needed_outputs, varying};
 use crate::array::primitives::{self, CustomRule};
 use crate::array::{Array, Chained, Operand};
 use crate::dtype::DType;
@@ -74,14 +74,9 @@ pub(super) fn without_used_rules(
     if !nodes.iter().any(|node| has_rule(node)) {
         return Ok(results);
     }
-    let (mut varies, mut used) = (Vec::new(), Vec::new());
-    for (node, needed) in nodes.iter().zip(needed_outputs(&nodes, outputs)) {
-        let mut own = inputs.binary_search_by_key(&node.id, |input| input.node.id).is_ok();
-        for (k, input) in node.inputs.iter().enumerate() {
-            own |= passes(node, k) && input.position_in(&nodes).is_some_and(|at| varies[at]);
-        }
-        varies.push(own && needed.contains(&true));
-        if own && needed.contains(&true) && has_rule(node) {
+    let ((_, varies), mut used) = (varying(&nodes, inputs), Vec::new());
+    for (at, (node, needed)) in nodes.iter().zip(needed_outputs(&nodes, outputs)).enumerate() {
+        if varies[at] && needed.contains(&true) && has_rule(node) {
             used.push(node.id);
         }
     }

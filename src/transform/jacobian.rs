@@ -3,7 +3,7 @@
 use super::vmap::position;
 use crate::array::backward::backward;
 use crate::array::batching::batch_trace;
-use crate::array::forward::forward;
+use crate::array::forward::{forward, or_zeros};
 use crate::array::{Array, Chained, select};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
@@ -73,15 +73,4 @@ pub(super) fn jacobians(
         }
     }
     Ok(ordered)
-}
-
-/// The tangents of some values, with zeros for those that do not vary.
-pub(super) fn or_zeros(tangents: Vec<Option<Array>>, values: &[Traced]) -> Result<Vec<Array>> {
-    let mut filled = Vec::new();
-    for (tangent, value) in tangents.into_iter().zip(values) {
-        filled.push(
-            tangent.map_or_else(|| Array::zeros(&value.spec().shape, value.spec().dtype), Ok)?,
-        );
-    }
-    Ok(filled)
 }

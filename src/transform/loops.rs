@@ -2,15 +2,16 @@
 //! writes to, and the states of the generators that it draws from, become further carries.
 
 use crate::array::primitives::{OpenLoop, Trips};
+use crate::array::transposition::packed;
 use crate::array::{Array, Operand};
 use crate::dtype::{DType, OperandType, result_type};
 use crate::error::{Error, Result, TryVec};
 use crate::graph::capture::{is_capturing, is_directly_under_jit, is_external};
+use crate::graph::rewrite::Rewritten;
 use crate::graph::{Entry, Traced, trace};
 use crate::layout::Dim;
 use crate::runtime::is_host_work;
 use crate::{ensure, error, fail};
-use rustc_hash::FxHashMap;
 
 pub enum LoopKind {
     Scan {
@@ -86,6 +87,7 @@ impl LoopTrace {
 
         trace::enter_loop();
         let (mut open, mut rows, mut carries) = (OpenLoop::default(), Vec::new(), Vec::new());
+        open.is_from_user = true;
         if let Some([goes_on, lower, upper]) = range {
             open.carry(goes_on)?;
             let index = open.carry(lower)?;
@@ -165,13 +167,11 @@ impl LoopTrace {
     /// Records the loop and its writes, once the trace of its body has ended. It gives the last
     /// carries, and then the stacks.
     pub fn record(&self) -> Result<Vec<Array>> {
-        let outers: FxHashMap<_, _> = self
-            .entries
-            .iter()
-            .map(|entry| (entry.inner.key(), Array::from(entry.outer.clone())))
-            .collect();
-        let outer =
-            &|value: Traced| outers.get(&value.key()).cloned().unwrap_or_else(|| value.into());
+        let mut outers = Rewritten::default();
+        for entry in &self.entries {
+            outers.substitute(&entry.inner, entry.outer.clone().into());
+        }
+        let outer = &|value: Traced| outers.get(&value);
         let own = self.own_carries();
         let (last, stacks) = self.open.close(self.trips, &|k| k >= own, outer)?;
         for (entry, number) in &self.written {
@@ -187,7 +187,7 @@ impl LoopTrace {
             }
             entry.set_value(value.expect("the carry was asked for").traced()?);
         }
-        Ok(last.into_iter().skip(own).take(self.firsts.len()).flatten().chain(stacks).collect())
+        Ok([packed(&last[own..own + self.firsts.len()]).0, stacks].concat())
     }
 }
 

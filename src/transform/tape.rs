@@ -1,10 +1,10 @@
 //! Gradients of a traced function.
 
 use super::custom::without_used_rules;
-use super::jacobian::{jacobians, or_zeros};
+use super::jacobian::jacobians;
 use super::{Pullback, settle};
 use crate::array::backward::backward;
-use crate::array::forward::forward;
+use crate::array::forward::{forward, or_zeros};
 use crate::array::{Array, Operand};
 use crate::ensure;
 use crate::error::{Result, TryVec};

@@ -38,6 +38,21 @@ testOnBoth("squares of abs, norms and distances have their curvature at 0", asyn
     (x) => square(nd.stack([x, nd.negative(x)]).max(0)),
     (x) => square(x).add(nd.power(abs(x), 3)).add(nd.power(norm(x), 4)),
     (x) => nd.where(abs(x).less(1), square(abs(x)), abs(x)),
+    (x) => nd.float_power(nd.fabs(x), 2),
+    (x) => nd.dot(abs(x), abs(x)),
+    (x) => nd.vdot(abs(x).multiply(2), abs(x)).divide(2),
+    (x, sizes = abs(x.astype("float16"))) => nd.inner(sizes, sizes),
+    (x) => nd.einsum("i,i", abs(x), abs(x)),
+    (x) => abs(x).reshape([2, 1]).T.matmul(abs(x).reshape([2, 1])),
+    (x) => nd.vmap(square)(abs(x)),
+    (x) => square(nd.checkpoint(norm)(x)),
+    (x) => nd.checkpoint(square)(abs(x)),
+    (x) => square(nd.cond(x.sum().less(1), abs, nd.sin, [x])),
+    (x) => square(nd.scan((carry, row) => [carry, abs(row)], 0, x)[1]),
+    (x) => square(nd.scan((carry, row) => [nd.hypot(carry, row), null], 0, x)[0]),
+    (x) => nd.scan((carry, row) => [carry.add(square(row)), null], 0, abs(x))[0],
+    (x) => nd.scan((carry, row) => [abs(row), square(carry)], abs(x.get(0)), x.get("::-1"))[1],
+    (x, sizes = abs(x)) => nd.fori_loop(0, 2, (i, total) => total.add(square(sizes.get(i))), 0),
   ];
   const zero = nd.zeros([2], "float32");
   const direction = nd.array([1, 3], "float32");

@@ -1,11 +1,13 @@
 //! What the rules of several primitives have in common, as methods of what each rule is given.
 
 use super::{OpenLoop, Trips, run_on_host, with_vjp};
+use crate::array::Chained;
 use crate::array::batching::batch_subgraph;
+use crate::array::flow::among;
 use crate::array::transposition::{packed, pull_back, spread, transpose};
 use crate::error::{Result, TryVec};
 use crate::fail;
-use crate::graph::rewrite::traced;
+use crate::graph::rewrite::{arrays, only, traced};
 use crate::graph::{
     Array, Batch, Cotangents, Primitive, Pullback, Pushforward, Spec, Subgraph, Tangents, apply,
     run_in_memory,
@@ -88,12 +90,10 @@ impl Pushforward<'_> {
     /// The transpose of the primitive's vjp, which is linear in the cotangents.
     pub fn transposed(&self, primitive: &dyn Primitive) -> Result<Tangents> {
         let (tangents, varies) = packed(self.tangents);
-        let vjp = |mut seeds: Vec<Array>| {
-            let mut needed = self.needed.iter();
-            seeds.retain(|_| needed.next() == Some(&true));
+        let vjp = |seeds: Vec<Array>| {
+            let seeds = spread(arrays(among(&traced(&seeds)?, self.needed)), self.needed);
             let function = &|inputs: Vec<Array>| apply_to(primitive, &inputs);
-            let pulled =
-                pull_back(self.inputs.to_vec(), &varies, function, &spread(seeds, self.needed));
+            let pulled = pull_back(self.inputs.to_vec(), &varies, function, &seeds);
             Ok(packed(&pulled?).0)
         };
         transpose(self.outputs, self.needed, &vjp, &Vec::from_iter(tangents.into_iter().map(Some)))
@@ -155,7 +155,7 @@ impl Batch<'_> {
     /// For a primitive of `[outer, length, inner]` elements: the batch joins the first axis.
     pub fn in_outer_axis(&self, primitive: &dyn Primitive) -> Result<Vec<Array>> {
         let rows = self.filled(0)?.around(self.axes() + 1)?;
-        Ok(vec![apply(primitive, &[&rows])?[0].reshape(&self.output_shape())?])
+        only(apply(primitive, &[&rows])?[0].reshape(&self.output_shape()))
     }
 
     /// Batches a composite that does to one item what the primitive does.
@@ -169,7 +169,7 @@ impl Batch<'_> {
         let (count, mut inputs) = (Dim::product(self.shape), self.given.to_vec());
         let batched: Vec<_> = (0..inputs.len()).filter(|&k| self.is_batched(k)).collect();
         for &k in &batched {
-            inputs[k] = self.filled(k)?.reshape(&[&[count], &self.item(k).shape[..]].concat())?;
+            inputs[k] = self.filled(k).reshape(&[&[count], &self.item(k).shape[..]].concat())?;
         }
         let mut open = OpenLoop::default();
         for &k in &batched {

@@ -2,15 +2,14 @@
 
 use super::host::stored;
 use super::nested_support::support_of_cond;
-use super::{check_where, run_on_host};
-use crate::array::backward::reaches_results;
+use super::{check_where, operands, run_on_host, trace_like};
 use crate::array::batching::batch_subgraph;
 use crate::array::forward::push_forward;
 use crate::array::select;
 use crate::array::transposition::{packed, pull_back, spread};
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
-use crate::graph::rewrite::replay;
+use crate::graph::rewrite::{only, replay};
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Nested, Node, Planned, Planner,
     Primitive, Pullback, Pushforward, Spec, Subgraph, Supported, Tangents, Traced, apply,
@@ -95,15 +94,7 @@ impl Primitive for Cond {
         let (tangents, varies) = packed(&call.tangents[1..]);
         let pushed = self.transformed(&[call.inputs, &tangents].concat(), &|branch, mut own| {
             let tangents = spread(own.split_off(varies.len()), &varies);
-            let (outputs, tangents) = push_forward(own, &tangents, &|arguments| {
-                let (mut outputs, mut needed) = (branch.inline(arguments)?, call.needed.iter());
-                outputs.retain(|_| needed.next() == Some(&true));
-                Ok(outputs)
-            })?;
-            let filled = |(output, tangent): (&Array, Option<Array>)| {
-                tangent.map_or_else(|| output.zeros_like(), Ok)
-            };
-            outputs.iter().zip(tangents).map(filled).try_vec()
+            push_forward(branch, own, &tangents, call.needed)
         })?;
         Ok(spread(pushed, call.needed))
     }
@@ -126,8 +117,9 @@ impl Primitive for Cond {
     }
 
     fn collect_sizes(&self, sizes: &mut Vec<Dim>) {
-        let nodes = self.branches.iter().flat_map(Subgraph::nodes);
-        nodes.for_each(|node| node.collect_sizes(sizes));
+        for branch in &self.branches {
+            branch.nodes().iter().for_each(|node| node.collect_sizes(sizes));
+        }
     }
 
     fn subgraphs(&self) -> &[Subgraph] {
@@ -160,9 +152,8 @@ impl Nested for Cond {
 
 impl Cond {
     /// A `cond` of these inputs, whose branches are what `rule` makes of this one's.
-    fn transformed(&self, inputs: &[Array], rule: &BranchRule) -> Result<Vec<Array>> {
-        let specs: Vec<_> = inputs[1..].iter().map(Array::spec).collect();
-        let trace = |branch: &Subgraph| Subgraph::trace(&specs, &mut |own| rule(branch, own));
+    pub(super) fn transformed(&self, inputs: &[Array], rule: &BranchRule) -> Result<Vec<Array>> {
+        let trace = |branch: &Subgraph| trace_like(&inputs[1..], &|own| rule(branch, own));
         let [first, second] = &self.branches;
         let then = trace(first)?;
         let otherwise = if first == second { then.clone() } else { trace(second)? };
@@ -171,11 +162,13 @@ impl Cond {
 
     /// Whether a branch has a step that must not run for an item that does not take it.
     fn may_fail(&self) -> bool {
-        let nodes = self.branches.iter().flat_map(Subgraph::nodes);
-        nodes.filter_map(|node| node.primitive()).any(|own| match own.downcast::<Self>() {
+        let may_fail = |own: &dyn Primitive| match own.downcast::<Self>() {
             Some(inner) => inner.may_fail(),
             None => matches!(own.lowering(), Lowering::Opaque { may_fail: true }),
-        })
+        };
+        let has_such =
+            |nodes: &[Rc<Node>]| nodes.iter().any(|own| own.primitive().is_some_and(may_fail));
+        self.branches.iter().any(|branch| has_such(branch.nodes()))
     }
 
     /// Records both branches and a selection. The branch that is not taken raises no error, and
@@ -213,11 +206,11 @@ fn guarded(node: &Rc<Node>, inputs: Vec<Array>, is_taken: &Array) -> Result<Vec<
     }
     match primitive.lowering() {
         Lowering::Check(check) => {
-            Ok(vec![inputs[0].after(&[check_where(check, is_taken, &inputs[0])?])?])
+            only(inputs[0].after(&[check_where(check, is_taken, &inputs[0])?]))
         }
         Lowering::Opaque { may_fail: true } => {
-            let (primitive, all) = (primitive.shared(), [is_taken].into_iter().chain(&inputs));
-            run_on_host(&all.collect::<Vec<_>>(), node.outputs.clone(), move |inputs, outputs| {
+            let (primitive, all) = (primitive.shared(), operands(&[is_taken], &inputs));
+            run_on_host(&all, node.outputs.clone(), move |inputs, outputs| {
                 if inputs[0].elements::<u8>()[0] != 0 {
                     return run_in_memory(&*primitive, &inputs[1..], outputs, 0, 0);
                 }
@@ -236,9 +229,13 @@ fn guarded(node: &Rc<Node>, inputs: Vec<Array>, is_taken: &Array) -> Result<Vec<
 /// The first branch of the arguments if `pred`, a 0-d boolean, is true, and otherwise the second.
 /// Where the predicate is on the host, only that branch runs.
 pub fn cond(pred: &Array, branches: [Subgraph; 2], arguments: &[Array]) -> Result<Vec<Array>> {
-    let [first, second] = branches.each_ref().map(reaches_results);
-    let is_differentiable =
-        first.iter().zip(second).map(|(&first, second)| first || second).collect();
+    let mut is_differentiable = vec![false; arguments.len()];
+    for branch in &branches {
+        for (any, own) in is_differentiable.iter_mut().zip(branch.leading_to(branch.results())) {
+            *any |= own;
+        }
+    }
+    let is_differentiable = is_differentiable.into();
     let cond = Cond { branches, is_differentiable, predicated: ByAddress(Rc::default()) };
-    apply(&cond, &[pred].into_iter().chain(arguments).collect::<Vec<_>>())
+    apply(&cond, &operands(&[pred], arguments))
 }

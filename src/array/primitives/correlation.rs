@@ -2,9 +2,11 @@
 
 use super::product::widened;
 use super::{Movement, one};
+use crate::array::Chained;
 use crate::array::support::guarded;
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
     Pushforward, Rearrangement, Spec, Support, Supported, Tangents, apply_one,
@@ -45,11 +47,11 @@ impl Primitive for Correlate {
         let Some(k) = call.masked_factor() else { return call.giving(Support::Everywhere) };
         let ones = |shape: &[Dim]| Array::full(shape, 1.into(), DType::Float32);
         let mut inputs = vec![ones(call.inputs[1 - k].value.shape())?];
-        inputs.insert(k, call.inputs[k].reached_in_full()?.cast(DType::Float32)?);
+        inputs.insert(k, call.inputs[k].reached_in_full().cast(DType::Float32)?);
         let reached = apply_one(self, &[&inputs[0], &inputs[1]])?;
-        let needed = self.cotangent(&inputs, 1 - k, &ones(reached.shape())?)?.gt(0)?;
-        let value = call.without_unneeded(1 - k, Support::Within(needed))?.remove(0);
-        Ok(vec![guarded(value, Support::Within(reached.gt(0)?))?])
+        let needed = self.cotangent(&inputs, 1 - k, &ones(reached.shape())?).gt(0)?;
+        let value = first_of(call.without_unneeded(1 - k, Support::Within(needed)))?;
+        only(guarded(value, Support::Within(reached.gt(0)?)))
     }
 
     fn planned(&self) -> Planned<'_> {
@@ -118,7 +120,7 @@ impl Array {
     ) -> Result<Self> {
         let dtype = self.dtype().promote(kernel.dtype());
         let wide = widened(dtype);
-        apply_one(&Correlate { spacings, windows }, &[&kernel.cast(wide)?, &self.cast(wide)?])?
+        apply_one(&Correlate { spacings, windows }, &[&kernel.cast(wide)?, &self.cast(wide)?])
             .cast(dtype)
     }
 
@@ -126,7 +128,7 @@ impl Array {
     /// value is left out at the end.
     pub fn convolve(&self, taps: &Self, length: Dim) -> Result<Self> {
         let (kernel, adjacent) =
-            (taps.reversed(0)?.with_rank(3)?, Spacing { stride: 1, dilation: 1 });
-        self.with_rank(3)?.correlated(&kernel, vec![adjacent], vec![length])?.ravel()
+            (taps.reversed(0).with_rank(3)?, Spacing { stride: 1, dilation: 1 });
+        self.with_rank(3)?.correlated(&kernel, vec![adjacent], vec![length]).ravel()
     }
 }

@@ -1,8 +1,9 @@
 //! Derivatives that a user has written.
 
-use super::Elementwise;
+use super::marks::forward;
+use super::{Elementwise, trace_like};
 use crate::array::batching::batch_subgraph;
-use crate::array::transposition::transpose;
+use crate::array::transposition::{packed, transpose};
 use crate::ensure;
 use crate::error::Result;
 use crate::graph::rewrite::{arrays, traced};
@@ -32,9 +33,8 @@ impl Primitive for CustomRule {
         Ok(inputs[..self.operands.start].iter().map(|&spec| spec.clone()).collect())
     }
 
-    fn eager(&self, mut call: Eager) -> Result<Vec<View>> {
-        call.inputs.truncate(call.outputs.len());
-        Ok(call.inputs)
+    fn eager(&self, call: Eager) -> Result<Vec<View>> {
+        forward(call)
     }
 
     fn lowering(&self) -> Lowering<'_> {
@@ -53,7 +53,7 @@ impl Primitive for CustomRule {
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
-        let varies: Vec<_> = call.tangents.iter().map(Option::is_some).collect();
+        let (_, varies) = packed(call.tangents);
         self.derive(true, call.inputs, &varies, &call.tangents[self.operands.clone()])
     }
 
@@ -62,8 +62,8 @@ impl Primitive for CustomRule {
         for (k, input) in inputs[..self.operands.end].iter_mut().enumerate() {
             *input = call.filled(k)?;
         }
-        let parameters = inputs[self.seeds()].iter().chain(&inputs[self.first_capture..]);
-        let rule = Subgraph::trace(&Vec::from_iter(parameters.map(Array::spec)), &mut |own| {
+        let parameters = [&inputs[self.seeds()], &inputs[self.first_capture..]].concat();
+        let rule = trace_like(&parameters, &|own| {
             let (mut derived, items) = (batch_subgraph(&self.rule, own)?, self.rule.results());
             for (array, item) in derived.iter_mut().zip(items) {
                 *array = call.fill(array, item.spec().shape.len())?;

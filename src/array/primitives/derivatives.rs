@@ -1,7 +1,6 @@
 //! Applies the derivatives that the rows of the scalar operations state.
 
-use crate::array::{Array, Operand, map, select};
-use crate::dtype::DType;
+use crate::array::{Array, Chained, Operand, map, select};
 use crate::error::Result;
 use crate::scalar::{FormulaStep, Op};
 
@@ -30,8 +29,8 @@ pub fn cotangent(
             FormulaStep::Apply(op, arguments) => {
                 map(op, &arguments.map(|at| values[at].clone())[..op.arity()], None)?.into()
             }
-            FormulaStep::Real(at) => values[at].to_array()?.real()?.into(),
-            FormulaStep::Imaginary(at) => values[at].to_array()?.imag()?.into(),
+            FormulaStep::Real(at) => values[at].to_array().real()?.into(),
+            FormulaStep::Imaginary(at) => values[at].to_array().imag()?.into(),
         });
     }
     values[formula.result].to_array().map(Some)
@@ -41,15 +40,15 @@ impl Array {
     /// These slopes, which are only a convention where `is_kink`. There their own derivative by `x`
     /// is NaN.
     pub fn kinked(&self, is_kink: &Self, x: &Self) -> Result<Self> {
-        let jump = select(is_kink, Self::scalar(f64::NAN.into(), self.dtype())?, 0)?;
-        let surrogate = self.add(x.mul(jump)?)?;
-        self.broadcast_to(surrogate.shape())?.differentiated_as(&|| Ok(surrogate.clone()))
+        let jump = select(is_kink, Self::scalar(f64::NAN.into(), self.dtype()), 0)?;
+        let surrogate = self.add(x.mul(jump))?;
+        self.broadcast_to(surrogate.shape()).differentiated_as(&|| Ok(surrogate.clone()))
     }
 }
 
 /// 1 in place of 0, where a derivative is taken to vanish.
 pub fn nonzero(x: &Array) -> Result<Array> {
-    select(&x.eq(0)?, 1, x)
+    select(x.eq(0), 1, x)
 }
 
 /// Whether an operation picks the larger or the smaller operand.
@@ -59,34 +58,5 @@ pub fn is_extremum(op: Op) -> bool {
 
 /// Where `x` is what a maximum or minimum gave, which may be NaN.
 pub fn is_chosen(x: &Array, extreme: &Array) -> Result<Array> {
-    x.eq(extreme)?.or(x.ne(x)?.and(extreme.ne(extreme)?)?)
-}
-
-/// Gives factors `x` as `[m, e]`, with `x = m 2^e` and `e` a constant.
-pub type Split<'a> = &'a dyn Fn(&Array) -> Result<[Array; 2]>;
-
-/// What `product` gives as `[m, e]`, from factors that it splits. They stay whole unless a partial
-/// product leaves the range of floats; then their exponents are summed apart.
-pub fn product_in_range(product: &dyn Fn(Split) -> Result<[Array; 2]>) -> Result<Array> {
-    const INFINITE: f64 = 65536.0;
-    let [plain, _] = product(&|x| Ok([x.clone(), Array::zeros(x.shape(), x.dtype().real())?]))?;
-    let is_double = plain.dtype().real() == DType::Float64;
-    let (most, least) = if is_double { (1023, f64::MIN_POSITIVE) } else { (127, 1.2e-38) };
-    // Each half of the power is finite, so that 0 stays 0.
-    let scaled = |x: &Array, exponent: &Array| {
-        let half = exponent.mul(0.5)?.min(most)?.unary(Op::Exp2)?;
-        x.mul(&half)?.mul(half)
-    };
-    let [mantissa, exponent] = product(&|x| {
-        let halves =
-            x.stop_gradient()?.unary(Op::Abs)?.unary(Op::Log2)?.mul(0.5)?.unary(Op::Rint)?;
-        let exponent = select(&halves.unary(Op::Isfinite)?, halves.mul(2)?, 0)?;
-        let (mantissa, is_infinite) = (scaled(x, &exponent.mul(-1)?)?, x.unary(Op::Isinf)?);
-        let mantissa = select(&is_infinite, x.unary(Op::Sign)?, mantissa)?;
-        Ok([mantissa, select(&is_infinite, INFINITE, exponent)?])
-    })?;
-    let apart = scaled(&mantissa, &exponent)?;
-    let is_normal = plain.unary(Op::Isfinite)?.and(plain.unary(Op::Abs)?.ge(least)?)?;
-    let is_better = apart.unary(Op::Isfinite)?.or(plain.unary(Op::Isnan)?)?;
-    select(&select(&is_normal, false, is_better)?, apart, plain)
+    x.eq(extreme)?.or(x.ne(x)?.and(extreme.ne(extreme)))
 }

@@ -1,13 +1,13 @@
 //! Determinants of stacks of square float64 or complex128 matrices.
 
 use super::derivatives::nonzero;
-use super::factor_tangents::{as_column, as_row, off_diagonal};
-use super::reduce::products_of_others;
+use super::running_product::products_of_others;
 use super::{Decomposition, with_vjp};
-use crate::array::select;
+use crate::array::{Chained, select};
 use crate::cpu;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
+use crate::graph::rewrite::first_of;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Lowering, Primitive, Pullback, Pushforward, Spec,
     Tangents, apply,
@@ -60,12 +60,12 @@ impl Primitive for Determinant {
         let (matrices, first) = (&call.inputs[0], &call.outputs[0]);
         call.each(&|_, g| {
             if !self.is_logarithmic {
-                return cofactors(matrices, first)?.mul(as_matrices(g)?);
+                return cofactors(matrices).mul(g.per_matrix());
             }
             let mut factors = call.cotangent(1)?;
             // Only a complex sign varies smoothly.
             if matrices.dtype().is_complex() {
-                factors = g.mul(first)?.imag()?.mul(Scalar::Complex(0.0, 1.0))?.add(factors)?;
+                factors = g.mul(first).imag().mul(Scalar::Complex(0.0, 1.0)).add(factors)?;
             }
             scaled_inverse(matrices, &factors)
         })
@@ -84,23 +84,19 @@ impl Primitive for Determinant {
     }
 }
 
-pub fn as_matrices(numbers: &Array) -> Result<Array> {
-    numbers.insert_axes(numbers.rank(), 2)
-}
-
 /// The transposed inverse of each matrix, times its factor. It eliminates in the order of `det`,
 /// so that the rounding error of a tiny pivot cancels.
 fn scaled_inverse(matrices: &Array, factors: &Array) -> Result<Array> {
-    let scaled = select(&matrices.identity_like()?, as_matrices(factors)?, 0)?;
-    matrices.solve(&scaled.cast(matrices.dtype())?)?.transposed()
+    let scaled = select(matrices.identity_like(), factors.per_matrix(), 0)?;
+    matrices.solve(&scaled.cast(matrices.dtype())?).transposed()
 }
 
 /// The sizes of the rows, as a column, and those of the columns once the rows have size 1, as a row.
 fn scales(matrices: &Array) -> Result<[Array; 2]> {
-    let (sizes, last) = (matrices.stop_gradient()?.unary(Op::Abs)?, matrices.rank() - 1);
+    let (sizes, last) = (matrices.stop_gradient().unary(Op::Abs)?, matrices.rank() - 1);
     let mean = |sizes: &Array, axis: usize| {
         let sums = sizes.reduce(Op::Add, &[axis], DType::Float64)?;
-        nonzero(&sums.div(sizes.dim(last))?)?.insert_axes(axis, 1)
+        nonzero(&sums.div(sizes.dim(last))?).insert_axes(axis, 1)
     };
     let rows = mean(&sizes, last)?;
     let columns = mean(&sizes.div(&rows)?, last - 1)?;
@@ -109,60 +105,88 @@ fn scales(matrices: &Array) -> Result<[Array; 2]> {
 
 /// Cofactors are linear along a change of rank one. So those of a singular matrix are the mean of
 /// those of two neighbours, which have inverses unless all the cofactors are 0.
-fn cofactors(matrices: &Array, determinants: &Array) -> Result<Array> {
+fn cofactors(matrices: &Array) -> Result<Array> {
     let last = matrices.rank() - 1;
-    let wave = Array::iota(matrices.dim(last), DType::Float64)?.add(1)?.unary(Op::Sin)?;
+    let wave = Array::iota(matrices.dim(last), DType::Float64).add(1).unary(Op::Sin)?;
     // The change follows the scale of each row and column, lest it drown the small ones.
     let [rows, columns] = scales(matrices)?;
-    let step = rows.mul(wave.insert_axes(1, 1)?)?.mul(columns.mul(wave)?)?;
-    let step = select(&as_matrices(determinants)?, 0, step)?;
-    let half = |neighbours: Array| {
-        let own = neighbours.det()?;
-        let regular = select(&as_matrices(&own)?, neighbours, matrices.identity_like()?)?;
-        scaled_inverse(&regular, &own.mul(0.5)?)
+    let step = rows.mul(wave.in_a_column()).mul(columns.mul(wave));
+    let step = select(matrices.slogdet()?[0].per_matrix(), 0, step)?;
+    let neighbours = [matrices.add(&step)?, matrices.sub(&step)?];
+    let parts = [neighbours[0].slogdet()?, neighbours[1].slogdet()?];
+    let larger = parts[0][1].max(&parts[1][1]).max(f64::MIN)?;
+    let share = |k: usize| {
+        let (sign, logarithm) = (&parts[k][0], &parts[k][1]);
+        let regular = select(sign.per_matrix(), &neighbours[k], matrices.identity_like())?;
+        scaled_inverse(&regular, &logarithm.sub(&larger).unary(Op::Exp).mul(sign).mul(0.5)?)
     };
-    let cofactors = half(matrices.add(&step)?)?.add(half(matrices.sub(&step)?)?)?;
-    cofactors.clone().differentiated_as(&|| {
-        let s = balanced(matrices, &rows.mul(&columns)?)?.decompose(Decomposition::Svdvals)?;
-        let bound = s[0].slice(last - 1, 0, matrices.dim(last).min(1))?.mul(NEARLY_SINGULAR)?;
-        let is_regular = s[0].gt(bound)?.reduce(Op::LogicalAnd, &[last - 1], DType::Bool)?;
-        let rule = |call: &Pullback| call.each(&|_, g| change_of_cofactors(&call.inputs[0], g));
-        let singular = with_vjp(vec![cofactors.clone()], from_ref(matrices), rule)?.remove(0);
-        let is_regular = as_matrices(&is_regular)?;
-        let regular = select(&is_regular, matrices, matrices.identity_like()?)?;
-        select(&is_regular, scaled_inverse(&regular, &regular.det()?)?, singular)
-    })
+    // The determinant may be out of range where the cofactors are not, but its root is not.
+    let root = root_of_exp(larger.per_matrix())?;
+    let cofactors = share(0).add(share(1)).mul(&root).mul(root)?;
+    let rule = |call: &Pullback| call.each(&|_, g| change_of_cofactors(&call.inputs[0], g));
+    first_of(with_vjp(vec![cofactors], from_ref(matrices), rule))
 }
 
-/// The matrices over their scales. What is not finite would make the SVD raise, and shows in the
-/// scales anyway.
-fn balanced(matrices: &Array, scales: &Array) -> Result<Array> {
-    let quotients = matrices.div(scales)?;
-    select(&quotients.unary(Op::Isfinite)?, quotients, 0)
+/// It stays finite, so that its product with 0 is 0.
+fn root_of_exp(logarithms: Result<Array>) -> Result<Array> {
+    logarithms.mul(0.5).unary(Op::Exp).min(f64::MAX)
 }
 
-/// The Hessian of the determinant, which is symmetric, times `change`. It holds at any rank.
+/// The Hessian of the determinant times `change`. It is that of a matrix whose rows, columns and
+/// singular values are brought near 1, with half of the scale on each side, since it is symmetric.
+fn change_of_cofactors(matrices: &Array, change: &Array) -> Result<Array> {
+    let ([rows, columns], last) = (scales(matrices)?, matrices.rank() - 1);
+    // What is not finite would make the SVD raise, and shows in the scales anyway.
+    let balanced = matrices.div(&rows).div(&columns)?;
+    let balanced = select(balanced.unary(Op::Isfinite), &balanced, 0)?;
+    let factors = balanced.decompose(Decomposition::Svd { is_full: false })?;
+    let s = factors[0].stop_gradient()?;
+    let largest = nonzero(&s.slice(last - 1, 0, matrices.dim(last).min(1))?)?;
+    let sum = |terms: Result<Array>| terms.reduce(Op::Add, &[last - 1], DType::Float64);
+    let typical = sum(s.max(largest.mul(f64::EPSILON)).unary(Op::Log)).div(matrices.dim(last));
+    let typical = typical.unary(Op::Exp).per_matrix()?;
+    let logarithms = rows.mul(&typical).unary(Op::Log).add(columns.unary(Op::Log))?;
+    let half_scale = root_of_exp(sum(logarithms.diagonal(0)).per_matrix().sub(logarithms.mul(2)))?;
+    let change = change.mul(&half_scale)?;
+
+    let is_regular = s.gt(largest.mul(NEARLY_SINGULAR));
+    let is_regular = is_regular.reduce(Op::LogicalAnd, &[last - 1], DType::Bool).per_matrix()?;
+    let regular = select(&is_regular, balanced.div(&typical), matrices.identity_like())?;
+    let values = factors[0].in_a_row().div(typical)?;
+    let singular = by_singular_values(&factors[1], &values, &factors[2], &change);
+    select(is_regular, by_inverse(&regular, &change), singular).mul(half_scale)
+}
+
+/// With `w` for the transposed inverse, the cofactors `det w` change by `det (sum(w x) w - w xᵀ w)`.
+/// Unlike the form below, this has derivatives where singular values are equal.
+fn by_inverse(matrices: &Array, change: &Array) -> Result<Array> {
+    let last = matrices.rank() - 1;
+    let w = scaled_inverse(
+        matrices,
+        &Array::full(&matrices.shape()[..last - 1], 1.into(), DType::Float64)?,
+    )?;
+    let trace = w.mul(change).reduce(Op::Add, &[last - 1, last], w.dtype()).per_matrix();
+    trace.mul(&w).sub(w.matmul(change.transposed()).matmul(&w)).mul(matrices.det().per_matrix())
+}
+
+/// This form holds at any rank. `s` is a row.
 ///
 /// In the bases of the singular vectors the matrix is `diag(s)`. Its cofactor `[i, j]` changes by
 /// `-x[j, i] p[i, j]`, and `[i, i]` by the sum of `x[j, j] p[i, j]` over `j != i`, where `x` is the
 /// change and `p[i, j]` the product of the values other than `s[i]` and `s[j]`.
-fn change_of_cofactors(matrices: &Array, change: &Array) -> Result<Array> {
-    let ([rows, columns], last) = (scales(matrices)?, matrices.rank() - 1);
-    let scales = rows.mul(&columns)?;
-    let factors = balanced(matrices, &scales)?.decompose(Decomposition::Svd { is_full: false })?;
-    let (u, vh, identity) = (&factors[1], &factors[2], matrices.identity_like()?);
-    let products = products_of_others(&select(&identity, 1, as_row(&factors[0])?)?, &[last])?;
-    let x = u.adjoint()?.matmul(&change.div(&scales)?)?.matmul(&vh.adjoint()?)?;
-    let diagonal = off_diagonal(&products)?.matmul(&as_column(&x.diagonal(0)?)?)?;
-    let inner = select(&identity, diagonal, x.transposed()?.mul(products)?.unary(Op::Negative)?)?;
-    let volume = scales.diagonal(0)?.reduce(Op::Multiply, &[last - 1], DType::Float64)?;
-    let outer = u.conjugate()?.matmul(&inner)?.matmul(&vh.conjugate()?)?;
-    outer.div(scales)?.mul(as_matrices(&u.matmul(vh)?.det()?.mul(volume)?)?)
+fn by_singular_values(u: &Array, s: &Array, vh: &Array, change: &Array) -> Result<Array> {
+    let identity = s.identity_like()?;
+    let rows = select(&identity, 1, s)?.around(s.rank() - 1)?;
+    let products = products_of_others(&rows).reshape(u.shape())?;
+    let x = u.adjoint().matmul(change).matmul(vh.adjoint())?;
+    let diagonal = products.off_diagonal().matmul(x.diagonal(0)?.in_a_column());
+    let inner = select(identity, diagonal, x.transposed().mul(products).unary(Op::Negative));
+    u.conjugate().matmul(inner).matmul(vh.conjugate()).mul(u.matmul(vh)?.det().per_matrix())
 }
 
 impl Array {
     pub fn det(&self) -> Result<Self> {
-        Ok(self.determinants(false)?.remove(0))
+        first_of(self.determinants(false))
     }
 
     /// The signs of the determinants, and the logarithms of their magnitudes.

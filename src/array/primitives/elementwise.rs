@@ -1,10 +1,11 @@
 //! A scalar operation at each position.
 
-use super::{derivatives, one};
-use crate::array::select;
+use super::{derivatives, one, smoothed};
 use crate::array::support::guarded;
+use crate::array::{Chained, select};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Result, TryVec};
+use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Linear, Lowering, Primitive, Pullback,
     Pushforward, Site, Spec, Support, Supported, Tangents, apply_one,
@@ -52,10 +53,10 @@ impl Primitive for Elementwise {
         let (op, reached) = (self.0.op, |k: usize| call.inputs[k].reached());
         match (op, call.inputs) {
             (Op::Add | Op::Subtract | Op::Complex, [a, b]) if !a.is_dense() && !b.is_dense() => {
-                call.within(&|| reached(0)?.or(reached(1)?))
+                call.within(&|| reached(0)?.or(reached(1)))
             }
             (Op::Select, [condition, a, b]) if !(a.is_dense() && b.is_dense()) => call
-                .giving(call.support_from(&|| select(&condition.value, reached(1)?, reached(2)?))?),
+                .giving(call.support_from(&|| select(&condition.value, reached(1), reached(2)))?),
             (Op::Multiply | Op::Divide, _) => match call.masked_factor() {
                 Some(k) if k == 0 || op == Op::Multiply => {
                     let support = call.inputs[k].support.clone();
@@ -63,7 +64,7 @@ impl Primitive for Elementwise {
                     if call.inputs[1 - k].value.literal().is_some_and(is_tame) {
                         return call.giving(support);
                     }
-                    Ok(vec![guarded(call.outputs()?.remove(0), support)?])
+                    only(guarded(first_of(call.outputs())?, support))
                 }
                 _ => call.giving(Support::Everywhere),
             },
@@ -90,7 +91,7 @@ impl Primitive for Elementwise {
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         // Slopes of float16 are worked out in float32, whose range they may need.
         let wide = |dtype: DType| if dtype == DType::Float16 { DType::Float32 } else { dtype };
-        let cast = |(input, dtype): (&Array, DType)| input.cast(dtype)?.cast(wide(dtype));
+        let cast = |(input, dtype): (&Array, DType)| input.cast(dtype).cast(wide(dtype));
         let operands: Vec<_> = call.inputs.iter().zip(self.0.inputs).map(cast).try_vec()?;
         let (mut y, g) = (call.outputs[0].clone(), &call.cotangent(0)?);
         if y.dtype() == DType::Float16 {
@@ -112,14 +113,16 @@ impl Primitive for Elementwise {
         call.sum(&|k, tangent| {
             let (y, wanted) =
                 (&call.outputs[0], Vec::from_iter((0..call.inputs.len()).map(|at| at == k)));
-            let cotangents = &[Some(tangent.cast(y.dtype())?.broadcast_to(y.shape())?)];
+            let cotangents = &[Some(tangent.cast(y.dtype()).broadcast_to(y.shape())?)];
             let (inputs, outputs) = (call.inputs, call.outputs);
             Ok(self.vjp(&Pullback { inputs, outputs, cotangents, wanted: &wanted })?.remove(k))
         })
     }
 
+    /// An item does not show that it is a root, but its batch does.
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
-        call.apply(self, Batch::aligned)
+        let result = first_of(call.apply(self, Batch::aligned))?;
+        Ok(vec![if result.is_lazy() { smoothed(result)? } else { result }])
     }
 }
 

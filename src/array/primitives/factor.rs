@@ -1,6 +1,7 @@
 //! Orthogonal, spectral and Cholesky factorisations of stacks of float64 or complex128 matrices.
 
 use super::factor_tangents::{self as tangents, resolution};
+use crate::array::Chained;
 use crate::array::transposition::transpose;
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
@@ -172,12 +173,12 @@ impl Array {
 
     /// The conjugate transpose.
     pub fn adjoint(&self) -> Result<Self> {
-        self.transposed()?.conjugate()
+        self.transposed().conjugate()
     }
 
     /// The identity matrix with as many columns as each matrix of this stack, and its dtype.
     pub fn identity_like(&self) -> Result<Self> {
         let columns = Self::iota(self.dim(self.rank() - 1), DType::Int32)?;
-        columns.insert_axes(1, 1)?.eq(&columns)?.cast(self.dtype())
+        columns.insert_axes(1, 1).eq(&columns).cast(self.dtype())
     }
 }

@@ -1,5 +1,6 @@
 //! The Fourier transform.
 
+use crate::array::Chained;
 use crate::error::Result;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
@@ -58,7 +59,7 @@ impl Primitive for Fft {
 impl Array {
     /// The unscaled transform of a complex array along one axis.
     pub fn fft(&self, axis: usize, inverse: bool) -> Result<Self> {
-        apply_one(&Fft { inverse }, &[&self.around(axis)?])?.reshape(self.shape())
+        apply_one(&Fft { inverse }, &[&self.around(axis)?]).reshape(self.shape())
     }
 
     /// The elements as `[outer, length, inner]`, with one axis in the middle.

@@ -1,7 +1,9 @@
 //! Reading by index.
 
-use super::one;
+use super::{one, operands};
+use crate::array::Chained;
 use crate::error::{ErrorKind, Result, TryVec};
+use crate::graph::rewrite::only;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Linear, Lowering, Primitive, Pullback,
     Pushforward, Site, Spec, Supported, Tangents, apply_one,
@@ -58,7 +60,7 @@ impl Primitive for Gather {
         let array = call.inputs[0].axes_first(&Vec::from_iter(axes..axes + indexed))?;
         let missing = axes + call.outputs[0].shape.len() + indexed - array.rank();
         let indices: Vec<_> = (1..=indexed).map(|k| call.aligned(k)).try_vec()?;
-        Ok(vec![array.insert_axes(indexed + axes, missing)?.gather(&indices, self.0)?])
+        only(array.insert_axes(indexed + axes, missing).gather(&indices, self.0))
     }
 }
 
@@ -87,7 +89,7 @@ impl Array {
 
     /// `out[c] = self[i0[c], i1[c], ..., c]`. In mode `Checked` the indices must be in range.
     pub fn gather(&self, indices: &[Self], mode: IndexMode) -> Result<Self> {
-        apply_one(&Gather(mode), &[self].into_iter().chain(indices).collect::<Vec<_>>())
+        apply_one(&Gather(mode), &operands(&[self], indices))
     }
 
     /// NumPy's `take` along one axis. In mode `Checked` the indices must be in range.
@@ -99,12 +101,12 @@ impl Array {
     /// The view and the indices on which `gather` and `scatter` act as `take` does.
     pub(super) fn for_take(&self, axis: usize, indices: &Self) -> Result<(Self, Self)> {
         let spread = indices.insert_axes(indices.rank(), self.rank() - axis - 1)?;
-        Ok((self.axes_first(&[axis])?.insert_axes(axis + 1, indices.rank())?, spread))
+        Ok((self.axes_first(&[axis]).insert_axes(axis + 1, indices.rank())?, spread))
     }
 
     /// The view on which `gather` and `scatter` act as NumPy's `take_along_axis` and
     /// `put_along_axis`.
     pub fn along(&self, axis: usize) -> Result<Self> {
-        self.axes_first(&[axis])?.insert_axes(axis + 1, 1)
+        self.axes_first(&[axis]).insert_axes(axis + 1, 1)
     }
 }

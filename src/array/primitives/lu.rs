@@ -1,6 +1,7 @@
 //! LU factorisation with partial pivoting.
 
 use super::concatenate;
+use crate::array::Chained;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
@@ -49,7 +50,7 @@ impl Primitive for Lu {
             } else {
                 // The transpose of a tall `l u` is a wide product of a lower and an upper factor.
                 let (left, right) = (Triangle::U.transposed(), Triangle::L.transposed());
-                wide_vjp(&packed.transposed()?, &g.transposed()?, left, right)?.transposed()
+                wide_vjp(&packed.transposed()?, &g.transposed()?, left, right).transposed()
             };
             permuted?.unpermuted_rows(permutation)
         })
@@ -68,10 +69,10 @@ impl Primitive for Lu {
 /// `l⁻¹ d(l u) u⁻¹ = l⁻¹ dl + du u⁻¹`, each term on the right lies in a triangle of its own.
 fn square_vjp(packed: &Array, g: &Array, lower: Triangle, upper: Triangle) -> Result<Array> {
     let (l, u) = (packed.factor_in(lower)?, packed.factor_in(upper)?);
-    let from_l = l.transposed()?.matmul(&g.masked(lower)?)?.masked(lower)?;
-    let from_u = g.masked(upper)?.matmul(&u.transposed()?)?.masked(upper)?;
+    let from_l = l.transposed().matmul(g.masked(lower)).masked(lower)?;
+    let from_u = g.masked(upper).matmul(u.transposed()).masked(upper)?;
     let half = packed.transposed()?.triangular_solve(lower.transposed(), &from_l.add(from_u)?)?;
-    packed.triangular_solve(upper, &half.transposed()?)?.transposed()
+    packed.triangular_solve(upper, &half.transposed()?).transposed()
 }
 
 /// As `square_vjp`, where `u` may have further columns. Those are `l⁻¹` times the product's own.
@@ -83,7 +84,7 @@ fn wide_vjp(packed: &Array, g: &Array, lower: Triangle, upper: Triangle) -> Resu
     };
     let ((square, rest), (g_square, g_rest)) = (split(packed)?, split(g)?);
     let of_rest = square.transposed()?.triangular_solve(lower.transposed(), &g_rest)?;
-    let through_l = of_rest.matmul(&rest.transposed()?)?.masked(lower)?;
+    let through_l = of_rest.matmul(rest.transposed()).masked(lower)?;
     concatenate(&[square_vjp(&square, &g_square.sub(through_l)?, lower, upper)?, of_rest], last)
 }
 
@@ -97,6 +98,6 @@ impl Array {
     /// The triangular matrices that a solve takes these square ones for.
     fn factor_in(&self, triangle: Triangle) -> Result<Self> {
         let masked = self.masked(triangle)?;
-        if triangle.has_unit_diagonal { masked.add(self.identity_like()?) } else { Ok(masked) }
+        if triangle.has_unit_diagonal { masked.add(self.identity_like()) } else { Ok(masked) }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::array::select;
 use crate::error::{Result, TryVec};
-use crate::graph::rewrite::{arrays, traced};
+use crate::graph::rewrite::{arrays, first_of, only, traced};
 use crate::graph::{
     Array, Availability, Batch, Cost, Cotangents, Eager, Lowering, Node, Primitive, Pullback,
     Pushforward, Spec, Tangents, Traced,
@@ -19,6 +19,8 @@ pub(super) enum Mark {
     Gate,
     /// The gradient is that of the second input, whose values are the same but for rounding.
     Surrogate,
+    /// The second input is its square, in a form that has no kink. See `squares`.
+    Root,
 }
 
 impl Primitive for Mark {
@@ -43,7 +45,7 @@ impl Primitive for Mark {
         match self {
             Self::StopGradient => call.zero(),
             Self::Gate => call.each(&|_, g| select(&call.inputs[1], g, 0)),
-            Self::Surrogate => call.each(&|_, g| Ok(g.clone())),
+            Self::Surrogate | Self::Root => call.each(&|_, g| Ok(g.clone())),
         }
     }
 
@@ -51,6 +53,7 @@ impl Primitive for Mark {
         match self {
             Self::StopGradient => call.zero(),
             Self::Gate => call.linear(self),
+            Self::Root => Ok(vec![call.tangents[0].clone()]),
             Self::Surrogate => Ok(vec![call.tangents[1].clone()]),
         }
     }
@@ -65,7 +68,7 @@ impl Primitive for Mark {
     fn is_differentiable_in(&self, input: usize) -> bool {
         match self {
             Self::StopGradient => false,
-            Self::Gate => input == 0,
+            Self::Gate | Self::Root => input == 0,
             Self::Surrogate => input == 1,
         }
     }
@@ -104,7 +107,7 @@ impl Primitive for After {
     }
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
-        Ok(vec![call.given[0].after(&call.given[1..])?])
+        only(call.given[0].after(&call.given[1..]))
     }
 
     fn is_differentiable_in(&self, input: usize) -> bool {
@@ -157,7 +160,7 @@ impl Primitive for CustomVjp {
     }
 }
 
-fn forward(mut call: Eager) -> Result<Vec<View>> {
+pub(super) fn forward(mut call: Eager) -> Result<Vec<View>> {
     call.inputs.truncate(call.outputs.len());
     Ok(call.inputs)
 }
@@ -198,6 +201,11 @@ impl Array {
         self.marked(&Mark::Gate, std::slice::from_ref(condition))
     }
 
+    /// The same values, whose square is to be differentiated as `square`.
+    pub(super) fn as_root_of(&self, square: Self) -> Result<Self> {
+        self.marked(&Mark::Root, &[square])
+    }
+
     /// The same values as a lazy array, which depends on the checks and assumptions of `others`.
     pub fn after(&self, others: &[Self]) -> Result<Self> {
         self.marked(&After, others)
@@ -223,6 +231,6 @@ impl Array {
     }
 
     fn marked(&self, mark: &dyn Primitive, others: &[Self]) -> Result<Self> {
-        Ok(record(mark, &[std::slice::from_ref(self), others].concat())?.remove(0))
+        first_of(record(mark, &[std::slice::from_ref(self), others].concat()))
     }
 }

@@ -1,9 +1,10 @@
 //! Finding and filling the true elements of a mask.
 
 use super::one;
-use crate::array::select;
+use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::rewrite::only;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Primitive, Pullback, Pushforward,
     Spec, Supported, Tangents, apply_one,
@@ -86,7 +87,7 @@ impl Primitive for Place {
             let sources = Array::zeros(g.shape(), DType::Int32)?.placed(mask, &numbers)?;
             let zeros = Array::zeros(numbers.shape(), g.dtype())?;
             zeros
-                .with_added(&[sources], &select(mask, g, 0)?, IndexMode::Checked)?
+                .with_added(&[sources], &select(mask, g, 0)?, IndexMode::Checked)
                 .reshape(values.shape())
         })
     }
@@ -98,10 +99,10 @@ impl Primitive for Place {
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
         call.through(&|inputs| {
             let (mask, values, array) = (&inputs[0], inputs[1].ravel()?, &inputs[2]);
-            let counts = mask.cast(DType::Int32)?.ravel()?.around(0)?.accumulate(Op::Add)?;
-            let sources = counts.sub(1)?.reshape(array.shape())?;
+            let counts = mask.cast(DType::Int32).ravel()?.around(0).accumulate(Op::Add)?;
+            let sources = counts.sub(1).reshape(array.shape())?;
             let mask = mask.reshape(array.shape())?;
-            Ok(vec![select(&mask, values.gather(&[sources], IndexMode::Wrap)?, array)?])
+            only(select(&mask, values.gather(&[sources], IndexMode::Wrap), array))
         })
     }
 }

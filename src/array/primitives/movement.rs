@@ -1,7 +1,7 @@
 //! Views: the same elements, arranged differently.
 
 use super::{concatenate, one};
-use crate::array::{map, select};
+use crate::array::{Chained, map, select};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
@@ -238,12 +238,12 @@ impl Rearrangement for Movement {
                 )
             }
             Self::Slice { axis, start, step, length } => {
-                let distance = Array::iota(whole.dim(axis), DType::Int64)?.sub(start)?;
+                let distance = Array::iota(whole.dim(axis), DType::Int64).sub(start)?;
                 let number = distance.binary(Op::FloorDivide, step)?;
-                let is_in_range = number.ge(0)?.and(number.lt(length)?)?;
-                let is_hit = number.mul(step)?.eq(distance)?.and(is_in_range)?;
+                let is_in_range = number.ge(0)?.and(number.lt(length))?;
+                let is_hit = number.mul(step).eq(distance)?.and(is_in_range)?;
                 let is_hit = is_hit.insert_axes(1, whole.rank() - axis - 1)?;
-                select(&is_hit, part.take(axis, &number, IndexMode::Clip)?, whole)
+                select(&is_hit, part.take(axis, &number, IndexMode::Clip), whole)
             }
             Self::Permute(ref order) => {
                 let mut inverse = order.clone();
@@ -252,8 +252,8 @@ impl Rearrangement for Movement {
             }
             Self::Diagonal => {
                 let positions = Array::iota(part.dim(part.rank() - 1), DType::Int32)?;
-                let is_diagonal = positions.insert_axes(1, 1)?.eq(&positions)?;
-                select(&is_diagonal, part.insert_axes(part.rank(), 1)?, whole)
+                let is_diagonal = positions.insert_axes(1, 1).eq(&positions)?;
+                select(&is_diagonal, part.insert_axes(part.rank(), 1), whole)
             }
             Self::Part { imaginary: false } => {
                 map(Op::Complex, &[part.into(), whole.imag()?.into()], None)

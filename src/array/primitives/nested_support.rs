@@ -1,6 +1,6 @@
 //! The support rules of primitives that hold subgraphs. Masks cross as further inputs and outputs.
 
-use super::cond;
+use super::{cond, trace_like};
 use crate::array::support::MaskedSubgraph;
 use crate::error::Result;
 use crate::graph::{Array, Linear, Subgraph, Support, Supported};
@@ -25,9 +25,8 @@ pub fn support_of_cond(branches: &[Subgraph; 2], call: &Linear) -> Result<Vec<Su
     let is_coefficient = |at: usize| first.is_coefficient[at] && second.is_coefficient[at];
     let has_mask = |at: usize| !(is_coefficient(at) || first.is_dense[at] && second.is_dense[at]);
     let operands = with_masks(arguments)?;
-    let specs: Vec<_> = operands.iter().map(Array::spec).collect();
     let branch = |masked: &MaskedSubgraph| {
-        Subgraph::trace(&specs, &mut |arguments| {
+        trace_like(&operands, &|arguments| {
             let [mut results, masks] = masked.inline(arguments)?;
             results.extend((0..masks.len()).filter(|&at| has_mask(at)).map(|at| masks[at].clone()));
             Ok(results)

@@ -1,8 +1,10 @@
 //! Surrounding an array.
 
 use super::{concatenate, one};
+use crate::array::Chained;
 use crate::dtype::DType;
 use crate::error::{Result, TryVec};
+use crate::graph::rewrite::only;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Linear, Lowering, Primitive, Pullback,
     Pushforward, Site, Spec, Supported, Tangents, apply_one,
@@ -58,7 +60,7 @@ impl Primitive for Pad {
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
         if self.mode == PadMode::Constant {
-            return call.through(&|inputs| Ok(vec![self.joined(&inputs[0], &inputs[1])?]));
+            return call.through(&|inputs| only(self.joined(&inputs[0], &inputs[1])));
         }
         let widths = [&vec![[Dim::ZERO; 2]; call.axes()], &self.widths[..]].concat();
         call.apply(&Self { mode: self.mode, widths }, Batch::filled)
@@ -96,7 +98,7 @@ impl Pad {
         let mut x = x.clone();
         for (axis, &[before, after]) in self.widths.iter().enumerate() {
             let border = |side: usize, width: Dim| {
-                constants.pick(0, axis)?.pick(0, side)?.broadcast_to(&x.shape_with(axis, width))
+                constants.pick(0, axis).pick(0, side).broadcast_to(&x.shape_with(axis, width))
             };
             let mut parts = vec![border(0, before)?, x.clone(), border(1, after)?];
             parts.retain(|part| part.dim(axis) != Dim::ZERO);
@@ -129,12 +131,12 @@ impl Pad {
         let (all, mut g, mut sums) = (Vec::from_iter(0..x.rank()), g.clone(), Vec::new());
         for (axis, &[before, after]) in self.widths.iter().enumerate().rev() {
             for border in [g.slice(axis, before + x.dim(axis), after)?, g.slice(axis, 0, before)?] {
-                sums.push(border.reduce(Op::Add, &all, g.dtype())?.with_rank(1)?);
+                sums.push(border.reduce(Op::Add, &all, g.dtype()).with_rank(1)?);
             }
             g = g.slice(axis, before, x.dim(axis))?;
         }
         sums.reverse();
-        concatenate(&sums, 0)?.reshape(&[x.rank().into(), 2.into()])
+        concatenate(&sums, 0).reshape(&[x.rank().into(), 2.into()])
     }
 }
 

@@ -1,9 +1,11 @@
 //! Products of matrices.
 
-use super::one;
+use super::{one, smoothed};
 use crate::array::support::guarded;
+use crate::array::{Chained, IntoOperand, Operand};
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
     Pushforward, Spec, Support, Supported, Tangents, apply_one,
@@ -14,7 +16,7 @@ use crate::runtime::View;
 
 /// The inputs are `[..., m, k]` and `[..., k, n]`, with the same leading axes and dtype.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Matmul {
+pub(super) struct Matmul {
     /// The most that `m`, `k` and `n` can be, whatever the symbolic sizes are.
     limits: [usize; 3],
 }
@@ -47,9 +49,9 @@ impl Primitive for Matmul {
         let reached = call.inputs[k].reached()?;
         let last = reached.rank() - 1;
         let (free, summed) = if k == 0 { (last - 1, last) } else { (last, last - 1) };
-        let needed = call.support_from(&|| reached.any_along(free)?.transposed())?;
-        let value = call.without_unneeded(1 - k, needed)?.remove(0);
-        Ok(vec![guarded(value, call.support_from(&|| reached.any_along(summed))?)?])
+        let needed = call.support_from(&|| reached.any_along(free).transposed())?;
+        let value = first_of(call.without_unneeded(1 - k, needed))?;
+        only(guarded(value, call.support_from(&|| reached.any_along(summed))?))
     }
 
     fn planned(&self) -> Planned<'_> {
@@ -63,7 +65,7 @@ impl Primitive for Matmul {
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         let (left, right) = (&call.inputs[0], &call.inputs[1]);
         call.each(&|k, g| {
-            if k == 0 { g.matmul(&right.transposed()?) } else { left.transposed()?.matmul(g) }
+            if k == 0 { g.matmul(right.transposed()) } else { left.transposed().matmul(g) }
         })
     }
 
@@ -76,16 +78,16 @@ impl Primitive for Matmul {
         let are_matrices = call.outputs[0].shape.len() == 2;
         let rows_times = |stack: Array, matrix: &Array| {
             let (rows, columns) = stack.shape().split_at(stack.rank() - 1);
-            let product = stack.reshape(&[Dim::product(rows), columns[0]])?.matmul(matrix)?;
+            let product = stack.reshape(&[Dim::product(rows), columns[0]]).matmul(matrix)?;
             product.reshape(&[rows, &[matrix.dim(1)]].concat())
         };
         if are_matrices && !call.is_batched(1) {
-            return Ok(vec![rows_times(call.filled(0)?, &call.given[1])?]);
+            return only(rows_times(call.filled(0)?, &call.given[1]));
         }
         // On this side it takes a copy of each item, which is worth it only beside a larger matrix.
         if are_matrices && !call.is_batched(0) && self.limits[2] <= self.limits[0] {
-            let product = rows_times(call.filled(1)?.transposed()?, &call.given[0].transposed()?)?;
-            return Ok(vec![product.transposed()?]);
+            let product = rows_times(call.filled(1).transposed()?, &call.given[0].transposed()?)?;
+            return only(product.transposed());
         }
         call.apply(self, Batch::filled)
     }
@@ -94,16 +96,25 @@ impl Primitive for Matmul {
 impl Array {
     /// The products of `[..., m, k]` and `[..., k, n]` matrices, in their common dtype. Checks
     /// that the leading axes broadcast.
-    pub fn matmul(&self, other: &Self) -> Result<Self> {
+    #[inline(never)]
+    pub fn matmul(&self, other: impl IntoOperand) -> Result<Self> {
+        self.times(other.into_operand())
+    }
+
+    /// Keeps the generic part of each call small.
+    #[inline(never)]
+    fn times(&self, other: Result<Operand>) -> Result<Self> {
+        let other = other?.to_array()?;
         let dtype = self.dtype().promote(other.dtype());
         let (left_batch, left) = self.shape().split_at(self.rank() - 2);
         let (right_batch, right) = other.shape().split_at(other.rank() - 2);
         let (batch, wide) = (broadcast_shapes(&[left_batch, right_batch])?, widened(dtype));
-        let a = self.cast(wide)?.broadcast_to(&[&batch, left].concat())?;
-        let b = other.cast(wide)?.broadcast_to(&[&batch, right].concat())?;
+        let a = self.cast(wide).broadcast_to(&[&batch, left].concat())?;
+        let b = other.cast(wide).broadcast_to(&[&batch, right].concat())?;
         let most = |dim: Dim| dim.known().map_or(usize::MAX, |length| length as usize);
-        apply_one(&Matmul { limits: [left[0], left[1], right[1]].map(most) }, &[&a, &b])?
-            .cast(dtype)
+        let product =
+            apply_one(&Matmul { limits: [left[0], left[1], right[1]].map(most) }, &[&a, &b])?;
+        if product.is_lazy() { smoothed(product) } else { Ok(product) }.cast(dtype)
     }
 }
 

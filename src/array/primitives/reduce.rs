@@ -1,8 +1,10 @@
 //! Combining the elements along some axes.
 
-use super::derivatives::{is_chosen, is_extremum, product_in_range};
+use super::derivatives::is_extremum;
+use super::running_product::products_of_others;
+use super::ties::ties;
 use super::{Movement, one};
-use crate::array::select;
+use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
@@ -47,7 +49,7 @@ impl Primitive for Reduce {
         if self.op != Op::Add {
             return call.giving(Support::Everywhere);
         }
-        call.within(&|| call.inputs[0].reached()?.reduce(Op::LogicalOr, &self.axes, DType::Bool))
+        call.within(&|| call.inputs[0].reached().reduce(Op::LogicalOr, &self.axes, DType::Bool))
     }
 
     fn cost(&self, _: usize) -> Cost {
@@ -55,29 +57,31 @@ impl Primitive for Reduce {
     }
 
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
-        let (x, axes) = (&call.inputs[0].cast(self.dtype)?, &self.axes);
-        let with_axes = |reduced: &Array| reduced.with_axes(axes);
+        let (x, axes) = (&call.inputs[0], &self.axes);
         if self.op == Op::Add {
-            call.each(&|_, g| with_axes(g))
+            call.each(&|_, g| g.with_axes(axes))
         } else if self.op == Op::Multiply {
-            let others = product_in_range(&|split| {
-                let [factors, exponents] = split(&x.cast(x.dtype().promote(DType::Float32))?)?;
-                let sums = with_axes(&exponents.reduce(Op::Add, axes, exponents.dtype())?)?;
-                Ok([products_of_others(&factors, axes)?, sums.sub(exponents)?])
-            })?;
-            call.each(&|_, g| with_axes(g)?.mul(&others))
+            call.each(&|_, g| g.with_axes(axes).mul(self.slopes_of_product(x)))
         } else if is_extremum(self.op) {
-            // Ties share the cotangent.
-            let is_extreme = is_chosen(x, &with_axes(&call.outputs[0])?)?;
-            let ties = with_axes(&is_extreme.reduce(Op::Add, axes, DType::Int32)?)?;
-            call.each(&|_, g| select(&is_extreme, with_axes(g)?.div(ties.cast(g.dtype())?)?, 0))
+            call.each(&|_, g| self.among_ties(x, &call.outputs[0], g.with_axes(axes)?))
         } else {
             call.unsupported()
         }
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
-        if self.op == Op::Add { call.linear(self) } else { call.transposed(self) }
+        if self.op == Op::Add {
+            call.linear(self)
+        } else if is_extremum(self.op) {
+            let shares = self.among_ties(&call.inputs[0], &call.outputs[0], call.tangent(0)?);
+            Ok(vec![Some(shares.reduce(
+                Op::Add,
+                &self.axes,
+                self.dtype.promote(DType::Float32),
+            )?)])
+        } else {
+            call.transposed(self)
+        }
     }
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
@@ -86,14 +90,22 @@ impl Primitive for Reduce {
     }
 }
 
-/// At each element, the product of those before it and of those after, which is right at zeros.
-pub fn products_of_others(x: &Array, axes: &[usize]) -> Result<Array> {
-    let moved = x.axes_last(axes)?;
-    let (kept, joined) = moved.shape().split_at(x.rank() - axes.len());
-    let rows = moved.reshape(&[Dim::product(kept), Dim::product(joined), 1.into()])?;
-    let after = rows.reversed(1)?.products_before()?.reversed(1)?;
-    let others = rows.products_before()?.mul(after)?.reshape(moved.shape())?;
-    Movement::Permute([&other_axes(axes, x.rank()), axes].concat()).replacing(x, &others)
+impl Reduce {
+    /// Values that tie for the extreme `y` share a derivative equally.
+    fn among_ties(&self, x: &Array, y: &Array, derivative: Array) -> Result<Array> {
+        let [is_extreme, count] = ties(x, y, &self.axes)?;
+        let count = count.with_axes(&self.axes).cast(derivative.dtype().promote(DType::Float32));
+        select(is_extreme, derivative.div(count), 0)
+    }
+
+    fn slopes_of_product(&self, x: &Array) -> Result<Array> {
+        let axes = &self.axes[..];
+        let moved = x.cast(self.dtype).cast(self.dtype.promote(DType::Float32))?.axes_last(axes)?;
+        let (kept, joined) = moved.shape().split_at(x.rank() - axes.len());
+        let rows = moved.reshape(&[Dim::product(kept), Dim::product(joined), 1.into()])?;
+        let others = products_of_others(&rows).reshape(moved.shape())?;
+        Movement::Permute([&other_axes(axes, x.rank()), axes].concat()).replacing(x, &others)
+    }
 }
 
 impl Array {
@@ -107,6 +119,6 @@ impl Array {
     /// The number of nonzero elements, as a 0-d int64 array.
     pub fn count_nonzero(&self) -> Result<Self> {
         let axes: Vec<_> = (0..self.rank()).collect();
-        self.cast(DType::Bool)?.reduce(Op::Add, &axes, DType::Int64)
+        self.cast(DType::Bool).reduce(Op::Add, &axes, DType::Int64)
     }
 }

@@ -3,6 +3,7 @@
 use crate::array::{Operand, select};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Error, Result};
+use crate::graph::rewrite::only;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Limit, Lowering, Primitive, Pullback, Pushforward,
     RangeCheck, Spec, Tangents, apply_one,
@@ -24,7 +25,7 @@ impl Primitive for Require {
     }
 
     fn eager(&self, call: Eager) -> Result<Vec<View>> {
-        Ok(vec![require(&call.inputs[0], self.0.requirement(call.sizes)?)?])
+        only(require(&call.inputs[0], self.0.requirement(call.sizes)?))
     }
 
     fn lowering(&self) -> Lowering<'_> {
@@ -70,7 +71,7 @@ pub fn check_where(check: &RangeCheck, condition: &Array, values: &Array) -> Res
     };
     let is_narrowed = values.dtype() == DType::Uint64 && dtype == DType::Int64;
     let values = if is_narrowed { values.min(i64::MAX)? } else { values.clone() };
-    apply_one(&Require(check.clone()), &[&select(condition, values.cast(dtype)?, highest)?])
+    apply_one(&Require(check.clone()), &[&select(condition, values.cast(dtype), highest)?])
 }
 
 impl Array {

@@ -1,14 +1,15 @@
 //! Passes along the middle axis of `[outer, length, inner]` elements.
 
 use super::one;
-use crate::dims;
+use super::running_product::through_running_product;
+use crate::array::Chained;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
     Pushforward, Spec, Support, Supported, Tangents, apply_one,
 };
-use crate::kernel::{PadMode, Routine};
+use crate::kernel::Routine;
 use crate::runtime::View;
 use crate::scalar::Op;
 
@@ -48,39 +49,26 @@ impl Primitive for Accumulate {
 
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         if self.0 == Op::Add {
-            call.each(&|_, g| g.reversed(1)?.accumulate(Op::Add)?.reversed(1))
+            call.each(&|_, g| g.reversed(1).accumulate(Op::Add).reversed(1))
         } else if self.0 == Op::Multiply {
-            call.each(&|_, g| running_product(&call.inputs[0].cast(g.dtype())?, g))
+            call.each(&|_, g| through_running_product(&call.inputs[0].cast(g.dtype())?, g, false))
         } else {
             call.unsupported()
         }
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
+        if self.0 == Op::Multiply {
+            let wide = call.inputs[0].dtype().promote(DType::Float32);
+            let (x, tangent) = (call.inputs[0].cast(wide)?, call.tangent(0).cast(wide)?);
+            return Ok(vec![Some(through_running_product(&x, &tangent, true)?)]);
+        }
         if self.0 == Op::Add { call.linear(self) } else { call.transposed(self) }
     }
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
         call.in_outer_axis(self)
     }
-}
-
-/// Solves `s[i] = g[i] + x[i + 1] * s[i + 1]` by doubling, since dividing by `x` fails at zeros.
-fn running_product(x: &Array, g: &Array) -> Result<Array> {
-    let (mut sums, mut factors, mut reach) = (g.clone(), shifted(x, -1, 0)?, 1);
-    while reach < x.dim(1).known()? {
-        sums = sums.add(factors.mul(shifted(&sums, -reach, 0)?)?)?;
-        factors = factors.mul(shifted(&factors, -reach, 0)?)?;
-        reach *= 2;
-    }
-    sums.mul(x.products_before()?)
-}
-
-/// Moves the middle axis by `distance`, and fills the gap.
-fn shifted(x: &Array, distance: i64, fill: i64) -> Result<Array> {
-    let (none, fill) = (dims![0, 0], Array::scalar(fill.into(), x.dtype())?);
-    let widths = [none, dims![distance.max(0), (-distance).max(0)], none];
-    x.pad(&widths, PadMode::Constant, Some(&fill))?.slice(1, (-distance).max(0), x.dim(1))
 }
 
 /// The positions of the first `Maximum` or `Minimum`, or of the first NaN.
@@ -127,11 +115,6 @@ impl Array {
     /// array's dtype.
     pub fn accumulate(&self, op: Op) -> Result<Self> {
         apply_one(&Accumulate(op), &[self])
-    }
-
-    /// Along the middle axis of three, the product of the elements before each.
-    pub(super) fn products_before(&self) -> Result<Self> {
-        shifted(self, 1, 1)?.accumulate(Op::Multiply)
     }
 
     /// The `[outer, inner]` positions of the extremes along the middle axis of three. The dtype is

@@ -1,10 +1,12 @@
 //! Writing by index.
 
-use super::derivatives::{Split, is_chosen, is_extremum, nonzero, product_in_range};
-use crate::array::select;
+use super::derivatives::{is_chosen, is_extremum, nonzero};
+use super::operands;
 use crate::array::writing::{Update, write};
+use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::rewrite::only;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
     Pushforward, Spec, Support, Supported, Tangents, apply_one,
@@ -33,7 +35,7 @@ impl Primitive for Scatter {
         let mode = if self.mode == IndexMode::Checked { IndexMode::Wrap } else { self.mode };
         let result = copy(&call.inputs.remove(0))?;
         write(Update::Scatter(Self { mode, ..*self }), call.inputs, &result)?;
-        Ok(vec![snapshot(&result)?])
+        only(snapshot(&result))
     }
 
     fn lowering(&self) -> Lowering<'_> {
@@ -64,9 +66,6 @@ impl Primitive for Scatter {
         // Brings something of the result's shape to that of input `k`.
         let at =
             |k, whole: &Array| if k == 0 { Ok(whole.clone()) } else { whole.gather(indices, mode) };
-        let count = |in_target: Array, in_values: Array| {
-            in_target.convert(y.shape(), DType::Int32)?.with_added(indices, &in_values, mode)
-        };
         let Some(Signature { op, .. }) = self.combine else {
             // One position repeats no element, so a loop's pullback has no mask to save for it.
             if indices.iter().all(|index| index.size() == 1) {
@@ -75,46 +74,23 @@ impl Primitive for Scatter {
                 return call.each(&|k, g| if k == 0 { cleared(g) } else { at(k, g) });
             }
             // Only the last write to each element counts.
-            let numbers = Array::iota(values.size(), DType::Int32)?.reshape(values.shape())?;
+            let numbers = Array::iota(values.size(), DType::Int32).reshape(values.shape())?;
             let unwritten = Array::full(y.shape(), (-1).into(), DType::Int32)?;
             let last = unwritten.scattered(indices, &numbers, *self)?;
             return call.each(&|k, g| {
-                select(
-                    &if k == 0 { last.lt(0)? } else { at(k, &last)?.eq(&numbers)? },
-                    at(k, g)?,
-                    0,
-                )
+                select(&if k == 0 { last.lt(0)? } else { at(k, &last).eq(&numbers)? }, at(k, g), 0)
             });
         };
         if op == Op::Add {
             call.each(&at)
         } else if op == Op::Multiply {
-            let dtype = target.dtype().promote(values.dtype()).promote(DType::Float32);
-            let combine = Some(Signature::exact(Op::Multiply, dtype));
-            let zero_counts = count(target.eq(0)?, values.eq(0)?)?;
-            let others = |k: usize, split: Split| {
-                let parts = [split(&target.cast(dtype)?)?, split(&values.cast(dtype)?)?];
-                let ([[target, first], [values, added]], [x, own]) = (&parts, &parts[k]);
-                let product = nonzero(target)?.scattered(
-                    indices,
-                    &nonzero(values)?,
-                    Self { mode, combine },
-                )?;
-                // A lone zero among the others stays a factor, for the sake of the second derivative.
-                let zeros = |factors: &Array| select(factors, 0, factors);
-                let zero_sums = zeros(target)?.with_added(indices, &zeros(values)?, mode)?;
-                let other_zeros = at(k, &zero_counts)?.sub(x.eq(0)?)?;
-                let lone = at(k, &zero_sums)?.sub(zeros(x)?)?;
-                let lone = select(&other_zeros.eq(1)?, lone, other_zeros.eq(0)?)?;
-                let exponent = at(k, &first.with_added(indices, added, mode)?)?.sub(own)?;
-                Ok([at(k, &product)?.div(nonzero(x)?)?.mul(lone)?, exponent])
-            };
-            call.each(&|k, g| at(k, g)?.mul(product_in_range(&|split| others(k, split))?))
+            call.each(&|k, g| at(k, g).mul(self.slopes_of_product(call.inputs, k)))
         } else if is_extremum(op) {
-            let ties = count(is_chosen(target, y)?, is_chosen(values, &at(1, y)?)?)?;
+            let ties = is_chosen(target, y).cast(DType::Int32)?;
+            let ties = ties.with_added(indices, &is_chosen(values, &at(1, y)?)?, mode)?;
             call.each(&|k, g| {
-                let share = at(k, &g.div(ties.cast(g.dtype())?)?)?;
-                select(&is_chosen(&call.inputs[k], &at(k, y)?)?, share, 0)
+                let share = at(k, &g.with_kinks(ties.gt(1), y, y).div(ties.cast(g.dtype()))?)?;
+                select(is_chosen(&call.inputs[k], &at(k, y)?), share, 0)
             })
         } else {
             call.unsupported()
@@ -137,7 +113,42 @@ impl Primitive for Scatter {
         for index in &call.inputs[2..] {
             indices.push(index.insert_axes(call.axes(), values.rank() - index.rank())?);
         }
-        Ok(vec![apply_one(self, &Vec::from_iter([&target, &values].into_iter().chain(&indices)))?])
+        only(apply_one(self, &operands(&[&target, &values], &indices)))
+    }
+}
+
+impl Scatter {
+    /// For each element of input `k`, the product of the other factors that meet in its place. Their
+    /// exponents are summed apart, unless so many meet that the mantissas leave the range of floats.
+    fn slopes_of_product(&self, inputs: &[Array], k: usize) -> Result<Array> {
+        const INFINITE: i32 = 1 << 15;
+        let (indices, mode) = (&inputs[2..], self.mode);
+        let dtype = inputs[0].dtype().promote(inputs[1].dtype()).promote(DType::Float32);
+        // Combines what `part` makes of all that meet in each place, and then takes the own part out.
+        let of_others = |all: &[Array], op, part: &dyn Fn(&Array) -> Result<Array>| {
+            let parts = [part(&all[0])?, part(&all[1])?];
+            let combine = Some(Signature::exact(op, parts[0].dtype()));
+            let mut combined = parts[0].scattered(indices, &parts[1], Self { mode, combine });
+            if k == 1 {
+                combined = combined.gather(indices, mode);
+            }
+            combined.binary(if op == Op::Add { Op::Subtract } else { Op::Divide }, &parts[k])
+        };
+        let exponents =
+            |x: &Array| select(x.unary(Op::Isinf), INFINITE, x.exponents().unary(Op::Rint));
+        let mantissas = |x: &Array| {
+            select(x.unary(Op::Isinf), x.unary(Op::Sign), x.scaled(exponents(x).mul(-1)))
+        };
+        let whole = &[inputs[0].cast(dtype)?, inputs[1].cast(dtype)?];
+        let near_one = of_others(whole, Op::Multiply, &|x| nonzero(&mantissas(x)?))?;
+        let is_in_range =
+            near_one.unary(Op::Abs).unary(Op::Log2).unary(Op::Abs).lt(near_one.most_bits() - 8)?;
+        let product = select(&is_in_range, near_one, of_others(whole, Op::Multiply, &nonzero));
+        // A lone zero among the others stays a factor, for the sake of the second derivative.
+        let zeros = of_others(whole, Op::Add, &|x| x.eq(0).cast(DType::Int32))?;
+        let lone = of_others(whole, Op::Add, &|x| select(x, 0, x));
+        let product = product.mul(select(zeros.eq(1), lone, zeros.eq(0)))?;
+        product.scaled(select(is_in_range, of_others(whole, Op::Add, &exponents), 0))
     }
 }
 
@@ -153,16 +164,13 @@ impl Array {
     ) -> Result<()> {
         let scatter = Scatter { mode, combine };
         let values = self.fit_for(scatter, indices, values)?;
-        self.update(
-            Update::Scatter(scatter),
-            &[&values].into_iter().chain(indices).collect::<Vec<_>>(),
-        )
+        self.update(Update::Scatter(scatter), &operands(&[&values], indices))
     }
 
     /// As `scatter`, on a copy.
     pub fn scattered(&self, indices: &[Self], values: &Self, scatter: Scatter) -> Result<Self> {
         let values = self.fit_for(scatter, indices, values)?;
-        apply_one(&scatter, &[self, &values].into_iter().chain(indices).collect::<Vec<_>>())
+        apply_one(&scatter, &operands(&[self, &values], indices))
     }
 
     fn fit_for(&self, scatter: Scatter, indices: &[Self], values: &Self) -> Result<Self> {
@@ -185,6 +193,6 @@ impl Array {
     ) -> Result<Self> {
         let (view, spread) = self.for_take(axis, positions)?;
         let sums = view.with_added(&[spread], values, IndexMode::Checked)?;
-        sums.reshape(self.axes_first(&[axis])?.shape())?.move_axis(0, axis)
+        sums.reshape(self.axes_first(&[axis])?.shape()).move_axis(0, axis)
     }
 }

@@ -1,6 +1,7 @@
 //! The primitives that have no inputs: positions, and symbolic lengths.
 
 use super::one;
+use crate::array::Chained;
 use crate::dtype::{DType, Scalar};
 use crate::error;
 use crate::error::Result;
@@ -133,6 +134,6 @@ impl Array {
             return lazy(dtype);
         };
         let error = move |value, _| error!(Value, "{value} is out of bounds for {dtype}");
-        lazy(DType::Int64)?.require(least, most, error)?.cast(dtype)
+        lazy(DType::Int64)?.require(least, most, error).cast(dtype)
     }
 }

@@ -1,8 +1,11 @@
 //! Sorting and searching, in the order of `Op::SortsBefore`.
 
 use super::{Scatter, one};
+use crate::array::{Chained, select};
+use crate::dims;
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::rewrite::only;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Lowering, Planned, Primitive, Pullback, Pushforward,
     Spec, Tangents, apply_one,
@@ -10,6 +13,7 @@ use crate::graph::{
 use crate::kernel::{IndexMode, Routine};
 use crate::layout::Dim;
 use crate::runtime::View;
+use crate::scalar::Op;
 use std::slice::from_ref;
 
 /// A stable sort along the last axis: the values, or else the positions that they come from.
@@ -47,21 +51,40 @@ impl Primitive for Sort {
         let (x, replace) = (&call.inputs[0], Scatter { mode: IndexMode::Checked, combine: None });
         let last = x.rank() - 1;
         call.each(&|_, g| {
+            let g = kinked_at_repeats(&call.outputs[0], g)?;
             let unsorted =
-                g.zeros_like()?.along(last)?.scattered(&[x.sorting_order()?], g, replace)?;
-            unsorted.pick(last + 1, 0)?.move_axis(0, last)
+                g.zeros_like()?.along(last)?.scattered(&[x.sorting_order()?], &g, replace)?;
+            unsorted.pick(last + 1, 0).move_axis(0, last)
         })
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
         let (x, tangent) = (&call.inputs[0], call.tangent(0)?);
         let sorted = tangent.along(x.rank() - 1)?.gather(&[x.sorting_order()?], IndexMode::Clip)?;
-        Ok(vec![Some(sorted)])
+        Ok(vec![Some(kinked_at_repeats(&call.outputs[0], &sorted)?)])
     }
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
         call.apply(self, Batch::filled)
     }
+}
+
+/// A derivative of `sorted`, with a kink where those values tie. The stable order need not be one that
+/// any nearby point has, so it can give a smooth function the wrong curvature.
+fn kinked_at_repeats(sorted: &Array, derivative: &Array) -> Result<Array> {
+    let column = sorted.in_a_column()?;
+    let starts_run = column.ne(column.shifted(1, f64::NAN)).cast(DType::Int32);
+    let runs = starts_run.reshape(&dims![1, sorted.size(), 1]).accumulate(Op::Add).sub(1);
+    let runs = [runs.reshape(sorted.shape())?];
+    let over_run = |x: &Array| {
+        let sums = Array::zeros(&[x.size()], x.dtype())?.with_added(&runs, x, IndexMode::Clip);
+        sums.gather(&runs, IndexMode::Clip)
+    };
+    let is_tied = over_run(&Array::full(sorted.shape(), 1.into(), DType::Int32)?).gt(1)?;
+    // This adds 0, but brings the kink also to the values of a run that were not picked.
+    let sums = over_run(derivative)?;
+    let kinks = sums.with_kinks(is_tied.copy(), sorted, &over_run(sorted)?).sub(sums);
+    derivative.add(select(is_tied.and(sorted.unary(Op::Isfinite)), kinks, 0))
 }
 
 /// The inputs are those of the routine. Its callers take their derivatives from a sort.
@@ -142,7 +165,7 @@ impl Primitive for SearchSorted {
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
         match call.is_batched(0) {
             true => call.on_host(self),
-            false => Ok(vec![apply_one(self, &[&call.given[0], &call.given[1]])?]),
+            false => only(apply_one(self, &[&call.given[0], &call.given[1]])),
         }
     }
 }
@@ -163,17 +186,16 @@ impl Array {
     pub fn order_statistics(&self, ranks: &Self) -> Result<Self> {
         let last = self.rank() - 1;
         let by_sorting =
-            || self.sorted()?.move_axis(last, 0)?.gather(from_ref(ranks), IndexMode::Clip);
+            || self.sorted().move_axis(last, 0).gather(from_ref(ranks), IndexMode::Clip);
         if !self.repays_selection() {
             return by_sorting();
         }
         let (leading, rows) = (&ranks.shape()[..ranks.rank() - last], &self.shape()[..last]);
         let shape = [leading, rows].concat();
-        let lines = ranks.max(0)?.min(self.dim(last))?.convert(&shape, DType::Int32)?;
-        let lines =
-            lines.reshape(&[&[Dim::product(leading)], rows].concat())?.move_axis(0, last)?;
+        let lines = ranks.max(0).min(self.dim(last))?.convert(&shape, DType::Int32)?;
+        let lines = lines.reshape(&[&[Dim::product(leading)], rows].concat()).move_axis(0, last)?;
         let found = apply_one(&OrderStatistics, &[self, &lines])?;
-        found.move_axis(last, 0)?.reshape(&shape)?.differentiated_as(&by_sorting)
+        found.move_axis(last, 0).reshape(&shape).differentiated_as(&by_sorting)
     }
 
     /// Whether the last axis is so long that a few order statistics are quicker than a sort.

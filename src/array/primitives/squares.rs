@@ -4,26 +4,29 @@
 //! cannot find the square's derivatives there, so a square that is being recorded looks at how its
 //! operand was made, and is differentiated as the sum of squares under the root.
 
-use super::Elementwise;
 use super::concatenate::Concatenate;
 use super::convert::Convert;
-use super::derivatives::{is_chosen, is_extremum};
+use super::derivatives::is_extremum;
 use super::gather::Gather;
+use super::loops::Loop;
 use super::marks::Mark;
-use crate::array::select;
+use super::product::Matmul;
+use super::ties::ties;
+use super::{Cond, Elementwise, Movement};
+use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
-use crate::graph::rewrite::{arrays, replay};
-use crate::graph::{Array, Lowering, Traced, apply_one};
+use crate::graph::rewrite::{arrays, only, replay};
+use crate::graph::{Array, Lowering, Primitive, Traced, apply_one};
 use crate::scalar::{Op, Signature};
 use std::ops::Range;
 
 /// How many operations back from a square its root is looked for.
-const REACH: usize = 16;
+pub(super) const REACH: usize = 16;
 /// What an operation with several operands takes of that, since the search branches there.
 const BRANCH: usize = 2;
 
-/// The result of an elementwise operation, with better derivatives if it squares a root.
+/// The result of an operation, with better derivatives if it squares a root.
 pub fn smoothed(result: Array) -> Result<Array> {
     match surrogate(&result.traced()?)? {
         Some(form) => {
@@ -34,18 +37,55 @@ pub fn smoothed(result: Array) -> Result<Array> {
 }
 
 fn surrogate(result: &Traced) -> Result<Option<Array>> {
+    let (node, shape) = (&result.node, &result.spec().shape[..]);
+    if node.primitive().is_some_and(|own| own.downcast::<Matmul>().is_some())
+        && shape.ends_with(&[1.into(); 2])
+    {
+        // A dot product sums the products of two vectors, whatever shapes those came in.
+        let (row, column) = (&node.inputs[0], &node.inputs[1]);
+        let Some(terms) = product(unshaped(row), unshaped(column))? else { return Ok(None) };
+        let sums = terms.reshape(&row.spec().shape).reduce(
+            Op::Add,
+            &[shape.len() - 1],
+            terms.dtype().promote(DType::Float32),
+        );
+        return sums.reshape(shape).map(Some);
+    }
     let Some((op, operands)) = operation(result) else { return Ok(None) };
     match (op, operands) {
         (Op::Square, [x]) => smooth_square(x),
-        (Op::Multiply, [a, b]) if is_same(a, b, REACH / 2) => smooth_square(a),
-        (Op::Multiply, [a, b]) => {
-            weighted(a, b)?.map_or_else(|| weighted(b, a), |own| Ok(Some(own)))
-        }
-        (Op::Power, [x, exponent]) => power(result, x, &array(exponent)),
+        (Op::Multiply, [a, b]) => product(a, b),
+        (Op::Power | Op::FloatPower, [x, exponent]) => power(result, x, &array(exponent)),
         // A square is its own magnitude.
-        (Op::Abs, [x]) if is_squared_magnitude(x) => array(x).real().map(Some),
+        (Op::Abs | Op::Fabs, [x]) if is_squared_magnitude(x) => array(x).real().map(Some),
         _ => Ok(None),
     }
+}
+
+fn product(a: &Traced, b: &Traced) -> Result<Option<Array>> {
+    if is_same(a, b, REACH / 2) {
+        return smooth_square(a);
+    }
+    weighted(a, b)?.map_or_else(|| weighted(b, a), |own| Ok(Some(own)))
+}
+
+/// What a value is a view or a cast of, as far as the elements stay in C order.
+fn unshaped(mut x: &Traced) -> &Traced {
+    let keeps_order = |x: &Traced| match x.node.primitive().and_then(|own| own.downcast()) {
+        Some(Movement::Reshape(_)) => true,
+        Some(Movement::Permute(order)) => {
+            (0..order.len()).filter(|&at| x.spec().shape[at] != 1).is_sorted_by_key(|at| order[at])
+        }
+        Some(_) => false,
+        None => {
+            let is_cast = x.node.primitive().is_some_and(|own| own.downcast::<Convert>().is_some());
+            is_cast && is_real(&x.node.inputs[0]) && x.node.inputs[0].spec().shape == x.spec().shape
+        }
+    };
+    while keeps_order(x) {
+        x = &x.node.inputs[0];
+    }
+    x
 }
 
 /// `multiple * x`, where that is `w * x`, `x / w` or `-x`.
@@ -74,9 +114,9 @@ fn power(result: &Traced, x: &Traced, exponent: &Array) -> Result<Option<Array>>
     }
     match operation(x) {
         // At 0 the derivatives from the right are all that it has.
-        Some((Op::Abs, [inner])) if p > 2.0 && is_real(inner) => {
+        Some((Op::Abs | Op::Fabs, [inner])) if p > 2.0 && is_real(inner) => {
             let inner = array(inner);
-            select(&inner, array(result), plain(Op::Power, &[&inner, exponent])?).map(Some)
+            select(&inner, array(result), plain(Op::Power, &[&inner, exponent])).map(Some)
         }
         _ if p > 2.0 && p % 2.0 == 0.0 => {
             let half = exponent.mul(0.5)?;
@@ -87,35 +127,33 @@ fn power(result: &Traced, x: &Traced, exponent: &Array) -> Result<Option<Array>>
 }
 
 fn smooth_square(x: &Traced) -> Result<Option<Array>> {
-    match x.node.primitive().map(|primitive| primitive.lowering()) {
-        // Where values tie for an extreme, their squares share the derivatives.
-        Some(Lowering::Reduction { op, axes }) if is_extremum(op) && is_real(x) => {
-            let all = array(&x.node.inputs[0]).cast(x.spec().dtype)?;
-            let is_extreme = is_chosen(&all, &array(x).with_axes(axes)?)?;
-            let wide = all.dtype().promote(DType::Float32);
-            let sum = |terms: Array| terms.reduce(Op::Add, axes, wide);
-            let squares = select(&is_extreme, square(&x.node.inputs[0], REACH)?, 0)?;
-            sum(squares)?.div(sum(is_extreme)?).map(Some)
+    match x.node.reduction() {
+        // The extreme of a value and its negative is a magnitude, whose square is theirs.
+        Some((op, axes)) if is_extremum(op) && is_real(x) => {
+            let (all, y) = (&x.node.inputs[0], array(x));
+            let [is_extreme, count] = ties(&array(all), &y, axes)?;
+            let wide = y.dtype().promote(DType::Float32);
+            let squares = select(is_extreme, square(all, REACH), 0).reduce(Op::Add, axes, wide);
+            let is_magnitude = select(&y, false, count.le(2));
+            select(is_magnitude, squares.div(count.cast(wide)), plain(Op::Square, &[&y])).map(Some)
         }
         _ => without_root(x, REACH),
     }
 }
 
 /// The square of `x` in a form that has no kink, if `x` is a root or is made from one.
-fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
+pub(super) fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
     let Some(primitive) = x.node.primitive().filter(|_| reach > 0 && is_real(x)) else {
         return Ok(None);
     };
     let (inputs, reach) = (&x.node.inputs[..], reach - 1);
-    if primitive.downcast() == Some(&Mark::Surrogate) {
-        return without_root(&inputs[0], reach);
+    match primitive.downcast() {
+        Some(Mark::Surrogate) => return without_root(&inputs[0], reach),
+        Some(Mark::Root) => return Ok(Some(array(&inputs[1]))),
+        _ => {}
     }
     let is_sum = matches!(primitive.lowering(), Lowering::Reduction { op: Op::Add, .. });
-    if primitive.as_view().is_some()
-        || is_sum && array(&inputs[0]).size() == array(x).size()
-        || primitive.downcast::<Convert>().is_some()
-        || primitive.downcast::<Gather>().is_some()
-    {
+    if only_moves(primitive) || is_sum && array(&inputs[0]).size() == array(x).size() {
         return moved(x, 0..1, reach);
     }
     let reach = reach.saturating_sub(if inputs.len() > 1 { BRANCH } else { 0 });
@@ -123,14 +161,29 @@ fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
         // Many parts leave less reach for each.
         return moved(x, 0..inputs.len(), reach.saturating_sub(inputs.len().ilog2() as usize));
     }
+    for subgraph in primitive.subgraphs() {
+        if without_root(&subgraph.results()[x.output], reach)?.is_none() {
+            continue;
+        }
+        if let Some(own) = primitive.downcast::<Loop>() {
+            return Ok(own.with_squares(inputs, Some(x.output))?.and_then(|mut all| all.pop()));
+        }
+        if let Some(own) = primitive.downcast::<Cond>() {
+            let mut squares = own.transformed(&arrays(inputs.to_vec()), &|branch, arguments| {
+                let squares = square(&branch.inline(arguments)?[x.output].traced()?, reach)?;
+                only(squares.convert(&x.spec().shape, x.spec().dtype))
+            })?;
+            return Ok(squares.pop());
+        }
+    }
     let Some((op, _)) = operation(x) else { return Ok(None) };
     // Away from the kink the chain rule is right, and keeps within the range of floats.
     let only_where = |is_kink: Array, form: Array| {
-        select(&is_kink, form, plain(Op::Square, &[&array(x)])?).map(Some)
+        select(&is_kink, form, plain(Op::Square, &[&array(x)])).map(Some)
     };
     match op {
-        Op::Abs | Op::Copysign => square(&inputs[0], reach).map(Some),
-        Op::Hypot => square(&inputs[0], reach)?.add(square(&inputs[1], reach)?).map(Some),
+        Op::Abs | Op::Fabs | Op::Copysign => square(&inputs[0], reach).map(Some),
+        Op::Hypot => square(&inputs[0], reach).add(square(&inputs[1], reach)).map(Some),
         Op::Sqrt | Op::Power if op == Op::Sqrt || array(&inputs[1]).is_literal(0.5) => {
             only_where(array(x).eq(0)?, array(&inputs[0]))
         }
@@ -151,12 +204,19 @@ fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
             let mut is_kink = array(&inputs[k]).eq(0)?;
             if is_sum {
                 // A distance of 0 whose target is 0. The cross term takes the root's slope of 0.
-                is_kink = is_kink.and(operand.eq(0)?)?;
+                is_kink = is_kink.and(operand.eq(0))?;
             }
             only_where(is_kink, plain(if is_sum { Op::Add } else { op }, &[&root, &other])?)
         }
         _ => Ok(None),
     }
+}
+
+/// Whether each element of the output is one of the first input's.
+pub(super) fn only_moves(primitive: &dyn Primitive) -> bool {
+    primitive.as_view().is_some()
+        || primitive.downcast::<Convert>().is_some()
+        || primitive.downcast::<Gather>().is_some()
 }
 
 /// For an `x` that only moves the elements of some inputs: the same move of their squares.
@@ -176,10 +236,10 @@ fn moved(x: &Traced, moving: Range<usize>, reach: usize) -> Result<Option<Array>
 }
 
 /// The squared magnitude.
-fn square(x: &Traced, reach: usize) -> Result<Array> {
+pub(super) fn square(x: &Traced, reach: usize) -> Result<Array> {
     let (value, squared) = (array(x), |part: Array| plain(Op::Square, &[&part]));
     if value.dtype().is_complex() {
-        return squared(value.real()?)?.add(squared(value.imag()?)?);
+        return squared(value.real()?)?.add(squared(value.imag()?));
     }
     without_root(x, reach)?.map_or_else(|| squared(value), Ok)
 }
@@ -198,7 +258,7 @@ fn is_squared_magnitude(value: &Traced) -> bool {
 }
 
 /// Whether two values are one expression of the same arrays, as far back as `reach`.
-fn is_same(a: &Traced, b: &Traced, reach: usize) -> bool {
+pub(super) fn is_same(a: &Traced, b: &Traced, reach: usize) -> bool {
     if a.is(b) {
         return true;
     }
@@ -222,7 +282,7 @@ fn is_same(a: &Traced, b: &Traced, reach: usize) -> bool {
     }
 }
 
-fn operation(value: &Traced) -> Option<(Op, &[Traced])> {
+pub(super) fn operation(value: &Traced) -> Option<(Op, &[Traced])> {
     let Elementwise(signature) = value.node.primitive()?.downcast()?;
     signature.output.is_inexact().then_some((signature.op, &value.node.inputs))
 }

@@ -317,13 +317,8 @@ fn jvp_matches_finite_differences() {
         let direction = Vec::from_iter(inputs.iter().map(|x| random(state, x.shape(), x.dtype())));
         let pushforward = trace(inputs, &|own| {
             let tangents = Vec::from_iter(direction.iter().cloned().map(Some));
-            let (outputs, tangents) =
-                push_forward(own.to_vec(), &tangents, &|own| (case.function)(&own))?;
-            outputs
-                .iter()
-                .zip(tangents)
-                .map(|(y, t)| t.map_or_else(|| y.zeros_like(), Ok))
-                .collect()
+            let function = trace(own, &case.function)?;
+            push_forward(&function, own.to_vec(), &tangents, &vec![true; function.results().len()])
         });
         if !case.has_gradient {
             assert_eq!(

@@ -1,9 +1,10 @@
 //! Solutions of triangular systems.
 
-use crate::array::select;
 use crate::array::support::guarded;
+use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
     Pushforward, Spec, Support, Supported, Tangents, apply_one,
@@ -43,7 +44,7 @@ impl Primitive for TriangularSolve {
             return call.giving(Support::Everywhere);
         }
         let solved = call.support_from(&|| b.reached()?.any_along(a.value.rank() - 2))?;
-        Ok(vec![guarded(call.outputs()?.remove(0), solved)?])
+        only(guarded(first_of(call.outputs())?, solved))
     }
 
     fn planned(&self) -> Planned<'_> {
@@ -58,7 +59,7 @@ impl Primitive for TriangularSolve {
         let (a, x) = (&call.inputs[0], &call.outputs[0]);
         let y = a.transposed()?.triangular_solve(self.0.transposed(), &call.cotangent(0)?)?;
         call.each(&|input, _| match (input, call.inputs.get(2)) {
-            (0, _) => coefficients_cotangent(a, x, &y)?.masked(self.0),
+            (0, _) => coefficients_cotangent(a, x, &y).masked(self.0),
             (_, Some(permutation)) => y.unpermuted_rows(permutation),
             (_, None) => Ok(y.clone()),
         })
@@ -77,8 +78,8 @@ impl Primitive for TriangularSolve {
         let moved = inputs[1].axes_last(&Vec::from_iter(0..call.axes()))?;
         let (rows, columns) = moved.shape().split_at(inputs[0].rank() - 1);
         inputs[1] = moved.reshape(&[rows, &[Dim::product(columns)]].concat())?;
-        let solved = apply_one(self, &Vec::from_iter(&inputs))?.reshape(moved.shape())?;
-        Ok(vec![solved.axes_first(&Vec::from_iter(moved.rank() - call.axes()..moved.rank()))?])
+        let solved = apply_one(self, &Vec::from_iter(&inputs)).reshape(moved.shape())?;
+        only(solved.axes_first(&Vec::from_iter(moved.rank() - call.axes()..moved.rank())))
     }
 
     fn is_differentiable_in(&self, input: usize) -> bool {
@@ -89,7 +90,7 @@ impl Primitive for TriangularSolve {
 /// The cotangent of `a` in `a x = b`, where `y` is that of `b`. It follows from `a dx = db - da x`.
 pub fn coefficients_cotangent(a: &Array, x: &Array, y: &Array) -> Result<Array> {
     let as_columns = |x: &Array| x.insert_axes(x.rank(), a.rank() - x.rank());
-    as_columns(y)?.matmul(&as_columns(x)?.transposed()?)?.unary(Op::Negative)
+    as_columns(y).matmul(as_columns(x).transposed()).unary(Op::Negative)
 }
 
 impl Array {
@@ -106,18 +107,18 @@ impl Array {
     }
 
     /// The matrices with zeros in place of the elements that a solve does not read.
-    pub(super) fn masked(&self, triangle: Triangle) -> Result<Self> {
+    pub fn masked(&self, triangle: Triangle) -> Result<Self> {
         let columns = Self::iota(self.dim(self.rank() - 1), DType::Int32)?;
-        let rows = Self::iota(self.dim(self.rank() - 2), DType::Int32)?.insert_axes(1, 1)?;
+        let rows = Self::iota(self.dim(self.rank() - 2), DType::Int32).insert_axes(1, 1)?;
         let (larger, smaller) = if triangle.is_lower { (rows, columns) } else { (columns, rows) };
         let op = if triangle.has_unit_diagonal { Op::Greater } else { Op::GreaterEqual };
-        select(&larger.binary(op, smaller)?, self, 0)
+        select(larger.binary(op, smaller), self, 0)
     }
 
     /// The matrices or vectors `a` for which `a[permutation]` gives these.
     pub(super) fn unpermuted_rows(&self, permutation: &Self) -> Result<Self> {
         let rank = permutation.rank();
-        let inverse = permutation.sorting_order()?.insert_axes(rank, self.rank() - rank)?;
-        self.along(rank - 1)?.gather(&[inverse], IndexMode::Clip)
+        let inverse = permutation.sorting_order().insert_axes(rank, self.rank() - rank)?;
+        self.along(rank - 1).gather(&[inverse], IndexMode::Clip)
     }
 }

@@ -71,9 +71,8 @@ fn vjp(call: &Pullback) -> Result<Cotangents> {
     transpose(call.inputs, call.wanted, &linear, call.cotangents)
 }
 
-/// `dp = -p da p + p pᴴ daᴴ (I - a p) + (I - p a) daᴴ pᴴ p`, from G. Golub and V. Pereyra, "The
-/// differentiation of pseudo-inverses and nonlinear least squares problems whose variables
-/// separate" (1973).
+/// `dp = -p da p + p pᴴ daᴴ (I - a p) + (I - p a) daᴴ pᴴ p`, by differentiating the four
+/// equations that define `p`.
 ///
 /// A change that raises the rank leaves a dropped part `e = a - a p a`. That is 0 here, but the second
 /// derivative needs its terms, `p pᴴ p da eᴴ + eᴴ da p pᴴ p`.

@@ -3,6 +3,7 @@
 mod open;
 mod residuals;
 mod running;
+mod squares;
 mod support;
 mod transforming;
 
@@ -11,11 +12,12 @@ pub use open::OpenLoop;
 use crate::error::Result;
 use crate::graph::{
     Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Subgraph, Supported, Tangents,
+    Pushforward, Spec, Subgraph, Supported, Tangents, Traced,
 };
 use crate::layout::Dim;
 use crate::runtime::View;
 use by_address::ByAddress;
+use std::ops::Range;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,7 +31,7 @@ pub enum Trips {
 /// The inputs are the first carries, then the arrays of which each step gets a row, and then
 /// constants. The outputs are the last carries, and then the stacks of what each step emits.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Loop {
+pub(super) struct Loop {
     /// One step. It has a parameter for each input and a result for each output.
     body: Subgraph,
     trips: Trips,
@@ -45,32 +47,21 @@ impl Loop {
         (self.carries..self.carries + self.rows).contains(&input)
     }
 
-    /// The spec of an array with a row of this spec for each step.
-    fn stacked(&self, row: &Spec) -> Spec {
-        let Trips::Counted { count, .. } = self.trips else { unreachable!("it has no rows") };
-        Spec { shape: [&[count], &row.shape[..]].concat(), dtype: row.dtype }
+    /// The specs of some values of the step, with a row for each step in those that are `stacked`.
+    fn specs(&self, values: &[Traced], stacked: Range<usize>) -> Vec<Spec> {
+        let mut specs: Vec<_> = values.iter().map(|own| own.spec().clone()).collect();
+        if let Trips::Counted { count, .. } = self.trips {
+            specs[stacked].iter_mut().for_each(|spec| spec.shape.insert(0, count));
+        }
+        specs
     }
 
     fn input_specs(&self) -> Vec<Spec> {
-        let parameters = self.body.parameters().iter().enumerate();
-        parameters
-            .map(
-                |(k, own)| {
-                    if self.is_row(k) { self.stacked(own.spec()) } else { own.spec().clone() }
-                },
-            )
-            .collect()
+        self.specs(self.body.parameters(), self.carries..self.carries + self.rows)
     }
 
     fn output_specs(&self) -> Vec<Spec> {
-        let results = self.body.results().iter().enumerate();
-        results
-            .map(
-                |(k, own)| {
-                    if k < self.carries { own.spec().clone() } else { self.stacked(own.spec()) }
-                },
-            )
-            .collect()
+        self.specs(self.body.results(), self.carries..self.body.results().len())
     }
 }
 

@@ -1,7 +1,6 @@
 //! Recording a loop.
 
 use super::{Loop, Trips};
-use crate::array::backward::reaches_results;
 use crate::array::transposition::spread;
 use crate::error::Result;
 use crate::graph::{Array, Node, Source, Spec, Subgraph, Traced, apply};
@@ -18,6 +17,8 @@ pub struct OpenLoop {
     pub(super) rows: Vec<(Traced, Array)>,
     /// What each step adds to a stack.
     pub emitted: Vec<Traced>,
+    /// Whether the step may square an input that is a root. A rule's loop has been through that.
+    pub is_from_user: bool,
 }
 
 #[derive(Clone)]
@@ -31,7 +32,13 @@ pub struct Carry {
 impl Default for OpenLoop {
     /// The step starts here.
     fn default() -> Self {
-        Self { start: Node::next_id(), carries: Vec::new(), rows: Vec::new(), emitted: Vec::new() }
+        Self {
+            start: Node::next_id(),
+            carries: Vec::new(),
+            rows: Vec::new(),
+            emitted: Vec::new(),
+            is_from_user: false,
+        }
     }
 }
 
@@ -99,7 +106,7 @@ impl OpenLoop {
         let (body, captures) = Subgraph::enclose(&results, self.start, &parameters)?;
         inputs.extend(captures.into_iter().map(outer));
         let kept = results.len() - self.emitted.len();
-        let mut is_differentiable = reaches_results(&body);
+        let mut is_differentiable = body.leading_to(body.results());
         // With no steps, a carry passes straight through.
         is_differentiable[..kept].fill(true);
         let primitive = Loop {
@@ -111,6 +118,10 @@ impl OpenLoop {
             prepared: ByAddress(Rc::default()),
         };
         let mut outputs = apply(&primitive, &inputs.iter().collect::<Vec<_>>())?;
+        if self.is_from_user && outputs[0].is_lazy() {
+            outputs =
+                primitive.with_squares(&outputs[0].traced()?.node.inputs, None)?.unwrap_or(outputs);
+        }
         let stacks = outputs.split_off(kept);
         Ok((spread(outputs, &is_kept[..carries]), stacks))
     }

@@ -1,6 +1,7 @@
 //! Chooses what a loop saves at each step for its pullback.
 
 use super::OpenLoop;
+use crate::array::flow::among;
 use crate::graph::{Lowering, Subgraph, Traced, ancestors};
 use crate::layout::Dim;
 
@@ -19,9 +20,8 @@ enum Origin {
 pub fn residuals(forward: &OpenLoop, backward: &OpenLoop) -> Vec<Traced> {
     let nexts = backward.carries.iter().map(|carry| &carry.next);
     let results: Vec<_> = nexts.chain(&backward.emitted).cloned().collect();
-    let mut carries: Vec<_> = forward.carries.iter().map(|carry| carry.present.clone()).collect();
-    let mut is_used = Subgraph::used(&results, forward.start, &carries).into_iter();
-    carries.retain(|_| is_used.next() == Some(true));
+    let carries: Vec<_> = forward.carries.iter().map(|carry| carry.present.clone()).collect();
+    let carries = among(&carries, &Subgraph::used(&results, forward.start, &carries));
 
     let nodes = ancestors(&results, forward.start);
     let mut origins = vec![Origin::Inputs; nodes.len()];

@@ -2,9 +2,11 @@
 
 use super::super::host::stored;
 use super::{Loop, Trips};
+use crate::array::flow::among;
 use crate::array::writing::{Update, write};
 use crate::dtype::Element;
 use crate::error::{Result, TryVec};
+use crate::graph::rewrite::{arrays, traced};
 use crate::graph::{Eager, Nested, Planner, Prepared, Subgraph};
 use crate::kernel::{Kernel, Lambda};
 use crate::layout::{Dim, Layout, Sizes};
@@ -48,7 +50,7 @@ impl Loop {
             return Ok(Rc::clone(known));
         }
         let (inputs, outputs) = (self.input_specs(), self.output_specs());
-        let [inputs, outputs] = [&inputs, &outputs].map(Vec::from_iter);
+        let (inputs, outputs) = (Vec::from_iter(&inputs), Vec::from_iter(&outputs));
         let new = Rc::new(Prepared::new(
             &inputs,
             &outputs,
@@ -79,7 +81,7 @@ impl Loop {
             for (value, stack) in results.split_off(self.carries).into_iter().zip(&stacks) {
                 write(Update::Assign, vec![value], &row(stack, position))?;
             }
-            arguments.splice(..self.carries, results);
+            arguments.iter_mut().zip(results).for_each(|(carry, next)| *carry = next);
         }
         arguments.truncate(self.carries);
         arguments.iter().chain(&stacks).map(runtime::snapshot).try_vec()
@@ -120,9 +122,8 @@ impl Loop {
         let (steers, specs) = (self.steering(), self.input_specs());
         let part = |is_steering: bool| {
             Subgraph::trace(&Vec::from_iter(&specs), &mut |arguments| {
-                let (mut results, mut steers) = (self.body.inline(arguments)?, steers.iter());
-                results.retain(|_| steers.next() == Some(&is_steering));
-                Ok(results)
+                let chosen = Vec::from_iter(steers.iter().map(|&own| own == is_steering));
+                Ok(arrays(among(&traced(&self.body.inline(arguments)?)?, &chosen)))
             })
         };
         let (steering, others, mut arguments) = (part(true)?, part(false)?, call.inputs);

@@ -2,6 +2,7 @@
 
 use super::Loop;
 use crate::array::support::propagate;
+use crate::array::transposition::packed;
 use crate::error::Result;
 use crate::graph::{Array, Linear, Support, Supported};
 
@@ -15,12 +16,8 @@ impl Loop {
             for (k, input) in inputs.iter().enumerate().filter(|own| !own.1.is_coefficient()) {
                 let mut support = input.support.clone();
                 if input.mask().is_some() && k < self.carries + self.rows {
-                    let mask = input.reached_in_full()?;
-                    support = Support::Within(if self.is_row(k) {
-                        open.row(mask)
-                    } else {
-                        open.carry(mask)
-                    }?);
+                    support =
+                        Support::Within(self.entered(&mut open, k, input.reached_in_full()?)?);
                 }
                 arguments[k] = arguments[k].after(&[])?;
                 seeds.push(Supported { value: arguments[k].clone(), support });
@@ -69,8 +66,7 @@ impl Loop {
             let (mut last, mut stacks) = open.close(self.trips, &is_wanted, &Array::from)?;
             let mut masks = last.split_off(self.carries);
             masks.extend(stacks.split_off(results.len() - self.carries).into_iter().map(Some));
-            for (result, value) in results.iter_mut().zip(last.into_iter().flatten().chain(stacks))
-            {
+            for (result, value) in results.iter_mut().zip([packed(&last).0, stacks].concat()) {
                 result.value = value;
             }
             for (&k, mask) in masked.iter().zip(masks) {

@@ -3,9 +3,11 @@
 use super::super::cond;
 use super::residuals::residuals;
 use super::{Loop, OpenLoop, Trips};
+use crate::array::Chained;
 use crate::array::batching::batch_subgraph;
+use crate::array::flow::among;
 use crate::array::forward::push_forward;
-use crate::array::transposition::{pull_back, spread};
+use crate::array::transposition::{packed, pull_back, spread};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::fail;
@@ -17,41 +19,29 @@ impl Loop {
     /// A loop with this one's carries and rows on other inputs, and the arguments for its body.
     pub(super) fn reopened(&self, inputs: &[Array]) -> Result<(OpenLoop, Vec<Array>)> {
         let (mut open, mut arguments) = (OpenLoop::default(), inputs.to_vec());
-        for (k, argument) in arguments[..self.carries + self.rows].iter_mut().enumerate() {
-            let input = inputs[k].clone();
-            *argument = if k < self.carries { open.carry(input)? } else { open.row(input)? };
+        for (k, argument) in arguments.iter_mut().enumerate() {
+            *argument = self.entered(&mut open, k, inputs[k].clone())?;
         }
         Ok((open, arguments))
+    }
+
+    /// What stands in the step for an array that is a carry, has rows or is constant, as input `k` is.
+    pub(super) fn entered(&self, open: &mut OpenLoop, k: usize, array: Array) -> Result<Array> {
+        match k {
+            _ if k < self.carries => open.carry(array),
+            _ if self.is_row(k) => open.row(array),
+            _ => Ok(array),
+        }
     }
 
     /// Marks all that derivatives pass to from the marked values, over any number of steps: forwards
     /// from the body's parameters to its results, or else backwards. It gives the marks of both.
     fn flow(&self, mut marked: Vec<bool>, is_forward: bool) -> [Vec<bool>; 2] {
-        let (nodes, mut ends) = (self.body.nodes(), [self.body.parameters(), self.body.results()]);
-        if !is_forward {
-            ends.reverse();
-        }
         loop {
-            let mut is_reached = vec![false; nodes.len()];
-            let place = |value: &Traced| {
-                value.position_in(nodes).filter(|_| value.spec().dtype.is_inexact())
+            let mut reached = match is_forward {
+                true => self.body.reached_from(&marked),
+                false => self.body.leading_to(&among(self.body.results(), &marked)),
             };
-            for (value, &is_marked) in ends[0].iter().zip(&marked) {
-                place(value).inspect(|&at| is_reached[at] |= is_marked);
-            }
-            for step in 0..nodes.len() {
-                let at = if is_forward { step } else { nodes.len() - 1 - step };
-                for (k, input) in nodes[at].inputs.iter().enumerate() {
-                    let passes =
-                        nodes[at].primitive().is_some_and(|own| own.is_differentiable_in(k));
-                    if let Some(input) = place(input).filter(|_| passes) {
-                        let (from, to) = if is_forward { (input, at) } else { (at, input) };
-                        is_reached[to] |= is_reached[from];
-                    }
-                }
-            }
-            let mut reached: Vec<_> =
-                ends[1].iter().map(|value| place(value).is_some_and(|at| is_reached[at])).collect();
             let mut has_grown = false;
             for k in 0..self.carries {
                 has_grown |= reached[k] && !marked[k];
@@ -75,35 +65,24 @@ impl Loop {
 
     /// A loop that carries the tangents beside the values.
     pub(super) fn pushed_forward(&self, call: &Pushforward) -> Result<Tangents> {
-        let varies = call.tangents.iter().map(Option::is_some).collect();
+        let (_, varies) = packed(call.tangents);
         let [has_tangent, is_given] = self.active(varies, call.needed.to_vec());
         let (mut open, arguments) = self.reopened(call.inputs)?;
         let mut tangents = vec![None; arguments.len()];
         for k in (0..arguments.len()).filter(|&k| has_tangent[k]) {
-            let tangent = call.tangent(k)?;
-            tangents[k] = Some(match k {
-                _ if k < self.carries => open.carry(tangent)?,
-                _ if self.is_row(k) => open.row(tangent)?,
-                _ => tangent,
-            });
+            tangents[k] = Some(self.entered(&mut open, k, call.tangent(k)?)?);
         }
-        // Only the derivatives that matter are recorded, since a rule may raise.
-        let (outputs, pushed) = push_forward(arguments.clone(), &tangents, &|arguments| {
-            let (mut outputs, mut is_given) = (self.body.inline(arguments)?, is_given.iter());
-            outputs.retain(|_| is_given.next() == Some(&true));
-            Ok(outputs)
-        })?;
+        let pushed = push_forward(&self.body, arguments.clone(), &tangents, &is_given)?;
         self.record_step(&mut open, arguments)?;
         let mut carries = self.carries..open.carries.len();
-        for (output, tangent) in outputs.iter().zip(pushed) {
-            let tangent = tangent.map_or_else(|| output.zeros_like(), Ok)?.traced()?;
+        for tangent in traced(&pushed)? {
             match carries.next() {
                 Some(k) => open.carries[k].next = tangent,
                 None => open.emitted.push(tangent),
             }
         }
         let (last, stacks) = open.close(self.trips, &|k| k >= self.carries, &Array::from)?;
-        Ok(spread(last.into_iter().skip(self.carries).flatten().chain(stacks).collect(), &is_given))
+        Ok(spread([packed(&last[self.carries..]).0, stacks].concat(), &is_given))
     }
 
     /// Sets the next values of the carries that `reopened` gave.
@@ -118,7 +97,7 @@ impl Loop {
 
     /// A loop that saves what each step's pullback needs, and one that goes back through those.
     pub(super) fn pulled_back(&self, call: &Pullback) -> Result<Cotangents> {
-        let has_effect = call.cotangents.iter().map(Option::is_some).collect();
+        let (_, has_effect) = packed(call.cotangents);
         let [is_wanted, has_cotangent] = self.active(call.wanted.to_vec(), has_effect);
         if !is_wanted.contains(&true) {
             return call.zero();
@@ -158,7 +137,7 @@ impl Loop {
                 true => part.clone(),
                 false => {
                     let zeros = Array::zeros(part.shape(), part.dtype().promote(DType::Float32))?;
-                    backward.carry(zeros)?.add(part)?
+                    backward.carry(zeros).add(part)?
                 }
             };
             backward.carries[carried].next = next.traced()?;
@@ -170,7 +149,7 @@ impl Loop {
         backward.rows.extend(forward.emitted.into_iter().zip(saved));
         let back = Trips::Counted { count, is_reversed: !is_reversed };
         let (sums, stacks) = backward.close(back, &|_| true, &Array::from)?;
-        let (mut sums, mut stacks) = (sums.into_iter().flatten(), stacks.into_iter());
+        let (mut sums, mut stacks) = (packed(&sums).0.into_iter(), stacks.into_iter());
         let own = |(k, &is_wanted): (usize, &bool)| match is_wanted {
             true if self.is_row(k) => stacks.next(),
             true => sums.next(),
@@ -214,12 +193,13 @@ impl Loop {
                     flags.reduce(Op::LogicalOr, &Vec::from_iter(0..axes), DType::Bool)
                 };
                 open.carry(any(&inputs[0])?)?;
-                open.carries.rotate_right(1);
+                let goes_on = open.carries.remove(self.carries);
+                open.carries.insert(0, goes_on);
                 open.carries[0].next = any(&results[0])?.traced()?;
             }
             open.emitted = traced(&results[self.carries..])?;
             let (last, stacks) = open.close(self.trips, &|_| true, &Array::from)?;
-            let mut outputs: Vec<_> = last.into_iter().skip(is_uneven.into()).flatten().collect();
+            let (mut outputs, _) = packed(&last[is_uneven.into()..]);
             for stack in stacks {
                 let is_batched = stack.rank() > 1 + rank(outputs.len());
                 outputs.push(if is_batched { stack.move_axis(0, axes)? } else { stack });
