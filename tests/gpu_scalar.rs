@@ -111,12 +111,13 @@ fn is_arithmetic(op: Op) -> bool {
 }
 
 cpu_test!(
-    async fn only_inexact_functions_of_double_precision_lack_a_kernel() {
+    async fn only_special_functions_of_double_precision_lack_a_kernel() {
+        use Op::*;
         for signature @ Signature { op, inputs: [.., dtype], .. } in signatures() {
-            let is_exact = accuracy::bound(Signature::exact(op, DType::Float32)) == 0.0
-                && !(dtype.is_complex() && matches!(op, Op::Sqrt | Op::Sign));
-            let needs_double = op == Op::FloatPower || op == Op::Ndtr && dtype.is_complex();
-            let has_kernel = !needs_double && (dtype.real() != DType::Float64 || is_exact);
+            let is_special = matches!(op, Gamma | Gammaln | Digamma | Erf | Erfc | BesselI)
+                || matches!(op, Logit | Erfinv | Ndtr | Ndtri);
+            let needs_double = dtype.real() == DType::Float64 || op == Ndtr && dtype.is_complex();
+            let has_kernel = !(is_special && needs_double);
             assert_eq!(wgsl::supports(signature), has_kernel, "{signature:?}");
         }
     }

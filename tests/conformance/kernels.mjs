@@ -30,10 +30,7 @@ const CPU_ROUTED = words(`
 const IN_ORDER = /^(byteswap|(divide|floor_divide|remainder|fmod|power|copysign|nextafter|arctan2|\w+_shift|\w*equal|less|lcm|heaviside|float_power|ldexp)\.(reduce|accumulate|reduceat|at))$/;
 const UNARY_UPDATES = words("negative square abs invert logical_not sign isnan conj bitwise_count sqrt").map((name) => `${name}.at`);
 
-// Its loops are in double precision.
-const IN_DOUBLE = ["float_power", "float_power.outer"];
-
-const WITHOUT_KERNELS = new Set([...VIEWS, ...HOST_ONLY, ...TEXT, ...CPU_ROUTED, ...UNARY_UPDATES, ...IN_DOUBLE]);
+const WITHOUT_KERNELS = new Set([...VIEWS, ...HOST_ONLY, ...TEXT, ...CPU_ROUTED, ...UNARY_UPDATES]);
 
 /** A known fault is one call, which may be an error or a CPU-routed dtype. */
 export const mustDispatch = ({ name, cases }) => !cases[0][3]?.id && !WITHOUT_KERNELS.has(name) && !IN_ORDER.test(name);

@@ -4,7 +4,7 @@ import process from "node:process";
 import { parseArgs } from "node:util";
 
 import { formatFailures, loadSuite, openAuto, openCpu, openFirefoxCpu, openFirefoxGpu, openWebGpu } from "./suite.mjs";
-import { isListed, writeTable } from "./table.mjs";
+import { documentedCells, formatCells, isListed, writeTable } from "./table.mjs";
 
 const { values: options, positionals: names } = parseArgs({
   allowPositionals: true,
@@ -29,8 +29,8 @@ if (unknown.length > 0) {
   console.error(`No group, function or known fault is named ${unknown.join(", ")}.`);
   process.exit(2);
 }
-if (options.table && (!options.gpu || options.firefox || names.length > 0)) {
-  console.error("--table needs --gpu, and takes no names.");
+if (options.table && (!options.gpu || options.firefox)) {
+  console.error("--table needs --gpu, in Chromium.");
   process.exit(2);
 }
 const chosen = units.filter((unit) => names.length === 0 || names.some((name) => isNamed(unit, name)));
@@ -39,11 +39,11 @@ const [onCpu, onGpu] = options.firefox ? [openFirefoxCpu, openFirefoxGpu] : [ope
 const open = options.auto ? openAuto : options.gpu ? onGpu : onCpu;
 const device = await open(pools, { underJit: options.jit, stalls: options.stalls });
 const totals = { cases: 0, failures: 0, failingUnits: 0 };
-const table = [];
+const table = new Map();
 try {
   for (const unit of chosen) {
     if (options.table) {
-      if (isListed(unit)) table.push({ ...unit, placements: await device.placements(unit) });
+      if (isListed(unit)) table.set(unit, formatCells(await device.placements(unit)));
       continue;
     }
     const start = Date.now();
@@ -58,6 +58,6 @@ try {
 } finally {
   await device.close();
 }
-if (options.table) writeTable(table);
+if (options.table) writeTable(units.filter(isListed).map((unit) => ({ ...unit, cells: table.get(unit) ?? documentedCells(unit.name) })));
 else console.log(`${totals.failures} of ${totals.cases} cases fail, in ${totals.failingUnits} of ${chosen.length} functions.`);
 process.exitCode = totals.failures > 0 ? 1 : 0;

@@ -23,13 +23,12 @@ export function documentedCells(name) {
   return line?.slice(line.indexOf("|", 1));
 }
 
-/** Rewrites the tables from a list of `{ group, name, placements }`. */
+/** Rewrites the tables from a list of `{ group, name, cells }`. */
 export function writeTable(entries) {
   const codes = Object.keys(DTYPES);
   const sections = [...new Set(entries.map(({ group }) => group))].map((group) => {
     const rows = new Map();
-    for (const { name, placements } of entries.filter((entry) => entry.group === group)) {
-      const cells = formatCells(placements);
+    for (const { name, cells } of entries.filter((entry) => entry.group === group)) {
       rows.set(cells, [...(rows.get(cells) ?? []), `\`${name}\``]);
     }
     const lines = [...rows].map(([cells, names]) => `| ${names.join(", ")} ${cells}`);

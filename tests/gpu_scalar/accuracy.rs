@@ -5,7 +5,8 @@ use ndweb::dtype::{DType, Scalar};
 use ndweb::scalar::{Op, Signature};
 
 const PAGE: &str = include_str!("../../docs/accuracy.md");
-const COLUMNS: [DType; 3] = [DType::Float16, DType::Float32, DType::Complex64];
+const COLUMNS: [DType; 5] =
+    [DType::Float16, DType::Float32, DType::Complex64, DType::Float64, DType::Complex128];
 
 /// The ULPs that the page allows. What it does not list is exact.
 pub fn bound(Signature { op, inputs, .. }: Signature) -> f64 {
@@ -51,7 +52,8 @@ fn floor(op: Op, first: Scalar) -> f64 {
 
 /// Whether the result's angle has so many whole turns that float64 leaves it undetermined.
 fn is_ill_conditioned(op: Op, last: Scalar) -> bool {
-    matches!((op, last), (Op::Power | Op::Gamma, Scalar::Complex(..))) && size(last) > 1000.0
+    matches!((op, last), (Op::Power | Op::FloatPower | Op::Gamma, Scalar::Complex(..)))
+        && size(last) > 1000.0
 }
 
 /// The operations that only pick a value or change its sign.
@@ -66,7 +68,7 @@ fn keeps_nan_bits(op: Op, dtype: DType) -> bool {
 /// better than the other's last place.
 fn is_polar(op: Op, dtype: DType) -> bool {
     use Op::*;
-    dtype.is_complex() && matches!(op, Power | Xlogy | Gamma | Digamma | Erf | Erfc)
+    dtype.is_complex() && matches!(op, Power | FloatPower | Xlogy | Gamma | Digamma | Erf | Erfc)
 }
 
 /// The error of one element in ULPs: infinite where NaN, an infinity or a zero's sign differs.
@@ -89,8 +91,17 @@ pub fn error(op: Op, operands: &[Column], [gpu, cpu]: [&Column; 2], index: usize
         return 0.0;
     }
     let is_off_axes = operands.iter().any(|z| z.real() != 0.0 && z.imag() != 0.0);
-    let zeros_have_signs = !(is_polar && (is_off_axes || op == Op::Power));
-    let unit = spacing(cpu.dtype, size(wanted).max(floor(op, operands[0])));
+    let is_power = matches!(op, Op::Power | Op::FloatPower);
+    let zeros_have_signs = !(is_polar && (is_off_axes || is_power));
+    let mut unit = spacing(cpu.dtype, size(wanted).max(floor(op, operands[0])));
+    if is_power && cpu.dtype == DType::Complex128 {
+        // The CPU rounds the exponent's product with the logarithm.
+        unit *= (size(operands[1]) * (size(operands[0]).ln().abs() + 4.0)).max(1.0);
+    }
+    if op == Op::Sign && cpu.dtype == DType::Complex128 && size(operands[0]) > 0.0 {
+        // A subnormal modulus has fewer digits.
+        unit *= (f64::MIN_POSITIVE / size(operands[0])).max(1.0);
+    }
     let errors = pairs().map(|(got, wanted)| {
         if got.to_bits() == wanted.to_bits() || got.is_nan() && wanted.is_nan() {
             0.0

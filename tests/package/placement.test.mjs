@@ -49,12 +49,12 @@ testOnGpu("mixing pins is an error that names both", async (nd, expect) => {
 });
 
 testOnGpu("an operation without a kernel takes its turn on the CPU", async (nd, expect) => {
-  const a = nd.add([0, 1], 0);
-  const powers = nd.exp(a);
+  const a = nd.add([1, 0.5], 0);
+  const values = nd.special.gamma(a);
   a.set(":", 5);
-  expect([a.device, powers.device], ["webgpu", "cpu"]);
-  const [one, e] = await powers.multiply(2).tolist();
-  expect([one, Math.abs(e - 2 * Math.E) < 1e-15], [2, true]);
+  expect([a.device, values.device], ["webgpu", "cpu"]);
+  const [one, root] = await values.multiply(2).tolist();
+  expect([one, Math.abs(root - 2 * Math.sqrt(Math.PI)) < 1e-15], [2, true]);
 });
 
 testOnGpu("arrays outlive a change of device", async (nd, expect) => {

@@ -188,7 +188,7 @@ pub const FLOAT_POWER: Row = Row {
     cost: 8,
     cpu: loops! { DOUBLES as same(Op::Power) },
     simd: Simd::None,
-    wgsl: from_library,
+    wgsl: |_, _| Reusing(same(Op::Power)),
     derivatives: arithmetic::POWER.derivatives,
 };
 

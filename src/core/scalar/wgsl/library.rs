@@ -2,8 +2,9 @@
 //!
 //! A file listed with dtypes is a template, repeated for each. In it, `$T` is the dtype's suffix
 //! and `$Value` its WGSL type; `$R` and `$Part` are the same for its real part; `$U` is the suffix
-//! of the unsigned integers as wide as that part. A template's function gives way to one of
-//! the same name in an earlier file.
+//! of the unsigned integers as wide as that part. `$re` and `$im` pick a complex number's parts,
+//! and `$W` ends the names of the functions on wide numbers that have the dtype's precision.
+//! A template's function gives way to one of the same name in an earlier file.
 
 use super::{substitute, suffix, unsigned, value_type};
 use crate::dtype::DType::{self, *};
@@ -25,17 +26,23 @@ const FILES: &[(&str, &[DType])] = &[
     (include_wgsl!("library/series.wgsl"), &[]),
     (include_wgsl!("library/exponential.wgsl"), &[]),
     (include_wgsl!("library/trigonometric.wgsl"), &[]),
+    (include_wgsl!("library/fine.wgsl"), &[]),
+    (include_wgsl!("library/elementary.wgsl"), &[Float32, Float64]),
     (include_wgsl!("library/special.wgsl"), &[]),
     (include_wgsl!("library/probability.wgsl"), &[]),
-    (include_wgsl!("library/complex_functions.wgsl"), &[]),
-    (include_wgsl!("library/complex_inverses.wgsl"), &[]),
+    (include_wgsl!("library/complex_functions.wgsl"), &[Complex64, Complex128]),
+    (include_wgsl!("library/complex_inverses.wgsl"), &[Complex64, Complex128]),
     (include_wgsl!("library/pairs.wgsl"), &[]),
-    (include_wgsl!("library/complex_power.wgsl"), &[]),
+    (include_wgsl!("library/complex_power.wgsl"), &[Complex64, Complex128]),
     (include_wgsl!("library/complex_special.wgsl"), &[]),
 ];
 
 /// What starts the name of a function's twin, as `quick.wgsl` describes.
 const QUICK: &str = "quick_";
+
+/// The one loop that is most of its callers' work, and how often it goes round.
+const SERIES: &str = "series_fixed";
+const SERIES_TERMS: usize = 18;
 
 /// A top-level function, constant, variable or struct.
 struct Item {
@@ -58,9 +65,15 @@ static ITEMS: LazyLock<Vec<Item>> = LazyLock::new(|| {
     items
 });
 
-fn instantiate(template: &str, dtype: DType) -> String {
+/// A template's text for one dtype.
+#[inline(never)]
+pub fn instantiate(template: &str, dtype: DType) -> String {
     let part = dtype.real();
+    let [wide, re, im] = if part == Float64 { ["fine", "xy", "zw"] } else { ["wide", "x", "y"] };
     let placeholders = [
+        ("W", wide),
+        ("re", re),
+        ("im", im),
         ("T", suffix(dtype)),
         ("Value", value_type(dtype)),
         ("R", suffix(part)),
@@ -152,7 +165,7 @@ fn twin(source: &str, name: &str) -> String {
 #[derive(Clone, Copy, Default)]
 pub struct Size {
     pub careful: usize,
-    /// With the twin of each function in its place.
+    /// With the twin of each function in its place, and the series counted in full.
     pub quick: usize,
 }
 
@@ -186,7 +199,8 @@ pub fn size(code: &str) -> Size {
             let body = text.split_once('{').filter(|_| text.starts_with("fn "));
             let own = size(body.map_or("", |(_, body)| body));
             let written = size(&format!("{QUICK}{name}")).quick;
-            Size { quick: if written > 0 { written } else { own.quick }, ..own }
+            let turns = if name == SERIES { SERIES_TERMS } else { 1 };
+            Size { quick: if written > 0 { written } else { own.quick * turns }, ..own }
         });
     }
     total
@@ -210,6 +224,11 @@ mod tests {
         let once = size("tanh_f32(x)");
         assert!(once > size("exp_bits_float(x)") && once > 30);
         assert_eq!(size("tanh_f32(tanh_f32(x))"), 2 * once);
+    }
+
+    #[test]
+    fn the_work_of_a_float64_function_counts_its_series() {
+        assert!(size("exp_f64(x)").quick > 8 * size("multiply_f64(a, b)").quick);
     }
 
     #[test]

@@ -9,7 +9,7 @@ mod library;
 mod operation;
 
 pub use cast::cast;
-pub use library::{Size, link, size};
+pub use library::{Size, instantiate, link, size};
 pub(super) use operation::{Wgsl, from_library};
 pub use operation::{apply, supports};
 

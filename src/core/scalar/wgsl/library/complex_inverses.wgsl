@@ -1,48 +1,41 @@
-// Logarithms and inverse functions of complex64, with C99's branch cuts and special values.
+// Logarithms and inverse functions of complex numbers, with C99's branch cuts and special values.
 
-// scale log(x + i z.y), given |x + i z.y|^2 - 1.
-fn scaled_log_c64(z: vec2<u32>, x: Wide, excess: Wide, scale: Wide) -> vec2<u32> {
-  if isnan_c64(z) { return vec2(select(NAN_f32, INF_f32, isinf_c64(z)), NAN_f32); }
-  let y = unpack_far_f32(z.y);
+// scale log(x + i z.im), given |x + i z.im|^2 - 1.
+fn scaled_log_$T(z: $Value, x: Wide, excess: Wide, scale: Wide) -> $Value {
+  if isnan_$T(z) { return $Value(select(NAN_$R, INF_$R, isinf_$T(z)), NAN_$R); }
+  let y = unpack_far_$R(z.$im);
   let norm = add_wide(square_wide(x), square_wide(y));
-  let size = ldexp_wide(log_near_one_wide(norm, excess), -1);
-  let result = round_c64(multiply_wide(size, scale), multiply_wide(arctan2_wide(y, x), scale));
-  return vec2(select(select(result.x, INF_f32, isinf_c64(z)), SIGN | INF_f32, iszero_wide(norm)), result.y);
+  let size = ldexp_wide(log_near_one_$W(norm, excess), -1);
+  let result = round_$T(multiply_wide(size, scale), multiply_wide(arctan2_$W(y, x), scale));
+  return $Value(select(select(result.$re, INF_$R, isinf_$T(z)), SIGN_$R | INF_$R, iszero_wide(norm)), result.$im);
 }
 
 // |z|^2 - 1. Taking one from the larger square first loses nothing.
-fn norm_excess_c64(z: vec2<u32>) -> Wide {
-  let large = unpack_far_f32(max(abs_f32(z.x), abs_f32(z.y)));
-  let small = unpack_far_f32(min(abs_f32(z.x), abs_f32(z.y)));
-  return add_wide(subtract_wide(square_wide(large), ONE_wide), square_wide(small));
+fn norm_excess_$T(z: $Value) -> Wide {
+  let large = unpack_far_$R(maximum_$U(abs_$R(z.$re), abs_$R(z.$im)));
+  let small = unpack_far_$R(minimum_$U(abs_$R(z.$re), abs_$R(z.$im)));
+  return subtract_wide(square_wide(small), one_less_square_wide(large));
 }
 
-fn log_c64(z: vec2<u32>) -> vec2<u32> { return scaled_log_c64(z, unpack_far_f32(z.x), norm_excess_c64(z), ONE_wide); }
-fn log2_c64(z: vec2<u32>) -> vec2<u32> { return scaled_log_c64(z, unpack_far_f32(z.x), norm_excess_c64(z), LOG2E_wide); }
-fn log10_c64(z: vec2<u32>) -> vec2<u32> { return scaled_log_c64(z, unpack_far_f32(z.x), norm_excess_c64(z), LOG10E_wide); }
+fn log_$T(z: $Value) -> $Value { return scaled_log_$T(z, unpack_far_$R(z.$re), norm_excess_$T(z), ONE_wide); }
+fn log2_$T(z: $Value) -> $Value { return scaled_log_$T(z, unpack_far_$R(z.$re), norm_excess_$T(z), LOG2E_wide); }
+fn log10_$T(z: $Value) -> $Value { return scaled_log_$T(z, unpack_far_$R(z.$re), norm_excess_$T(z), LOG10E_wide); }
 
-fn log1p_c64(z: vec2<u32>) -> vec2<u32> {
-  let x = unpack_far_f32(z.x);
+fn log1p_$T(z: $Value) -> $Value {
+  let x = unpack_far_$R(z.$re);
   let twice = ldexp_wide(x, 1);
-  var terms = array(square_wide(x), square_wide(unpack_f32(z.y)));
-  let first = u32(abs_f32(z.x) < abs_f32(z.y));
-  return scaled_log_c64(z, add_wide(x, ONE_wide), add_wide(add_wide(twice, terms[first]), terms[1u - first]), ONE_wide);
-}
-
-// hypot(x, y) - x, without cancellation, given the hypotenuse.
-fn overhang_wide(x: Wide, y: Wide, hypotenuse: Wide) -> Wide {
-  let sum = add_wide(hypotenuse, abs_wide(x));
-  if (x.sign != 0u) | iszero_wide(sum) { return sum; }
-  return divide_wide(square_wide(y), sum);
+  var terms = array(square_wide(x), square_wide(unpack_$R(z.$im)));
+  let first = u32(less_$U(abs_$R(z.$re), abs_$R(z.$im)));
+  return scaled_log_$T(z, add_wide(x, ONE_wide), add_wide(add_wide(twice, terms[first]), terms[1u - first]), ONE_wide);
 }
 
 // With A the mean distance from z to 1 and -1, arcsin z = arctan2(x, side) + i height, where side
 // is the root of A^2 - x^2 and height is arccosh A.
-struct Ellipse { side: Wide, height: u32 }
+struct Ellipse_$T { side: Wide, height: $Part }
 
-fn ellipse_c64(z: vec2<u32>) -> Ellipse {
-  let x = unpack_far_f32(abs_f32(z.x));
-  let y = unpack_far_f32(z.y);
+fn ellipse_$T(z: $Value) -> Ellipse_$T {
+  let x = unpack_far_$R(abs_$R(z.$re));
+  let y = unpack_far_$R(z.$im);
   let far = add_wide(x, ONE_wide);
   let near = subtract_wide(x, ONE_wide);
   let to_near = hypot_wide(near, y);
@@ -50,41 +43,42 @@ fn ellipse_c64(z: vec2<u32>) -> Ellipse {
   let beyond_x = ldexp_wide(add_wide(common_part, overhang_wide(near, y, to_near)), -1);
   let beyond_one = ldexp_wide(add_wide(common_part, overhang_wide(negative_wide(near), y, to_near)), -1);
   let side = sqrt_wide(multiply_wide(beyond_x, add_wide(beyond_x, ldexp_wide(x, 1))));
-  let height = select(round_f32(arccosh1p_wide(beyond_one)), NAN_f32, isnan_c64(z));
-  return Ellipse(side, copysign_f32(select(height, INF_f32, isinf_c64(z)), z.y));
+  let height = select(round_$R(arccosh1p_$W(beyond_one)), NAN_$R, isnan_$T(z));
+  return Ellipse_$T(side, copysign_$R(select(height, INF_$R, isinf_$T(z)), z.$im));
 }
 
-fn arcsin_c64(z: vec2<u32>) -> vec2<u32> {
-  let ellipse = ellipse_c64(z);
-  let angle = round_f32(arctan2_wide(unpack_far_f32(z.x), ellipse.side));
-  return vec2(select(angle, NAN_f32, isnan_c64(z) & !iszero_f32(z.x)), ellipse.height);
+fn arcsin_$T(z: $Value) -> $Value {
+  let ellipse = ellipse_$T(z);
+  let angle = round_$R(arctan2_$W(unpack_far_$R(z.$re), ellipse.side));
+  return $Value(select(angle, NAN_$R, isnan_$T(z) & !iszero_$R(z.$re)), ellipse.height);
 }
 
-fn arccos_c64(z: vec2<u32>) -> vec2<u32> {
-  let ellipse = ellipse_c64(z);
-  let angle = round_f32(arctan2_wide(ellipse.side, unpack_far_f32(z.x)));
-  return vec2(select(angle, NAN_f32, isnan_c64(z) & !iszero_f32(z.x)), ellipse.height ^ SIGN);
+fn arccos_$T(z: $Value) -> $Value {
+  let ellipse = ellipse_$T(z);
+  let angle = round_$R(arctan2_$W(ellipse.side, unpack_far_$R(z.$re)));
+  return $Value(select(angle, NAN_$R, isnan_$T(z) & !iszero_$R(z.$re)), ellipse.height ^ SIGN_$R);
 }
 
-fn arcsinh_c64(z: vec2<u32>) -> vec2<u32> { return arcsin_c64(z.yx).yx; }
+fn arcsinh_$T(z: $Value) -> $Value { return swap_$T(arcsin_$T(swap_$T(z))); }
 
-fn arccosh_c64(z: vec2<u32>) -> vec2<u32> {
-  let w = arccos_c64(z);
-  return vec2(abs_f32(w.y), select(copysign_f32(w.x, z.y), w.x, isnan_f32(z.y)));
+fn arccosh_$T(z: $Value) -> $Value {
+  let w = arccos_$T(z);
+  return $Value(abs_$R(w.$im), select(copysign_$R(w.$re, z.$im), w.$re, isnan_$R(z.$im)));
 }
 
-fn arctanh_c64(z: vec2<u32>) -> vec2<u32> {
-  let signs = z & vec2(SIGN);
-  if isnan_c64(z) {
-    return signs | select(vec2(NAN_f32), vec2(0u, HALF_PI_f32), vec2(iszero_f32(z.x) | isinf_c64(z), isinf_f32(z.y)));
+fn arctanh_$T(z: $Value) -> $Value {
+  let signs = z & SIGN_$T;
+  if isnan_$T(z) {
+    let limit = round_$T(ZERO_wide, ldexp_wide(PI_wide, -1));
+    return signs | select_parts_$T(NAN_$T, limit, iszero_$R(z.$re) | isinf_$T(z), isinf_$R(z.$im));
   }
-  if all((z ^ signs) == vec2(ONE_f32, 0u)) { return signs | vec2(INF_f32, 0u); }
-  let x = unpack_far_f32(abs_f32(z.x));
-  let y = unpack_far_f32(abs_f32(z.y));
+  if all((z ^ signs) == $Value(ONE_$R, $Part())) { return signs | $Value(INF_$R, $Part()); }
+  let x = unpack_far_$R(abs_$R(z.$re));
+  let y = unpack_far_$R(abs_$R(z.$im));
   let gap = add_wide(square_wide(subtract_wide(ONE_wide, x)), square_wide(y));
-  let re = log1p_wide(divide_wide(ldexp_wide(x, 2), gap));
-  let im = arctan2_wide(ldexp_wide(y, 1), negative_wide(norm_excess_c64(z)));
-  return signs | round_c64(ldexp_wide(re, -2), ldexp_wide(im, -1));
+  let re = log1p_$W(divide_wide(ldexp_wide(x, 2), gap));
+  let im = arctan2_$W(ldexp_wide(y, 1), negative_wide(norm_excess_$T(z)));
+  return signs | round_$T(ldexp_wide(re, -2), ldexp_wide(im, -1));
 }
 
-fn arctan_c64(z: vec2<u32>) -> vec2<u32> { return arctanh_c64(z.yx).yx; }
+fn arctan_$T(z: $Value) -> $Value { return swap_$T(arctanh_$T(swap_$T(z))); }

@@ -1,63 +1,63 @@
-// Powers of complex64, by NumPy's cases, and the product with a logarithm that they rest on.
+// Powers of complex numbers, by NumPy's cases, and the product with a logarithm that they rest on.
 
-fn power_c64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-  if iszero_c64(b) { return vec2(ONE_f32, 0u); }
-  if iszero_c64(a) { return vec2(select(NAN_f32, 0u, less_f32(0u, b.x))); }
-  if iszero_f32(b.y) && trunc_f32(b.x) == b.x && abs_f32(b.x) < bits_f32(100.0) {
-    return whole_power_c64(a, i32(value_f32(b.x)));
+fn power_$T(a: $Value, b: $Value) -> $Value {
+  if iszero_$T(b) { return $Value(ONE_$R, $Part()); }
+  if iszero_$T(a) { return select(NAN_$T, $Value(), less_$R($Part(), b.$re)); }
+  if iszero_$R(b.$im) && all(trunc_$R(b.$re) == b.$re) && less_$U(abs_$R(b.$re), round_$R(to_wide(100.0))) {
+    return whole_power_$T(a, i32(truncate_i32(unpack_$R(b.$re))));
   }
-  if isfinite_c64(a) & isfinite_c64(b) { return round_pair(exp_pair(times_log_c64(b, a))); }
-  let product = special_times_log_c64(b, a);
-  if product.x == (SIGN | INF_f32) { return vec2(0u, product.y & SIGN); }
-  return vec2(select(NAN_f32, INF_f32, product.x == INF_f32), NAN_f32);
+  if isfinite_$T(a) & isfinite_$T(b) { return round_pair_$T(complex_exp_$W(times_log_$T(b, a))); }
+  let product = special_times_log_$T(b, a);
+  if all(product.$re == (SIGN_$R | INF_$R)) { return $Value($Part(), product.$im & SIGN_$R); }
+  return $Value(select(NAN_$R, INF_$R, all(product.$re == INF_$R)), NAN_$R);
 }
 
-fn xlogy_c64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-  if iszero_c64(a) & !isnan_c64(b) { return vec2(0u); }
-  if isfinite_c64(a) & isfinite_c64(b) & !iszero_c64(b) { return round_pair(times_log_c64(a, b)); }
-  return special_times_log_c64(a, b);
+fn xlogy_$T(a: $Value, b: $Value) -> $Value {
+  if iszero_$T(a) & !isnan_$T(b) { return $Value(); }
+  if isfinite_$T(a) & isfinite_$T(b) & !iszero_$T(b) { return round_pair_$T(times_log_$T(a, b)); }
+  return special_times_log_$T(a, b);
 }
 
-fn times_log_c64(factor: vec2<u32>, z: vec2<u32>) -> Pair {
-  return multiply_pair(unpack_c64(factor), log_pair(unpack_c64(z)));
+fn times_log_$T(factor: $Value, z: $Value) -> Pair {
+  return multiply_pair(unpack_$T(factor), complex_log_$W(unpack_$T(z)));
 }
 
 // Up to the cube there is no first product with one, which would turn an infinity into NaN.
-fn whole_power_c64(a: vec2<u32>, n: i32) -> vec2<u32> {
-  let one = vec2(ONE_f32, 0u);
+fn whole_power_$T(a: $Value, n: i32) -> $Value {
+  let one = $Value(ONE_$R, $Part());
   var product = one;
   var started = n < 0 || n > 3;
   var factor = a;
   for (var bits = abs(n); bits != 0; bits >>= 1u) {
     if (bits & 1) == 1 {
-      product = select(factor, multiply_c64(product, factor), started);
+      product = select(factor, multiply_$T(product, factor), started);
       started = true;
     }
-    factor = square_c64(factor);
+    factor = square_$T(factor);
   }
-  if n < 0 { return divide_c64(one, product); }
+  if n < 0 { return divide_$T(one, product); }
   return product;
 }
 
 // factor log z, with an infinity or NaN in it. No part of the product is finite, so only the signs
 // and classes of the factors matter. As in C, an infinity outlives a product that is all NaN.
-fn special_times_log_c64(factor: vec2<u32>, z: vec2<u32>) -> vec2<u32> {
-  var logarithm = vec2(sign_wide(norm_excess_c64(z)), sign_wide(unpack_f32(z.y)));
-  if signbit_f32(z.x) { logarithm.y = copysign_f32(ONE_f32, z.y); }
-  if z.x == INF_f32 && isfinite_f32(z.y) { logarithm.y = 0u; }
-  if isnan_c64(z) { logarithm = vec2(NAN_f32); }
-  if isinf_c64(z) { logarithm.x = INF_f32; }
-  if iszero_c64(z) { logarithm.x = SIGN | INF_f32; }
-  let product = multiply_c64(factor, logarithm);
-  if isnan_f32(product.x) && isnan_f32(product.y) && (isinf_c64(logarithm) || isinf_c64(factor)) {
-    return times_real_c64(multiply_c64(direction_c64(factor), direction_c64(logarithm)), INF_f32);
+fn special_times_log_$T(factor: $Value, z: $Value) -> $Value {
+  let excess = norm_excess_$T(z);
+  var size = select(round_$R(flip_wide(ONE_wide, excess.sign)), $Part(), iszero_wide(excess));
+  var angle = select(sign_$R(z.$im), copysign_$R(ONE_$R, z.$im), signbit_$R(z.$re));
+  if all(z.$re == INF_$R) && isfinite_$R(z.$im) { angle = $Part(); }
+  if isnan_$T(z) { size = NAN_$R; angle = NAN_$R; }
+  if isinf_$T(z) { size = INF_$R; }
+  if iszero_$T(z) { size = SIGN_$R | INF_$R; }
+  let logarithm = $Value(size, angle);
+  let product = multiply_$T(factor, logarithm);
+  if isnan_$R(product.$re) && isnan_$R(product.$im) && (isinf_$T(logarithm) || isinf_$T(factor)) {
+    return times_real_$T(multiply_$T(direction_$T(factor), direction_$T(logarithm)), INF_$R);
   }
   return product;
 }
 
-fn sign_wide(x: Wide) -> u32 { return select(x.sign | ONE_f32, 0u, iszero_wide(x)); }
-
-fn direction_c64(z: vec2<u32>) -> vec2<u32> {
-  if isinf_c64(z) { return sign_of_infinities_c64(z); }
-  return select(z, vec2(0u), vec2(isnan_f32(z.x), isnan_f32(z.y)));
+fn direction_$T(z: $Value) -> $Value {
+  if isinf_$T(z) { return sign_of_infinities_$T(z); }
+  return select_parts_$T(z, $Value(), isnan_$R(z.$re), isnan_$R(z.$im));
 }

@@ -21,9 +21,9 @@ fn erfc_large_pair(z: Pair, minus_square: Pair) -> Pair {
     let weight = ldexp_wide(exp_wide(square), -i32(t == 0.0));
     sum = add_pair(sum, times_real_pair(reciprocal_pair(plus_real_pair(minus_square, square)), weight));
   }
-  let rule = multiply_pair(multiply_pair(sum, times_real_pair(z, to_wide(-0.31830987))), exp_pair(minus_square));
+  let rule = multiply_pair(multiply_pair(sum, times_real_pair(z, to_wide(-0.31830987))), complex_exp_wide(minus_square));
   if to_float(z.re) > 6.2831855 { return rule; }
-  let wave = flip_pair(exp_pair(times_real_pair(z, ldexp_wide(PI_wide, 2))), u32(has_node_at_zero) << 31u);
+  let wave = flip_pair(complex_exp_wide(times_real_pair(z, ldexp_wide(PI_wide, 2))), u32(has_node_at_zero) << 31u);
   let half_residue = reciprocal_pair(plus_real_pair(wave, ONE_wide));
   return add_pair(rule, Pair(ldexp_wide(half_residue.re, 1), ldexp_wide(half_residue.im, 1)));
 }
@@ -41,7 +41,7 @@ fn error_function_c64(z: vec2<u32>, complement: bool) -> vec2<u32> {
     whole += value_f32(copysign_f32(ONE_f32, z.x ^ flip));
     if !isinf_f32(z.x) { rest = flip_pair(erfc_large_pair(right, minus_square), SIGN); }
   }
-  var result = round_pair(plus_real_pair(flip_pair(rest, z.x ^ flip), to_wide(whole)));
+  var result = round_pair_c64(plus_real_pair(flip_pair(rest, z.x ^ flip), to_wide(whole)));
   let vanishes = less_f32(round_f32(minus_square.re), bits_f32(-750.0)) | isinf_f32(z.x);
   if vanishes { result = vec2(bits_f32(abs(whole)) | (z.x & ~flip & SIGN), 0u); }
   if isnan_f32(z.x) | !isfinite_f32(z.y) { result = vec2(NAN_f32); }
@@ -98,7 +98,7 @@ fn gamma_c64(z: vec2<u32>) -> vec2<u32> {
     factor = multiply_pair(factor, far);
     far = plus_real_pair(far, ONE_wide);
   }
-  let leading = subtract_pair(multiply_pair(plus_real_pair(far, negative_wide(HALF_wide)), log_pair(far)), far);
+  let leading = subtract_pair(multiply_pair(plus_real_pair(far, negative_wide(HALF_wide)), complex_log_wide(far)), far);
   let series = asymptotic_pair(far, array(12, 0, -360, 0, 1260, 0, -1680, 0, 1188, 0));
   var power = add_pair(leading, plus_real_pair(series, HALF_LOG_2PI_wide));
   var above = Pair(ONE_wide, ZERO_wide);
@@ -109,7 +109,7 @@ fn gamma_c64(z: vec2<u32>) -> vec2<u32> {
     factor = Pair(multiply_wide(point.im, h.cosh), multiply_wide(point.re, h.sinh));
     power = flip_pair(power, SIGN);
   }
-  let result = round_pair(multiply_pair(multiply_pair(above, reciprocal_pair(factor)), exp_pair(power)));
+  let result = round_pair_c64(multiply_pair(multiply_pair(above, reciprocal_pair(factor)), complex_exp_wide(power)));
   return vec2(result.x, select(result.y, z.y, iszero_f32(z.y)));
 }
 
@@ -125,6 +125,6 @@ fn digamma_c64(z: vec2<u32>) -> vec2<u32> {
     far = plus_real_pair(far, ONE_wide);
   }
   let series = asymptotic_pair(far, array(2, 12, 0, -120, 0, 252, 0, -240, 0, 132));
-  let result = round_pair(subtract_pair(log_pair(far), add_pair(series, passed)));
+  let result = round_pair_c64(subtract_pair(complex_log_wide(far), add_pair(series, passed)));
   return vec2(result.x, select(result.y, 0u, iszero_f32(z.y)));
 }

@@ -1,4 +1,4 @@
-// Exponentials, logarithms, powers and hyperbolic functions of float32.
+// Exponentials, logarithms, powers and hyperbolic functions to the precision of float32.
 
 // (e^r - 1 - r - r^2/2) / r^3, for |r| <= 0.347.
 fn exp_tail_float(r: f32) -> f32 {
@@ -28,9 +28,6 @@ fn expm1_wide(x: Wide) -> Wide {
   return to_wide(r + r * r * (0.5 + r * exp_tail_float(r)));
 }
 
-fn exp2_f32(a: u32) -> u32 { return select(round_f32(exp2_wide(unpack_f32(a))), a, isnan_f32(a)); }
-fn expm1_f32(a: u32) -> u32 { return select(round_f32(expm1_wide(unpack_f32(a))), a, isnan_f32(a)); }
-
 // log(1 + f), for f from -0.3 to 0.42, as f and a small correction.
 fn log1p_float(f: f32) -> f32 {
   let s = f / (2.0 + f);
@@ -58,14 +55,6 @@ fn log_near_one_wide(x: Wide, excess: Wide) -> Wide {
   return to_wide(log_float(x));
 }
 
-fn log1p_wide(x: Wide) -> Wide { return log_near_one_wide(add_wide(ONE_wide, x), x); }
-
-// Replaces `result` where a logarithm of `a` is zero, infinite or NaN.
-fn finish_log_f32(a: u32, result: u32) -> u32 {
-  let special = select(special_root_f32(a), SIGN | INF_f32, iszero_f32(a));
-  return select(special, select(result, 0u, a == ONE_f32), a - 1u < INF_f32 - 1u);
-}
-
 fn log_f32(a: u32) -> u32 { return finish_log_f32(a, bits_f32(log_float(unpack_f32(a)))); }
 
 fn log2_f32(a: u32) -> u32 {
@@ -77,41 +66,8 @@ fn log10_f32(a: u32) -> u32 {
   return finish_log_f32(a, round_f32(multiply_wide(log_wide(unpack_f32(a), 1u), LOG10E_wide)));
 }
 
-fn log1p_f32(a: u32) -> u32 {
-  if a == (SIGN | ONE_f32) { return SIGN | INF_f32; }
-  if a > (SIGN | ONE_f32) || !isfinite_f32(a) { return special_root_f32(a); }
-  return round_f32(log1p_wide(unpack_f32(a)));
-}
-
-fn logaddexp_f32(a: u32, b: u32) -> u32 {
-  let large = maximum_f32(a, b);
-  if !(isfinite_f32(a) & isfinite_f32(b)) { return select(large, 0u, iszero_f32(large)); }
-  let gap = abs_wide(subtract_wide(unpack_f32(a), unpack_f32(b)));
-  return round_f32(add_wide(unpack_f32(large), log1p_wide(exp_wide(negative_wide(gap)))));
-}
-
-fn logaddexp2_f32(a: u32, b: u32) -> u32 {
-  let large = maximum_f32(a, b);
-  if !(isfinite_f32(a) & isfinite_f32(b)) { return select(large, 0u, iszero_f32(large)); }
-  if a == b { return add_f32(a, ONE_f32); }
-  let gap = abs_wide(subtract_wide(unpack_f32(a), unpack_f32(b)));
-  return round_f32(add_wide(unpack_f32(large), multiply_wide(log1p_wide(exp2_wide(negative_wide(gap))), LOG2E_wide)));
-}
-
-fn power_f32(a: u32, b: u32) -> u32 {
-  if a == ONE_f32 || iszero_f32(b) { return ONE_f32; }
-  let whole = trunc_f32(b) == b;
-  if !ordered_f32(a, b) | (signbit_f32(a) & isordinary_f32(a) & !whole) { return NAN_f32; }
-  let sign = select(0u, a & SIGN, whole & odd_f32(b));
-  if !isordinary_f32(a) { return sign | select(0u, INF_f32, iszero_f32(a) == signbit_f32(b)); }
-  return sign | round_f32(exp_wide(multiply_wide(unpack_f32(b), log_wide(unpack_f32(abs_f32(a)), 2u))));
-}
-
-fn cbrt_f32(a: u32) -> u32 {
-  if !isordinary_f32(a) { return a; }
-  let third = multiply_wide(log_wide(unpack_f32(abs_f32(a)), 1u), inverse_wide(3u));
-  return copysign_f32(round_f32(exp_wide(third)), a);
-}
+// x^y, for x > 0.
+fn power_wide(x: Wide, y: Wide) -> Wide { return exp_wide(multiply_wide(y, log_wide(x, 2u))); }
 
 fn hypot_f32(a: u32, b: u32) -> u32 {
   if isinf_f32(a) | isinf_f32(b) { return INF_f32; }
@@ -121,6 +77,8 @@ fn hypot_f32(a: u32, b: u32) -> u32 {
   let sides = vec2(shrink_wide(unpack_f32(a), n), shrink_wide(unpack_f32(b), n));
   return scale_f32(value_f32(sqrt_f32(bits_f32(dot(sides, sides)))), n);
 }
+
+fn abs_c64(z: vec2<u32>) -> u32 { return hypot_f32(z.x, z.y); }
 
 struct Hyperbolic { sinh: Wide, cosh: Wide }
 
@@ -133,31 +91,4 @@ fn hyperbolic_wide(x: Wide) -> Hyperbolic {
   let r = to_float(x);
   let z = r * r;
   return Hyperbolic(to_wide(r + r * z * (1.0 / 6.0 + z * (1.0 / 120.0 + z / 5040.0))), cosh);
-}
-
-fn sinh_f32(a: u32) -> u32 { return select(round_f32(hyperbolic_wide(unpack_f32(a)).sinh), a, isnan_f32(a)); }
-fn cosh_f32(a: u32) -> u32 { return select(round_f32(hyperbolic_wide(unpack_f32(a)).cosh), a, isnan_f32(a)); }
-
-fn arcsinh_f32(a: u32) -> u32 {
-  if exponent_f32(a) < -13 || !isfinite_f32(a) { return a; }
-  let x = unpack_f32(abs_f32(a));
-  let excess = subtract_wide(add_wide(x, hypot_wide(x, ONE_wide)), ONE_wide);
-  return copysign_f32(round_f32(log1p_wide(excess)), a);
-}
-
-// arccosh(1 + x).
-fn arccosh1p_wide(x: Wide) -> Wide {
-  return log1p_wide(add_wide(x, sqrt_wide(add_wide(square_wide(x), ldexp_wide(x, 1)))));
-}
-
-fn arccosh_f32(a: u32) -> u32 {
-  if a < ONE_f32 || a >= INF_f32 { return select(NAN_f32, a, a == INF_f32); }
-  return round_f32(arccosh1p_wide(subtract_wide(unpack_f32(a), ONE_wide)));
-}
-
-fn arctanh_f32(a: u32) -> u32 {
-  if abs_f32(a) >= ONE_f32 { return select(NAN_f32, copysign_f32(INF_f32, a), abs_f32(a) == ONE_f32); }
-  let x = unpack_f32(abs_f32(a));
-  let excess = divide_wide(ldexp_wide(x, 1), subtract_wide(ONE_wide, x));
-  return copysign_f32(round_f32(ldexp_wide(log1p_wide(excess), -1)), a);
 }

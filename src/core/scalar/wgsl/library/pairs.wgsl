@@ -5,8 +5,6 @@ struct Pair { re: Wide, im: Wide }
 const ZERO_wide = Wide(0u, ZERO_EXPONENT, vec2(0u));
 const ZERO_pair = Pair(ZERO_wide, ZERO_wide);
 
-fn unpack_c64(z: vec2<u32>) -> Pair { return Pair(unpack_f32(z.x), unpack_f32(z.y)); }
-fn round_pair(z: Pair) -> vec2<u32> { return round_c64(z.re, z.im); }
 fn flip_pair(z: Pair, by: u32) -> Pair { return Pair(flip_wide(z.re, by), flip_wide(z.im, by)); }
 fn plus_real_pair(z: Pair, x: Wide) -> Pair { return Pair(add_wide(z.re, x), z.im); }
 fn times_real_pair(z: Pair, x: Wide) -> Pair { return Pair(multiply_wide(z.re, x), multiply_wide(z.im, x)); }
@@ -23,11 +21,11 @@ fn reciprocal_pair(z: Pair) -> Pair {
 }
 
 // To the precision of float32.
-fn exp_pair(z: Pair) -> Pair { return times_real_pair(unpack_c64(cis_wide(z.im)), exp_wide(z.re)); }
+fn complex_exp_wide(z: Pair) -> Pair { return times_real_pair(unpack_c64(cis_wide(z.im)), exp_wide(z.re)); }
 
 // To about 52 bits, for z other than zero. The mark of an inexact norm is dropped, since beside 1
 // it would outweigh the whole logarithm.
-fn log_pair(z: Pair) -> Pair {
+fn complex_log_wide(z: Pair) -> Pair {
   var norm = norm_pair(z);
   norm.digits.x &= ~3u;
   return Pair(ldexp_wide(log_wide(norm, 6u), -1), argument_wide(z.re, z.im));

@@ -17,6 +17,14 @@ fn ldexp_wide(x: Wide, n: i32) -> Wide { return Wide(x.sign, x.exponent + n, x.d
 fn subtract_wide(a: Wide, b: Wide) -> Wide { return add_wide(a, negative_wide(b)); }
 fn square_wide(x: Wide) -> Wide { return multiply_wide(x, x); }
 fn hypot_wide(a: Wide, b: Wide) -> Wide { return sqrt_wide(add_wide(square_wide(a), square_wide(b))); }
+fn one_less_square_wide(x: Wide) -> Wide { return multiply_wide(subtract_wide(ONE_wide, x), add_wide(ONE_wide, x)); }
+
+// hypot(x, y) - x, without cancellation, given the hypotenuse.
+fn overhang_wide(x: Wide, y: Wide, hypotenuse: Wide) -> Wide {
+  let sum = add_wide(hypotenuse, abs_wide(x));
+  if (x.sign != 0u) | iszero_wide(sum) { return sum; }
+  return divide_wide(square_wide(y), sum);
+}
 
 // c[0] + c[1] x + c[2] x^2 + c[3] x^3 + rest x^4.
 fn horner_float(x: f32, c: vec4<f32>, rest: f32) -> f32 {

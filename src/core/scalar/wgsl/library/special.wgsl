@@ -1,13 +1,5 @@
 // SciPy's special functions of float32.
 
-fn expit_f32(a: u32) -> u32 { return reciprocal_f32(add_f32(ONE_f32, exp_f32(a ^ SIGN))); }
-
-fn xlogy_f32(a: u32, b: u32) -> u32 {
-  return select(multiply_f32(a, log_f32(b)), 0u, iszero_f32(a) & !isnan_f32(b));
-}
-
-fn entr_f32(a: u32) -> u32 { return select(xlogy_f32(a ^ SIGN, a), SIGN | INF_f32, less_f32(a, 0u)); }
-
 // erf x, for |x| < 1/2.
 fn erf_small_wide(x: Wide) -> Wide {
   let z = to_float(x) * to_float(x);

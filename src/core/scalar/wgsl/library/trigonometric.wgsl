@@ -1,6 +1,4 @@
-// Circular functions of float32 and their inverses.
-
-const HALF_PI_f32 = 0x3fc90fdbu;
+// Circular functions and angles to the precision of float32.
 
 // The bits of 2 / pi, after 96 zeros.
 const TWO_OVER_PI = array(
@@ -68,26 +66,4 @@ fn arctan2_wide(y: Wide, x: Wide) -> Wide {
     angle = add_wide(ldexp_wide(PI_wide, -i32(steep)), flip_wide(angle, u32(towards_zero) << 31u));
   }
   return flip_wide(angle, y.sign);
-}
-
-// An infinity becomes so large that every finite float32 is nothing beside it.
-fn unpack_far_f32(a: u32) -> Wide { return ldexp_wide(unpack_f32(a), select(0, 1000, isinf_f32(a))); }
-
-fn arctan2_f32(a: u32, b: u32) -> u32 {
-  return select(NAN_f32, round_f32(arctan2_wide(unpack_far_f32(a), unpack_far_f32(b))), ordered_f32(a, b));
-}
-
-fn arctan_f32(a: u32) -> u32 { return arctan2_f32(a, ONE_f32); }
-
-// The root of 1 - a^2.
-fn other_side_f32(a: u32) -> Wide { return sqrt_wide(subtract_wide(ONE_wide, square_wide(unpack_f32(a)))); }
-
-fn arcsin_f32(a: u32) -> u32 {
-  if abs_f32(a) > ONE_f32 { return NAN_f32; }
-  return round_f32(arctan2_wide(unpack_f32(a), other_side_f32(a)));
-}
-
-fn arccos_f32(a: u32) -> u32 {
-  if abs_f32(a) > ONE_f32 { return NAN_f32; }
-  return round_f32(arctan2_wide(other_side_f32(a), unpack_f32(a)));
 }

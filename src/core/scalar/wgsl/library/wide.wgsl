@@ -18,7 +18,9 @@ fn down_sticky_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
 
 fn add_wide(a: Wide, b: Wide) -> Wide {
   let swap = select(a.exponent < b.exponent, less_u64(a.digits, b.digits), a.exponent == b.exponent);
-  let large = down_u64(select(a.digits, b.digits, swap), 1u);
+  // Both keep a mark of their last bit, or the difference of two equal numbers would be negative.
+  let larger = select(a.digits, b.digits, swap);
+  let large = down_u64(larger, 1u) | (larger & ONE_u64);
   let small = down_sticky_u64(select(b.digits, a.digits, swap), u32(abs(a.exponent - b.exponent)) + 1u);
   let sum = add_u64(large, negate_if_u64(small, a.sign != b.sign));
   let sign = select(select(a.sign, b.sign, swap), a.sign & b.sign, iszero_u64(sum));
