@@ -95,7 +95,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::Scan(op) => fits_tree(Signature::exact(*op, inputs[0].dtype)),
         Routine::ArgExtremum(_) => true,
         Routine::Matmul | Routine::MatmulUpTo(_) | Routine::Correlate(_) => true,
-        Routine::Fft { .. } => inputs[0].dtype == crate::dtype::DType::Complex64,
+        Routine::Fft { .. } => true,
         Routine::Factor(_) | Routine::Lu | Routine::TriangularSolve(_) | Routine::Host(_) => false,
     }
 }

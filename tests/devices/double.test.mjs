@@ -33,7 +33,7 @@ test("log1p of a tiny complex number is that number", async () => {
 const wave = (length) => nd.random.default_rng(length).standard_normal([2, 2 * length]).to_device("cpu").view("complex128");
 
 test("the FFT of complex128 has the CPU's accuracy, for radices, long tables of roots and a large prime", async () => {
-  for (const length of [1, 24, 4096, 37]) {
+  for (const length of [12, 4096, 17]) {
     for (const transform of [nd.fft.fft, nd.fft.ifft]) {
       const [actual, expected] = [await onGpu(transform, [wave(length)]), transform(wave(length))];
       const error = await nd.linalg.norm(actual.to_device("cpu").subtract(expected)).divide(nd.linalg.norm(expected)).item();

@@ -1,9 +1,9 @@
 // Quarter turns only move the parts, which keeps infinities from becoming NaN.
-fn turn(z: vec2<u32>, by: vec2<f32>) -> vec2<u32> {
-  let w = bitcast<vec2<u32>>(by);
-  if by.y == 0.0 { return z ^ (w.xx & vec2(SIGN)); }
-  if by.x == 0.0 { return z.yx ^ (vec2(~w.y, w.y) & vec2(SIGN)); }
-  return multiply_c64(z, w);
+fn turn(z: $Value, by: $Value) -> $Value {
+  let signs = by & SIGN_$T;
+  if iszero_$R(by.$im) { return z ^ $Value(signs.$re, signs.$re); }
+  if iszero_$R(by.$re) { return swap_$T(conj_$T(z)) ^ $Value(signs.$im, signs.$im); }
+  return multiply_$T(z, by);
 }
 
 // One butterfly: joins RADIX transforms of p.span points into one.
@@ -16,29 +16,28 @@ fn invoke(i: u32) {
   let twist = within * (apart / p.span);
   let start = (outer * p.order + (first - within) * RADIX + within) * p.inner + inner;
 
-  var terms: array<vec2<f32>, RADIX>;
-  var largest = 0u;
+  var terms: array<Z, RADIX>;
+  var largest = $Value();
   for (var j = 0u; j < RADIX; j++) {
     let z = point(outer, first + j * apart, p.order, inner);
-    largest = max(largest, max(z.x & ~SIGN, z.y & ~SIGN));
-    terms[j] = floats(z);
+    largest = max(largest, z & ~SIGN_$T);
+    terms[j] = number(z);
     if j > 0u { terms[j] = times(terms[j], root(j * twist)); }
   }
-  // The hardware is trusted from 2^-90 to 2^120, where nothing overflows or is lost by flushing.
-  if largest == 0u || largest - 0x12800000u < 0x69000000u {
+  if is_trusted(largest) {
     for (var k = 0u; k < RADIX; k++) {
       var sum = terms[0];
-      for (var j = 1u; j < RADIX; j++) { sum += times(terms[j], floats(UNITS[j * k % RADIX])); }
-      set_output(start + k * p.span * p.inner, bitcast<vec2<u32>>(sum));
+      for (var j = 1u; j < RADIX; j++) { sum = plus(sum, times(terms[j], number(UNITS[j * k % RADIX]))); }
+      set_output(start + k * p.span * p.inner, bits(sum));
     }
     return;
   }
   // p.radix keeps these loops from being unrolled.
   for (var k = 0u; k < p.radix; k++) {
-    var sum = vec2(0u);
+    var sum = $Value();
     var power = 0u;
     for (var j = 0u; j < p.radix; j++) {
-      sum = add_c64(sum, turn(point(outer, first + j * apart, p.order, inner), root(power)));
+      sum = add_$T(sum, turn(point(outer, first + j * apart, p.order, inner), bits(root(power))));
       power = (power + twist + k * apart) % p.order;
     }
     set_output(start + k * p.span * p.inner, sum);
