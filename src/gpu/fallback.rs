@@ -4,7 +4,7 @@ use super::plan::Original;
 use super::stream::Command;
 use super::{Gpu, Plan};
 use crate::cpu::{self, Bytes};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::kernel::{Expr, IndexMode, Kernel, MemoryView, Routine};
 use std::rc::Rc;
 
@@ -13,15 +13,18 @@ impl Plan {
         self.original.as_ref().expect("a plan that runs is that of a kernel")
     }
 
-    /// Runs the kernel on the storage of its inputs and its output. As on the GPU, no values make it
+    /// Runs the kernel on the storage of its inputs and its outputs. As on the GPU, no indices make it
     /// go astray: their check may be open, or have been made on values that were rounded differently.
-    pub fn run_on_cpu(&self, inputs: &[&[u8]], output: &mut [u8]) -> Result<()> {
+    pub fn run_on_cpu(&self, inputs: &[&[u8]], outputs: &mut [Bytes]) -> Result<()> {
         let Original { kernel, operands, .. } = self.original();
         let mut sources = Vec::new();
         for (&memory, &(ref layout, dtype)) in inputs.iter().zip(operands) {
             sources.push(MemoryView { memory, layout, dtype });
         }
-        let (ref layout, dtype) = operands[inputs.len()];
+        let mut targets = Vec::new();
+        for (bytes, &(ref layout, dtype)) in outputs.iter_mut().zip(&operands[inputs.len()..]) {
+            targets.push(MemoryView { memory: &mut **bytes, layout, dtype });
+        }
         let mask;
         // Wrapping leaves an index that is in range as it is.
         let kernel = match *kernel {
@@ -30,13 +33,13 @@ impl Plan {
                 &Kernel::Scatter { mode: IndexMode::Wrap, combine }
             }
             Kernel::Routine(Routine::Nonzero) => {
-                mask = with_count(&sources[0], layout.shape[1])?;
+                mask = with_count(&sources[0], targets[0].layout.shape[1])?;
                 sources[0].memory = &mask;
                 kernel
             }
             _ => kernel,
         };
-        cpu::run(kernel, &sources, &mut [MemoryView { memory: output, layout, dtype }])
+        cpu::run(kernel, &sources, &mut targets)
     }
 
     /// Whether the kernel copies a view of its one input, element for element.
@@ -72,7 +75,7 @@ impl Gpu {
     /// All before the command has been submitted, and nothing after it.
     pub(super) async fn run_on_cpu(self: &Rc<Self>, command: &Command) -> Result<()> {
         let Command { plan, blocks, .. } = command;
-        let operands = plan.original().operands.len();
+        let (operands, inputs) = (plan.original().operands.len(), plan.original().inputs);
         // The output is read too, since the kernel may work in place.
         let mut copies = Vec::new();
         for (slot, block) in blocks[..operands].iter().enumerate() {
@@ -80,9 +83,15 @@ impl Gpu {
             self.read(block, &mut copy).await?;
             copies.push(copy);
         }
-        let mut output = copies.pop().expect("a kernel has an output");
-        plan.run_on_cpu(&Vec::from_iter(copies.iter().map(|copy| &**copy)), &mut output)?;
-        self.write(&blocks[operands - 1], &output);
+        let (sources, outputs) = copies.split_at_mut(inputs);
+        match plan.run_on_cpu(&Vec::from_iter(sources.iter().map(|copy| &**copy)), outputs) {
+            // The shader would have left this mark, which a check is waiting for.
+            Err(error) if error.kind() == ErrorKind::LinAlg => outputs[0].fill(u8::MAX),
+            outcome => outcome?,
+        }
+        for (block, output) in blocks[inputs..].iter().zip(outputs) {
+            self.write(block, output);
+        }
         self.count(|counters| counters.dispatches -= plan.dispatches.borrow().len() as u64);
         Ok(())
     }

@@ -13,6 +13,7 @@ mod fft;
 mod lambda;
 mod map;
 mod mask;
+mod matrices;
 mod pipeline;
 mod plan;
 pub mod platform;
@@ -96,7 +97,10 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
         Routine::ArgExtremum(_) => true,
         Routine::Matmul | Routine::MatmulUpTo(_) | Routine::Correlate(_) => true,
         Routine::Fft { .. } => true,
-        Routine::Factor(_) | Routine::Lu | Routine::TriangularSolve(_) | Routine::Host(_) => false,
+        Routine::Factor(_) | Routine::Lu | Routine::Determinant | Routine::TriangularSolve(_) => {
+            matrices::has_shader(routine, &inputs[0])
+        }
+        Routine::Host(_) => false,
     }
 }
 
@@ -119,6 +123,6 @@ fn add_routine(plan: &Plan, routine: &Routine, inputs: &[Operand], outputs: &[Op
         Routine::MatmulUpTo(most) => product::matmul(plan, inputs, &outputs[0], *most),
         Routine::Correlate(spacings) => product::correlate(plan, spacings, inputs, &outputs[0]),
         Routine::Fft { inverse } => fft::fft(plan, *inverse, &inputs[0], &outputs[0]),
-        _ => unreachable!("only a routine that has a shader is planned"),
+        _ => matrices::matrices(plan, routine, inputs, outputs),
     }
 }

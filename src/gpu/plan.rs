@@ -67,8 +67,9 @@ pub(super) struct Dispatch {
 /// The kernel itself, for the CPU to run in place of the plan.
 pub(super) struct Original {
     pub kernel: Kernel,
-    /// The inputs and then the output, which have the first slots.
+    /// The inputs and then the outputs, which have the first slots.
     pub operands: Vec<(Layout, DType)>,
+    pub inputs: usize,
 }
 
 #[derive(Default)]
@@ -95,7 +96,7 @@ impl Plan {
             slots.push(plan.add_slot(operand.memory as u64, Vec::new()));
             operands.push((operand.layout.clone(), operand.dtype));
         }
-        if outputs.len() > 1 || !plan.fits() || !has_shaders(kernel, inputs, outputs) {
+        if !plan.fits() || !has_shaders(kernel, inputs, outputs) {
             return None;
         }
         let mut views = Vec::new();
@@ -103,7 +104,7 @@ impl Plan {
             views.push(slot.view(layout, *dtype));
         }
         add_kernel(&plan, kernel, &views[..inputs.len()], &views[inputs.len()..]);
-        plan.original = Some(Original { kernel: kernel.clone(), operands });
+        plan.original = Some(Original { kernel: kernel.clone(), operands, inputs: inputs.len() });
         plan.fits().then_some(plan)
     }
 

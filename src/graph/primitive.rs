@@ -168,7 +168,12 @@ impl Eager<'_> {
                 *input = runtime::copy(input)?;
             }
         }
-        self.run(Kernel::Routine(routine))
+        let first = self.inputs.first().map(|input| Rc::clone(&input.layout));
+        let mut results = self.run(Kernel::Routine(routine.clone()))?;
+        if let Some(layout) = first {
+            runtime::require_success(&routine, &layout.shape, &mut results)?;
+        }
+        Ok(results)
     }
 }
 

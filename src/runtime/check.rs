@@ -4,12 +4,12 @@
 use super::bounds::Bounds;
 use super::step::compute;
 use super::verdict::{AtOnce, Check};
-use super::{Context, HostArray, View, read, snapshot};
+use super::{Context, Device, HostArray, View, read, snapshot, snapshot_after};
 use crate::cpu::first_outside;
 use crate::dtype::{DType, Element, Scalar};
 use crate::error::{Error, Result, TryVec};
-use crate::kernel::{Domain, Kernel, Lambda, Reduction};
-use crate::layout::Sizes;
+use crate::kernel::{Domain, Kernel, Lambda, Reduction, Routine};
+use crate::layout::{Layout, Sizes};
 use crate::scalar::{Interval, Op};
 use futures_util::future::{FutureExt, join};
 use std::rc::Rc;
@@ -59,6 +59,26 @@ pub fn require(view: &View, requirement: Requirement) -> Result<View> {
         checked.storage.state.borrow_mut().checks.push(check);
     }
     Ok(checked)
+}
+
+/// Makes the results of a routine on matrices of this shape fail where the CPU would raise. A shader
+/// cannot, so it sets all the bits at the start of a matrix's first result, as no arithmetic does.
+pub fn require_success(routine: &Routine, shape: &[usize], results: &mut [View]) -> Result<()> {
+    let (&[ref stack @ .., _, n], first) = (shape, &results[0]) else { return Ok(()) };
+    let Some(error) = (first.device() == Device::WebGpu).then(|| routine.refusal(n)).flatten()
+    else {
+        return Ok(());
+    };
+    let count: usize = stack.iter().product();
+    let strides = vec![(first.storage.size / 4 / count) as isize];
+    let marks = first.with_layout(Layout { shape: vec![count], strides, offset: 1 }, DType::Uint32);
+    let range = Interval::new(0, (u32::MAX - 1).into());
+    let checked =
+        [require(&marks, Requirement { range, error: Rc::new(move |_, _| error.clone()) })?];
+    for result in results {
+        *result = snapshot_after(result, &checked)?;
+    }
+    Ok(())
 }
 
 /// Checks the values of a general lambda over `shape`, with no array for them. It gives a view

@@ -42,7 +42,7 @@ pub fn take_host_copy(view: &View) -> Result<Bytes> {
     }
 }
 
-/// A kernel that has a plan has one output.
+/// Only a kernel with one output has a recipe, or works in place.
 pub fn on_gpu(
     gpu: &Rc<Gpu>,
     kernel: &Kernel,
@@ -52,7 +52,7 @@ pub fn on_gpu(
     in_place: bool,
 ) -> Result<()> {
     let (storage, mut recipe) = (&outputs[0].storage, None);
-    if devices::mode() == Mode::Auto && storage.pin.is_none() {
+    if devices::mode() == Mode::Auto && storage.pin.is_none() && outputs.len() == 1 {
         ledger::make_room(gpu);
         let sources = inputs.iter().chain(outputs.iter().filter(|_| in_place));
         let sources = sources.map(|view| Citation::new(view.storage.contents())).collect();
@@ -61,15 +61,17 @@ pub fn on_gpu(
     }
     let upload = |view: &View| view.storage.contents().upload(gpu);
     let mut buffers: Vec<_> = inputs.iter().map(upload).try_vec()?;
-    let target = match in_place {
-        true => take_gpu_copy(gpu, &outputs[0])?,
-        false => Rc::new(gpu.allocate(storage.size)),
-    };
-    buffers.push(Rc::clone(&target));
+    for output in outputs {
+        buffers.push(match in_place {
+            true => take_gpu_copy(gpu, output)?,
+            false => Rc::new(gpu.allocate(output.storage.size)),
+        });
+    }
     gpu.run(plan, &buffers);
-    let contents = Contents::on_gpu(target);
-    storage.set_contents(Rc::clone(&contents));
-    recipe.into_iter().for_each(|recipe| ledger::attach(&contents, recipe));
+    for (output, target) in outputs.iter().zip(&buffers[inputs.len()..]) {
+        output.storage.set_contents(Contents::on_gpu(Rc::clone(target)));
+    }
+    recipe.into_iter().for_each(|recipe| ledger::attach(&storage.contents(), recipe));
     Ok(())
 }
 

@@ -23,7 +23,7 @@ mod view;
 mod work;
 
 pub use aliasing::writes_overlap;
-pub use check::{RangeError, Requirement, require, require_of_lambda};
+pub use check::{RangeError, Requirement, require, require_of_lambda, require_success};
 pub use context::Context;
 pub use devices::{Device, Mode, Stats, init, required_gpu, stats};
 pub use import::import;

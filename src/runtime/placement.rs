@@ -56,6 +56,8 @@ pub fn place(
             let plan = gpu.plan(kernel, &candidates(inputs), &candidates(outputs));
             plan.filter(|plan| gpu.time_to_compile(plan).is_some())
         }
+        // Were one factor read and the other replayed, they might not belong together.
+        (None, Mode::Auto) if outputs.len() > 1 => None,
         (None, Mode::Auto) => plan_if_faster(&gpu, kernel, inputs, outputs),
     };
     let mut placed = PLACED.get();

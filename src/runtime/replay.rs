@@ -146,7 +146,7 @@ impl Recipe {
         for at in 0..inputs {
             memories.push(values(at)?);
         }
-        self.plan.run_on_cpu(&memories, &mut output)?;
+        self.plan.run_on_cpu(&memories, std::slice::from_mut(&mut output))?;
         drop(interims);
         self.sources.iter().filter_map(spend).for_each(|recipe| drop(recipe.interim.take()));
         for (copy, part) in &*self.seen.borrow() {

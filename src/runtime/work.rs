@@ -15,9 +15,13 @@ pub fn count(kernel: &Kernel, inputs: &[View], outputs: &[View]) {
         return;
     }
     let cost = match kernel {
-        // These have no estimate, and none of them is cheap.
+        // These have no sure estimate, and none of them is cheap.
         Kernel::Routine(
-            Routine::Factor(_) | Routine::Lu | Routine::TriangularSolve(_) | Routine::Host(_),
+            Routine::Factor(_)
+            | Routine::Lu
+            | Routine::Determinant
+            | Routine::TriangularSolve(_)
+            | Routine::Host(_),
         ) => f64::INFINITY,
         _ => kernel.cost(&candidates(inputs), &candidates(outputs)[0]),
     };

@@ -20,10 +20,9 @@ const HOST_ONLY = words(`
 // Text shows only values that are on the host.
 const TEXT = ["toString", "array2string"];
 
-// Factorisations take their turn in the queue and run on the CPU.
+// These factorisations take their turn in the queue and run on the CPU.
 const CPU_ROUTED = words(`
-  linalg.eigvalsh linalg.eigh linalg.solve linalg.inv linalg.det linalg.slogdet linalg.cholesky linalg.qr
-  linalg.svd linalg.svdvals linalg.pinv linalg.lstsq linalg.matrix_rank linalg.eig linalg.eigvals linalg.schur
+  linalg.qr linalg.svd linalg.svdvals linalg.pinv linalg.lstsq linalg.matrix_rank linalg.eig linalg.eigvals linalg.schur
 `);
 
 // These take their elements in order, or as bytes, on the CPU.

@@ -4,7 +4,6 @@ use super::derivatives::nonzero;
 use super::running_product::products_of_others;
 use super::{Decomposition, with_vjp};
 use crate::array::{Chained, select};
-use crate::cpu;
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::graph::rewrite::first_of;
@@ -15,7 +14,6 @@ use crate::graph::{
 use crate::kernel::Routine;
 use crate::runtime::View;
 use crate::scalar::Op;
-use std::rc::Rc;
 use std::slice::from_ref;
 
 /// Below this ratio of singular values, the derivatives of an inverse cancel too much.
@@ -38,14 +36,10 @@ impl Primitive for Determinant {
         Ok(specs)
     }
 
-    /// As elementwise steps it would take a dozen kernels, on the CPU and the GPU in turn.
+    /// As elementwise steps it would take a dozen kernels.
     fn eager(&self, mut call: Eager) -> Result<Vec<View>> {
-        let combine = if self.is_logarithmic { cpu::log_determinants } else { cpu::determinants };
         call.inputs.remove(0);
-        call.run_routine(Routine::Host(Rc::new(move |factors, outputs| {
-            combine(factors, outputs);
-            Ok(())
-        })))
+        call.run_routine(Routine::Determinant)
     }
 
     fn lowering(&self) -> Lowering<'_> {

@@ -44,7 +44,7 @@ pub use bytes::Bytes;
 pub use checksum::crc32;
 pub use components::label_components;
 pub use copy::{copy_view, fill};
-pub use factor::{banded_solve, determinants, log_determinants, triangular_sqrt};
+pub use factor::{banded_solve, triangular_sqrt};
 pub use fft::real_fft;
 pub use interpolation::interpolate;
 pub use medians::find_medians;
@@ -145,6 +145,8 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::Fft { inverse } => fft::fft(*inverse, &inputs[0], &mut outputs[0])?,
         Routine::Factor(kind) => factor::factor(*kind, inputs, outputs)?,
         Routine::Lu => factor::lu(&inputs[0], outputs)?,
+        Routine::Determinant if outputs.len() == 1 => factor::determinants(inputs, outputs),
+        Routine::Determinant => factor::log_determinants(inputs, outputs),
         Routine::TriangularSolve(triangle) => {
             factor::triangular_solve(*triangle, inputs, &mut outputs[0])?;
         }

@@ -1,7 +1,7 @@
 //! Rough times of kernels on the CPU, to weigh against the GPU's. The figures are nanoseconds on one
 //! core of a recent laptop.
 
-use super::{Expr, Kernel, Lambda, MemoryView, Routine, Windows};
+use super::{Expr, Factorisation, Kernel, Lambda, MemoryView, Routine, Windows};
 use crate::dtype::DType;
 
 /// For each byte that a loop streams through.
@@ -74,6 +74,12 @@ impl Routine {
                 2.0 * arithmetic(output.dtype) * Windows::new(spacings, layouts).depth as f64 * size
             }
             Self::Fft { .. } => digits(shape[1]) * size,
+            // Matrices that are small enough for the GPU spend most of their time between the loops.
+            Self::Factor(_) | Self::TriangularSolve(_) | Self::Determinant => {
+                let each =
+                    if matches!(self, Self::Factor(Factorisation::Eigvalsh)) { 40.0 } else { 4.0 };
+                each * inputs[0].layout.size().max(output.layout.size()) as f64
+            }
             _ => size,
         }
     }

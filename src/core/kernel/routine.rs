@@ -1,7 +1,8 @@
 //! Kernels that are algorithms in their own right, and cannot be written as a lambda.
 
 use super::{Factorisation, MemoryView, Spacing, Triangle};
-use crate::error::Result;
+use crate::error;
+use crate::error::{Error, Result};
 use crate::scalar::Op;
 use std::rc::Rc;
 
@@ -27,7 +28,9 @@ pub enum Routine {
     OrderStatistics,
     /// Inputs: a sorted vector that has elements, and values of its dtype. The output is the
     /// int64 number of elements that sort before each value, or also tie with it.
-    SearchSorted { after_ties: bool },
+    SearchSorted {
+        after_ties: bool,
+    },
     /// The running results of an associative operation along the middle axis of
     /// `[outer, length, inner]` elements.
     Scan(Op),
@@ -47,13 +50,17 @@ pub enum Routine {
     /// out evenly at both ends, or one further at the start, and those terms are left out.
     Correlate(Vec<Spacing>),
     /// The unscaled Fourier transform of the middle axis of a complex `[outer, length, inner]`.
-    Fft { inverse: bool },
-    /// Has no shader, so its cost is never weighed.
+    Fft {
+        inverse: bool,
+    },
     Factor(Factorisation),
     /// LU with partial pivoting of float64 or complex128 `[..., m, n]`, which may be singular. The
     /// first output has that shape, with `u` on and above the diagonal and `l`, whose diagonal is
     /// ones, below it. The second is the int32 permutation `[..., m]`: `a[permutation] = l u`.
     Lu,
+    /// From the outputs of `Lu` for square matrices, their determinants or, with two outputs, the
+    /// signs of those and the float64 logarithms of their magnitudes.
+    Determinant,
     /// `x` with `t x = b`, where `t` is a triangle of the first input, `[..., n, n]`, and `b` is the
     /// second, `[..., n, r]` or `[..., n]`. A third, a permutation as `Lu` gives it, makes that
     /// `b[permutation]`. All have the same leading axes, with dtypes as for `Lu`. A zero on the
@@ -67,5 +74,21 @@ impl Routine {
     /// Whether the inputs may be strided. If not, they are made contiguous beforehand.
     pub fn takes_strides(&self) -> bool {
         matches!(self, Self::Matmul | Self::MatmulUpTo(_))
+    }
+
+    /// The error for an `n` by `n` matrix that the routine refuses, if it has a shader and may do so.
+    pub fn refusal(&self, n: usize) -> Option<Error> {
+        Some(match self {
+            Self::TriangularSolve(triangle) if !triangle.has_unit_diagonal => {
+                error!(LinAlg, "singular matrix of shape ({n}, {n})")
+            }
+            Self::Factor(Factorisation::Cholesky) => {
+                error!(LinAlg, "a matrix of shape ({n}, {n}) is not positive definite")
+            }
+            Self::Factor(Factorisation::Eigh | Factorisation::Eigvalsh) if n > 2 => {
+                error!(LinAlg, "the eigenvalues of a matrix with NaN or inf in it do not converge")
+            }
+            _ => return None,
+        })
     }
 }

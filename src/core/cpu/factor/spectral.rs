@@ -8,9 +8,9 @@ use super::iteration::Band;
 use super::lines::{add_multiple, dot, element, largest, scale, update_and_dot};
 use super::rotations::Vectors;
 use super::{InputMatrix, Matrix};
-use crate::dtype::Scalar;
 use crate::ensure;
 use crate::error::Result;
+use crate::kernel::{Factorisation, Routine};
 use num_complex::Complex64 as Z;
 
 /// Scales a matrix whose largest float is `size` into the range that [`Band`] needs, by a power
@@ -29,12 +29,7 @@ pub fn normalise(a: &mut Matrix, size: f64) -> f64 {
 pub fn eigh(source: InputMatrix, values: &mut [f64], vectors: &mut [f64]) -> Result<()> {
     let (n, parts, size) = (source.rows, source.parts, largest(source.values));
     if !size.is_finite() {
-        ensure!(
-            n <= 2,
-            LinAlg,
-            "the eigenvalues of a matrix with {} in it do not converge",
-            Scalar::Float(size)
-        );
+        Routine::Factor(Factorisation::Eigh).refusal(n).map_or(Ok(()), Err)?;
         values.fill(if n == 1 { source.values[0] } else { f64::NAN });
         vectors.fill(f64::NAN);
         if n == 1 && !vectors.is_empty() {
