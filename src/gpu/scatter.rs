@@ -106,7 +106,6 @@ pub fn scatter(
                     / if is_first { 1 } else { 4 },
             )
             .alias("T", dtype)
-            .declare(format_args!("const TRIES_FEW = {};", is_first && dtype == DType::Float32))
             .read("links", links.port())
             .write("totals", totals.port())
             .binary("combine", combine)

@@ -48,7 +48,7 @@ fn next(node: u32) -> u32 { return select(0u, links(max(node, 1u) - 1u), node !=
 
 fn add(total: T, at: u32) -> T {
   if at == ~0u { return total; }
-  return combine(total, values(at));
+  return quick_combine(total, values(at));
 }
 
 // Makes up to four ordinary updates with no loop, and leaves their list as it is. It tells whether it could.
@@ -61,7 +61,7 @@ fn fold_few(slot: u32) -> bool {
   let least = with_node(with_node(with_node(with_node(vec4(~0u), a), b), c), d);
   var address = slot;
   if !IS_DIRECT { address = addresses(a - 1u); }
-  let doubt = next(d) != 0u;
+  doubt = next(d) != 0u;
   let total = add(add(add(add(output(address), least.x), least.y), least.z), least.w);
   if !doubt { set_output(address, total); }
   return !doubt;
@@ -74,7 +74,7 @@ fn invoke(first: u32) {
   var bit = 1u;
   for (var slot = first; slot < p.slots; slot += p.invocations) {
     left |= bit;
-    if TRIES_FEW && fold_few(slot) { left ^= bit; }
+    if IS_FIRST && IS_QUICK && fold_few(slot) { left ^= bit; }
     bit <<= 1u;
   }
   for (; left != 0u; left &= left - 1u) { fold(first + firstTrailingBit(left) * p.invocations); }
