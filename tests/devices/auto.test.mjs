@@ -221,3 +221,13 @@ testOnOwnDevice("auto: a program that only reads at once stops paying for upload
   });
   expect(devices, [...Array(4).fill("webgpu"), ...Array(6).fill("cpu")]);
 });
+
+testUnderAuto("a factor is replayed with its error, and two factors stay on the CPU", async (nd, expect, { lose }) => {
+  const factor = (last) => nd.linalg.cholesky(nd.diag([4, last]));
+  const [good, bad, lost] = [factor(9), factor(-1), factor(0)];
+  expect([good.device, bad.device, nd.linalg.eigh(good)[1].device], ["webgpu", "webgpu", "cpu"]);
+  expect(good.tolistSync(), [[2, 0], [0, 3]]);
+  await expect.throws(() => bad.add(1).tolistSync(), "LinAlgError", /not positive definite/);
+  await lose();
+  await expect.rejects(() => lost.tolist(), "LinAlgError", /not positive definite/);
+});

@@ -125,3 +125,13 @@ testOnOwnDevice("an app's own error on the shared device is not ndweb's", async 
   device.createBuffer({ size: 4, usage: 0 });
   expect([await a.tolist(), (await uncaptured.promise) instanceof GPUValidationError, nd.stats().device], [[-1, -2], true, "webgpu"]);
 });
+
+testOnOwnDevice("a refused shader of a factorisation keeps both its results, and its error", async (nd, expect, { driver }) => {
+  driver.refuses = (code) => code.includes("IS_COMPLEX");
+  const [w, v] = nd.linalg.eigh(nd.diag([3, 1, 2]));
+  const factor = nd.linalg.cholesky(nd.diag([1, -1]));
+  expect([w.device, factor.device], ["webgpu", "webgpu"]);
+  expect([await w.tolist(), await v.abs().tolist()], [[1, 2, 3], [[0, 0, 1], [1, 0, 0], [0, 1, 0]]]);
+  await expect.rejects(() => factor.data(), "LinAlgError", /cholesky: .* not positive definite/);
+  expect([nd.stats().device, nd.stats().kernels_refused], ["webgpu", 2]);
+});
