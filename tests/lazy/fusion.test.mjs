@@ -42,6 +42,21 @@ testOnBoth("pad and a five-point stencil are one kernel, for every size", async 
   expect(compilations, [device === "webgpu" ? 1 : 0, 0, 0, 0]);
 });
 
+testOnCpu("what a kernel could not address quickly is stored, unless it is small", async (nd, expect) => {
+  const programs = {
+    windows: [2, (x) => nd.sliding_window_view(nd.pad(x, 2, "symmetric"), [5, 5]).min([2, 3])],
+    transposed: [2, (x) => x.T.ravel().add(1)],
+    rolled: [2, (x) => nd.roll(x, 5).add(x)],
+    rows: [1, (x) => x.get("1:").ravel().add(1)],
+  };
+  for (const [name, [kernels, fn]] of Object.entries(programs)) {
+    const count = (side) => `${nd.compile(fn(nd.placeholder("x", { shape: [side, side], dtype: "float32" })))}`.match(/index_lambda/g).length;
+    expect([count(6), count(70)], [1, kernels], name);
+    const x = nd.random.default_rng(0).random([70, 70]);
+    expect(nd.jit(fn)(x).tolistSync(), fn(x).tolistSync(), name);
+  }
+});
+
 testOnGpu("gathers and a trailing reduction fuse", async (nd, expect) => {
   const fn = (x, rows) => nd.roll(nd.take(x, rows, { axis: 0, mode: "wrap" }), 1, 1).multiply(x).sum({ axis: 1 });
   const jitted = nd.jit(fn);
