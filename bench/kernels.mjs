@@ -24,6 +24,8 @@ const named = (module, call) => call.split(".").reduce((parent, name) => parent?
 async function peers() {
   const load = async (name) => (await import(`./libraries/${name}.mjs`)).default;
   const [numpyTs, { numpy: jnp }, tf] = [await import("numpy-ts"), await import("@jax-js/jax"), await import("@tensorflow/tfjs-core")];
+  // Its heap has a fixed size, and by default too small a one for the larger rows.
+  numpyTs.configureWasm({ maxMemory: 1536 << 20 });
   const inJax = (call) => named(jnp, call) && ((...operands) => named(jnp, call)(...operands.map((operand) => operand.ref ?? operand)));
   return [
     { ...(await load("numpy-ts")), find: (call) => (call === "loadtxt" ? numpyTs.parseTxt : named(numpyTs, call)) },
@@ -37,7 +39,7 @@ function subject(nd) {
     name: "ndweb",
     find: (call) => (call === "sparse.matmul" ? nd.matmul : (named(nd, `${call}Sync`) ?? named(nd, call))),
     // Work may wait until its result is read.
-    force: (result) => void result.flat[0].itemSync(),
+    force: (result) => void result.itemSync(0),
     read: (result) => result.dataSync(),
     free: (result) => result.dispose(),
   };
@@ -117,6 +119,8 @@ async function measureKernel(nd, libraries, name) {
       cells[peer.name] = last.ms < PATIENCE_MS ? await measurePeer(nd, peer, row, operands) : { status: last.status ?? "slow" };
     }
     operands.forEach((operand) => operand.dispose?.());
+    // Finalizers run only between tasks.
+    await new Promise((resolve) => setTimeout(resolve));
     results.push({ row: `${name}, ${n.toLocaleString("en")}`, cells });
   }
   // The first size only warms the libraries up, and finds the peers that are too slow.
