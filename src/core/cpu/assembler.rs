@@ -63,30 +63,6 @@ impl Assembled {
     }
 }
 
-/// Numbers a function's locals, which follow its parameters.
-#[derive(Default)]
-pub(super) struct Locals(Vec<ValType>);
-
-impl Locals {
-    pub fn word(&mut self) -> u32 {
-        self.add(ValType::I32)
-    }
-
-    pub fn vector(&mut self) -> u32 {
-        self.add(ValType::V128)
-    }
-
-    fn add(&mut self, kind: ValType) -> u32 {
-        self.0.push(kind);
-        (PARAMETERS.len() + self.0.len() - 1) as u32
-    }
-
-    /// A function with these locals and no code yet.
-    pub fn function(self) -> Function {
-        Function::new_with_locals_types(self.0)
-    }
-}
-
 /// An access so many bytes past the address on the stack, with no promise of alignment.
 pub fn at(offset: usize) -> MemArg {
     MemArg { offset: offset as u64, align: 0, target: MemArgTarget::Memory(0), ordering: None }

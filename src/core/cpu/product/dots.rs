@@ -40,19 +40,18 @@ unsafe fn four_dots<T: Lane>(rows: [*const T; 4], column: *const T, terms: usize
     unsafe {
         let load = |start: *const T, at: usize| start.add(at).cast::<Vector>().read_unaligned();
         while done < whole {
-            let (end, mut sums) = (whole.min(done + RUN / 2), [[T::zeroed().splat(); 2]; 4]);
+            // An engine loads all ten vectors first, which leaves registers for one sum a row.
+            let (end, mut sums) = (whole.min(done + RUN / 2), [T::zeroed().splat(); 4]);
             while done < end {
-                unrolled!(v < 2, {
-                    let at = done + v * lanes;
-                    let factor = load(column, at);
-                    unrolled!(k < 4, {
-                        sums[k][v] = T::plus(sums[k][v], T::times(load(rows[k], at), factor));
-                    });
+                let factors = [load(column, done), load(column, done + lanes)];
+                unrolled!(k < 4, {
+                    let term = |v: usize| T::times(load(rows[k], done + v * lanes), factors[v]);
+                    sums[k] = T::plus(sums[k], T::plus(term(0), term(1)));
                 });
                 done += 2 * lanes;
             }
             unrolled!(k < 4, {
-                let sum = T::plus(sums[k][0], sums[k][1]);
+                let sum = sums[k];
                 unrolled!(lane < lanes, {
                     totals[k] = totals[k] + *(&raw const sum).cast::<T>().add(lane);
                 });

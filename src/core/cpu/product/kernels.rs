@@ -45,7 +45,7 @@ pub struct Block {
 }
 
 /// The most rows that a tile has, and the most vectors in each.
-const LARGEST_SIDE: usize = 4;
+pub const LARGEST_SIDE: usize = 4;
 
 /// A loop that keeps the sums for `rows` rows and `strip` bytes of columns in registers.
 #[derive(Clone)]
