@@ -7,7 +7,7 @@ use super::coefficients::*;
 use super::tables::{ExpTable, LEAST_MANTISSA, LogTable, STEP_BITS, STEPS};
 use super::vector::ANGLE_LIMIT;
 use crate::vector::Pair;
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LN_2, LOG2_E};
 
 /// A number as the sum of a leading part and a small rest.
 pub type Parts = [Pair; 2];
@@ -60,6 +60,14 @@ pub fn reduce_for_exp(x: Pair) -> [Pair; 2] {
     let rounded = x * (LOG2_E * STEPS as f64) + f64::ROUNDER;
     let (k, [high, low]) = (rounded - f64::ROUNDER, LN_2_SHORT.map(|part| part / STEPS as f64));
     [x - k * high - k * low, rounded]
+}
+
+/// The same for a power of two.
+#[inline(always)]
+pub fn reduce_for_exp2(x: Pair) -> [Pair; 2] {
+    let rounded = x * STEPS as f64 + f64::ROUNDER;
+    let r = (x - (rounded - f64::ROUNDER) * (1.0 / STEPS as f64)) * LN_2;
+    [r | x.abs().gt(990.0), rounded]
 }
 
 /// The same for an exponent in two parts.

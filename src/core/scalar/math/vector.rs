@@ -24,62 +24,45 @@ pub fn polynomial<T: Real, const N: usize>(x: T, coefficients: &[f64; N]) -> T {
     sums[0] + x * sums[1]
 }
 
-#[inline(always)]
-fn ln_2_parts<T: Real>() -> (T, T) {
-    let [high, low] = if T::IS_SINGLE { LN_2_SINGLE } else { LN_2_DOUBLE };
-    (T::of(high), T::of(low))
-}
-
 /// Lets NaN through.
 #[inline(always)]
-fn clamp<T: Real>(x: T, limit: f64) -> T {
-    let x = if x > T::of(limit) { T::of(limit) } else { x };
-    if x < T::of(-limit) { T::of(-limit) } else { x }
+fn clamp(x: f32, limit: f32) -> f32 {
+    let x = if x > limit { limit } else { x };
+    if x < -limit { -limit } else { x }
 }
 
 #[inline(always)]
-fn exp_near_zero<T: Real>(r: T) -> T {
-    let rest = if T::IS_SINGLE { polynomial(r, &EXP_SINGLE) } else { polynomial(r, &EXP_DOUBLE) };
-    T::one() + (r + r * r * rest)
+fn exp_near_zero(r: f32) -> f32 {
+    1.0 + (r + r * r * polynomial(r, &EXP_SINGLE))
 }
 
 /// `exp(r) * 2^k` for a small `r`, where `rounded` is `k + ROUNDER`.
 #[inline(always)]
-pub fn scaled_exp<T: Real>(r: T, rounded: T) -> T {
-    let (first, second) = rounded.exp2_factors();
-    exp_near_zero(r) * first * second
+pub fn scaled_exp(r: f32, rounded: f32) -> f32 {
+    // Two factors, which are normal even where `2^k` is not.
+    let both = rounded.to_bits().wrapping_add(2 * 127);
+    let power = |biased: u32| f32::from_bits(biased << 23);
+    exp_near_zero(r) * power(both >> 1) * power(both - (both >> 1))
 }
 
 /// The arguments of `scaled_exp`.
 #[inline(always)]
-pub fn reduced_for_exp<T: Real>(x: T) -> (T, T) {
-    whole_octaves(clamp(x, if T::IS_SINGLE { 150.0 } else { 1200.0 }))
+pub fn reduced_for_exp(x: f32) -> (f32, f32) {
+    whole_octaves(clamp(x, 150.0))
 }
 
 /// `x` less the nearest multiple `k` of `ln(2)`, and `k + ROUNDER`.
 #[inline(always)]
-fn whole_octaves<T: Real>(x: T) -> (T, T) {
-    let rounded = x * T::LOG2_E() + T::ROUNDER;
-    let (k, (high, low)) = (rounded - T::ROUNDER, ln_2_parts::<T>());
+fn whole_octaves(x: f32) -> (f32, f32) {
+    let rounded = x * std::f32::consts::LOG2_E + f32::ROUNDER;
+    let (k, [high, low]) = (rounded - f32::ROUNDER, LN_2_SINGLE.map(f32::of));
     (x - k * high - k * low, rounded)
 }
 
 #[inline(always)]
-pub fn exp<T: Real>(x: T) -> T {
-    let (r, rounded) = reduced_for_exp(x);
-    scaled_exp(r, rounded)
-}
-
-#[inline(always)]
-pub fn exp2<T: Real>(x: T) -> T {
-    let x = clamp(x, if T::IS_SINGLE { 200.0 } else { 1600.0 });
-    let rounded = x + T::ROUNDER;
-    scaled_exp((x - (rounded - T::ROUNDER)) * T::LN_2(), rounded)
-}
-
-#[inline(always)]
-pub fn expit<T: Real>(x: T) -> T {
-    (T::one() + exp(-x)).recip()
+pub fn expit(x: f32) -> f32 {
+    let (r, rounded) = reduced_for_exp(-x);
+    (1.0 + scaled_exp(r, rounded)).recip()
 }
 
 #[inline(always)]
@@ -92,7 +75,7 @@ pub fn log(x: f32) -> f32 {
     // log(1 + f) is 2 atanh(s), arranged so that the exact term f leads.
     let f = m - 1.0;
     let s = f / (m + 1.0);
-    let (z, half_square, (high, low)) = (s * s, 0.5 * f * f, ln_2_parts::<f32>());
+    let (z, half_square, [high, low]) = (s * s, 0.5 * f * f, LN_2_SINGLE.map(f32::of));
     let small = s * (half_square + z * polynomial(z, &LOG_SINGLE)) + k * low - half_square;
 
     let outside = if x == 0.0 { f32::NEG_INFINITY } else { f32::NAN };

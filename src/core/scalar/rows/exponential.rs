@@ -16,7 +16,7 @@ pub const EXP: Row = Row {
     cost: 8,
     cpu: loops! {
         Float32 => |out, inputs| {
-            map1_in_halves(out, inputs, vector::reduced_for_exp::<f32>, vector::scaled_exp)
+            map1_in_halves(out, inputs, vector::reduced_for_exp, vector::scaled_exp)
         },
         Float64 => pairs::exp,
         Complex128 => unary!(call elementary::exp),
@@ -37,7 +37,7 @@ pub const EXP2: Row = Row {
     integers: Integers::UNBOUNDED,
     cost: 8,
     cpu: loops! {
-        Float64 => unary!(vector::exp2::<f64>),
+        Float64 => pairs::exp2,
         complex(T) => unary!(elementary::exp2::<T>),
     },
     simd: Simd::None,

@@ -106,7 +106,7 @@ pub const EXPIT: Row = Row {
     typing: Typing::DoubleFirst,
     integers: Integers::UNBOUNDED,
     cost: 8,
-    cpu: loops! { floats(T) => unary!(vector::expit::<T>) },
+    cpu: loops! { Float32 => unary!(vector::expit), Float64 => pairs::expit },
     simd: Simd::None,
     wgsl: from_library,
     derivatives: &[Of(|Point { x, y, t, .. }| t * (y * (-x).unary(Op::Expit)))],

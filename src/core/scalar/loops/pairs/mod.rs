@@ -116,12 +116,28 @@ fn update<T>(out: &mut [Lanes], others: impl Iterator<Item = T>, f: impl Fn(Pair
     }
 }
 
+#[inline(never)]
+fn exponentials(out: &mut [Lanes], x: &[Lanes], _: &[Lanes]) {
+    exp_pass(out, Stage::new().fill(read(x).map(pairs::reduce_for_exp)), 0.0);
+    update(out, read(x), pairs::limit_exp);
+}
+
 pub fn exp(out: &mut [u8], inputs: &Inputs) {
+    run(out, inputs, exponentials, |x, _| libm::exp(x));
+}
+
+pub fn exp2(out: &mut [u8], inputs: &Inputs) {
+    let fast: Fast =
+        |out, x, _| exp_pass(out, Stage::new().fill(read(x).map(pairs::reduce_for_exp2)), 0.0);
+    run(out, inputs, fast, |x, _| libm::pow(2.0, x));
+}
+
+pub fn expit(out: &mut [u8], inputs: &Inputs) {
     let fast: Fast = |out, x, _| {
-        exp_pass(out, Stage::new().fill(read(x).map(pairs::reduce_for_exp)), 0.0);
-        update(out, read(x), pairs::limit_exp);
+        exponentials(out, Stage::new().fill(read(x).map(|x| (x ^ -0.0).bytes())), &[]);
+        update(out, read(x), |exponential, _| Pair::splat(1.0) / (exponential + 1.0));
     };
-    run(out, inputs, fast, |x, _| libm::exp(x));
+    run(out, inputs, fast, |x, _| 1.0 / (1.0 + libm::exp(-x)));
 }
 
 pub fn expm1(out: &mut [u8], inputs: &Inputs) {

@@ -60,6 +60,8 @@ fn functions_of_one_operand_are_within_rounding() {
     check(log1p, |x, _| libm::log1p(x), 1, x, &[]);
     check(arctan, |x, _| libm::atan(x), 1, x, &[]);
     check(tanh, |x, _| libm::tanh(x), 2, x, &[]);
+    check(exp2, |x, _| libm::exp2(x), 1, x, &[]);
+    check(expit, |x, _| 1.0 / (1.0 + libm::exp(-x)), 3, x, &[]);
     check(expm1, |x, _| libm::expm1(x), 1, x, &[]);
     check(sinh, |x, _| libm::sinh(x), 2, x, &[]);
     check(cosh, |x, _| libm::cosh(x), 2, x, &[]);
@@ -96,6 +98,7 @@ fn exact_results_are_exact() {
     assert_eq!(results(power, &[10.0; 23], &whole), tens);
     let roots: Vec<_> = (-3000..3000).map(|k| f64::from(k) / 8.0).collect();
     assert_eq!(results(cbrt, &results(power, &roots, &[3.0; 6000]), &[]), roots);
+    assert_eq!(results(exp2, &whole, &[]), results(power, &[2.0; 23], &whole));
     assert_eq!(results(log10, &tens, &[]), whole);
     assert_eq!(results(log2, &results(power, &[2.0; 23], &whole), &[]), whole);
 }
