@@ -59,6 +59,15 @@ impl Bytes {
         Ok(Self { lines, used })
     }
 
+    pub fn zeros(count: usize, width: usize) -> Result<Self> {
+        let mut bytes = Self::new(count, width)?;
+        // Smaller allocations are fresh.
+        if bytes.len() >= SMALLEST_POOLED {
+            bytes.fill(0);
+        }
+        Ok(bytes)
+    }
+
     pub fn copy_of(bytes: &[u8]) -> Result<Self> {
         let mut copy = Self::new(bytes.len(), 1)?;
         copy[..bytes.len()].copy_from_slice(bytes);

@@ -4,11 +4,10 @@
 //! chosen as in LAPACK's `dbdsqr`, so that small square matrices get NumPy's signs, and
 //! `multivariate_normal` its draws.
 
-use super::iteration::{Band, ROUNDOFF, rotation};
+use super::iteration::{Band, ROUNDOFF, hypot, rotation};
 use super::lines::largest;
 use crate::error::Result;
 use crate::fail;
-use libm::hypot;
 
 /// The roundoff to the power 7/8.
 const TOLERANCE: f64 = 1.0958066990042004e-14;

@@ -5,6 +5,7 @@ use super::lines::largest;
 use super::rotations::Vectors;
 use crate::error::Result;
 use crate::fail;
+use crate::scalar::math::vector::modulus;
 
 pub const ROUNDOFF: f64 = f64::EPSILON / 2.0;
 /// After each run of this many sweeps for one value, more of what is small beside the whole matrix
@@ -19,6 +20,12 @@ pub struct Band<'a> {
     /// Each rotation of the band's rows is applied to the lines of `left`.
     pub left: Vectors<'a>,
     pub right: Vectors<'a>,
+}
+
+/// That of `libm` takes its root in software.
+#[inline(never)]
+pub fn hypot(x: f64, y: f64) -> f64 {
+    modulus(x, y)
 }
 
 /// The cosine and sine that rotate `(x, y)` to `(length, 0)`, and that length.
@@ -38,7 +45,7 @@ pub fn rotation(x: f64, y: f64) -> (f64, f64, f64) {
 /// The eigenvalue of `[[a, b], [b, c]]` that is nearer to `c`. `b` is not 0.
 fn wilkinson_shift(a: f64, b: f64, c: f64) -> f64 {
     let half = (a - c) / 2.0;
-    c - b * (b / (half + libm::hypot(half, b).copysign(half)))
+    c - b * (b / (half + hypot(half, b).copysign(half)))
 }
 
 impl Band<'_> {

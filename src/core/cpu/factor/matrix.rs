@@ -17,8 +17,7 @@ pub struct Matrix {
 impl Matrix {
     #[inline(never)]
     pub fn zeros(count: usize, length: usize, parts: usize) -> Result<Self> {
-        let mut bytes = Bytes::new(count.saturating_mul(length), parts * size_of::<f64>())?;
-        bytes.fill(0);
+        let bytes = Bytes::zeros(count.saturating_mul(length), parts * size_of::<f64>())?;
         Ok(Self { bytes, count, length, parts })
     }
 
