@@ -65,11 +65,13 @@ fn halved(a: &Array, axis: usize, length: Dim) -> Result<Array> {
         return composite();
     }
     let (count, dtype) = if inverse { (length, complex.real()) } else { (terms, complex) };
-    let result = Spec { shape: a.shape_with(axis, count), dtype };
+    let lines = &a.around(axis)?;
+    let result = Spec { shape: lines.shape_with(1, count), dtype };
     // The GPU transforms only in single precision.
     let weight = if complex == DType::Complex64 { 5.0 } else { 0.0 };
     let cost = weight * a.size().known().unwrap_or(i64::MAX) as f64;
-    Shortcut { routine: real_fft, operands: &[a], result, cost }.or(composite)
+    let shortcut = Shortcut { routine: real_fft, operands: &[lines], result, cost };
+    shortcut.or(&|| composite()?.around(axis))?.reshape(&a.shape_with(axis, count))
 }
 
 impl Transform {

@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 /// The radices whose product is `length`: powers of two up to `widest`, then odd primes up to
 /// `largest_prime`. None if it has a larger factor.
+#[inline(never)]
 pub fn radices(mut length: usize, widest: usize, largest_prime: usize) -> Option<Vec<usize>> {
     let (mut radices, mut radix) = (Vec::new(), widest);
     while length > 1 && radix <= largest_prime {
@@ -29,6 +30,7 @@ pub fn convolution_length(length: usize) -> usize {
 }
 
 /// `exp(-2 pi i power / order)`. The angle is reduced in integers, so quarter turns are exact.
+#[inline(never)]
 pub fn root_of_unity(power: u64, order: u64) -> [f64; 2] {
     let quarters = 4 * (power % order);
     let nearest = (quarters + order / 2) / order;

@@ -50,6 +50,8 @@ pub enum Routine {
     /// out evenly at both ends, or one further at the start, and those terms are left out.
     Correlate(Vec<Spacing>),
     /// The unscaled Fourier transform of the middle axis of a complex `[outer, length, inner]`.
+    /// On the CPU, with an even length and an `inner` of 1, the signal may be real, and its spectrum then
+    /// has `length / 2 + 1` terms.
     Fft {
         inverse: bool,
     },

@@ -11,6 +11,7 @@ mod plan;
 use super::{Bytes, Input, Output};
 use crate::dtype::DType;
 use crate::error::Result;
+use crate::kernel::{Kernel, Routine};
 use crate::typed::cast_slice_mut;
 use factor::Point;
 use plan::{Lines, Plan};
@@ -21,28 +22,18 @@ const MOST_LINES: usize = 64;
 /// Columns are read one to four cache lines at a time, as far as this many points allow.
 const COLUMN_POINTS: usize = 1 << 14;
 
-pub fn fft(inverse: bool, input: &Input, output: &mut Output) -> Result<()> {
-    let shape = &input.layout.shape;
-    transform([shape[0], shape[1], shape[2]], inverse, false, input, output)
-}
-
-/// The unscaled transform of rows of `2 * half` reals to their `half + 1` leading terms or, if the input
-/// is complex, back. The reals are taken in twos as complex numbers, which halves the work.
+/// `Routine::Fft` from reals, or to them, as the dtypes say.
 pub fn real_fft(inputs: &[Input], output: &mut Output) -> Result<()> {
-    let (input, inverse) = (&inputs[0], inputs[0].dtype.is_complex());
-    let terms = if inverse { input.layout } else { output.layout };
-    let half = terms.shape[terms.shape.len() - 1] - 1;
-    transform([terms.size() / (half + 1), half, 1], inverse, true, input, output)
+    let routine = Routine::Fft { inverse: inputs[0].dtype.is_complex() };
+    super::run(&Kernel::Routine(routine), inputs, std::slice::from_mut(output))
 }
 
+/// Reals are taken in twos as complex numbers, which halves the work.
 #[inline(never)]
-fn transform(
-    [outer, length, inner]: [usize; 3],
-    inverse: bool,
-    is_real: bool,
-    input: &Input,
-    output: &mut Output,
-) -> Result<()> {
+pub fn fft(inverse: bool, input: &Input, output: &mut Output) -> Result<()> {
+    let (is_real, shape) = (input.dtype != output.dtype, &input.layout.shape);
+    let length = if is_real { shape[1].max(output.layout.shape[1]) / 2 } else { shape[1] };
+    let (outer, inner) = (shape[0], shape[2]);
     let (plan, total) = (Plan::cached(length, is_real)?, outer * inner);
     let [given, wanted] =
         [inverse, !inverse].map(|has_terms| length + usize::from(is_real && has_terms));
@@ -92,7 +83,7 @@ fn transform(
 #[inline(never)]
 fn find_starts(starts: &mut [usize], first: usize, length: usize, inner: usize) {
     for (line, start) in (first..).zip(starts) {
-        *start = line / inner * length * inner + line % inner;
+        *start = line + line / inner * (length - 1) * inner;
     }
 }
 

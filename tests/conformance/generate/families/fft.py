@@ -161,3 +161,12 @@ def spacings_that_are_arrays(s):
     for name in ("fft.fftfreq", "fft.rfftfreq"):
         for dtype, shape in [("float64", ()), ("int8", ()), ("float64", (2, 1))]:
             s.within("sum")(name, 6, s.reals(dtype, shape, 1, 4))
+
+
+@section
+def batches_of_real_rows(s):
+    """Half of these lengths is 1, odd, even, or needs a convolution. The last batch is not full."""
+    for n in (2, 6, 64, 2 * 37):
+        case = s.within("transform", 0).sampled("::-23", f"::{n // 8 | 1}")
+        case("fft.rfft", s.reals("float64", (70, n), -1, 1))
+        case("fft.irfft", s.reals("complex128", (70, n // 2 + 1), -1, 1))
