@@ -4,7 +4,8 @@ use super::dtypes::common_dtype;
 use super::gathering::flat_or_along;
 use super::reduction::running::cumsum;
 use super::sorting::{Side, neighbours, search};
-use crate::array::{Array, Chained, Operand, concatenate, to_pair};
+use crate::array::{Array, Chained, Operand, Shortcut, Spec, concatenate, to_pair};
+use crate::cpu::find_members;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{IndexMode, PadMode};
@@ -144,10 +145,26 @@ pub fn isin(
     let common = own.promote(tested);
     let searched = if are_whole && common.is_inexact() { DType::Int64 } else { common };
     let table = test_elements.ravel().cast(searched).sorted()?;
-    let places = search(&table, &element.cast(searched)?, Side::Left)?;
-    let nearest = table.take(0, &places, IndexMode::Clip)?;
-    let nearest = if searched == common { nearest } else { nearest.cast(tested)? };
-    element.binary(if invert { Op::NotEqual } else { Op::Equal }, nearest)
+    let sought = element.cast(searched)?;
+    let composite = &|| {
+        let nearest = table.take(0, &search(&table, &sought, Side::Left)?, IndexMode::Clip)?;
+        element.binary(Op::Equal, if searched == common { nearest } else { nearest.cast(tested)? })
+    };
+    let (size, result) = (
+        element.size().known().unwrap_or(0),
+        Spec { shape: element.shape().to_vec(), dtype: DType::Bool },
+    );
+    let found = match are_whole && searched == common && size >= 256 {
+        true => Shortcut {
+            routine: find_members,
+            operands: &[&table, &sought],
+            result,
+            cost: 2.0 * size as f64,
+        }
+        .or(composite),
+        false => composite(),
+    };
+    if invert { found.unary(Op::LogicalNot) } else { found }
 }
 
 /// `unique_values(x)`

@@ -31,6 +31,7 @@ pub fn gather(mode: IndexMode, inputs: &[Input], output: &mut Output) -> Result<
 }
 
 /// Copies the element at each address to `out`.
+#[inline(never)]
 pub fn pick(width: usize, memory: &[u8], addresses: &[i32], out: &mut [u8]) {
     by_width!(width, pick_of(memory, addresses, out));
 }

@@ -52,6 +52,7 @@ pub use product::{Matrices, matrix_product};
 pub use range::{bounds, first_outside, run_bounds};
 pub use recurrence::filter_recursively;
 pub use rows::reduce_row;
+pub use search::find_members;
 pub use sparse::sparse_product;
 pub use tile::LARGE_TILE;
 
@@ -136,7 +137,7 @@ fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> R
         Routine::Argsort => sort::sort(&inputs[0], &mut outputs[0], true)?,
         Routine::OrderStatistics => select::order_statistics(inputs, &mut outputs[0])?,
         Routine::SearchSorted { after_ties } => {
-            search::search_sorted(inputs, &mut outputs[0], *after_ties)?;
+            search::search_sorted(inputs, outputs[0].elements_mut(), *after_ties)?;
         }
         Routine::Scan(op) => scan::scan(*op, &inputs[0], &mut outputs[0]),
         Routine::ArgExtremum(op) => extremum::arg_extremum(*op, &inputs[0], &mut outputs[0])?,

@@ -22,6 +22,7 @@ pub struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
+    #[inline(never)]
     pub fn of(input: &Input<'a>) -> Self {
         let (part, bytes) = (input.dtype.real(), input.elements());
         let width = part.width();
@@ -70,6 +71,17 @@ impl<'a> Keys<'a> {
     #[inline(always)]
     pub fn real(&self, at: usize) -> u64 {
         self.key_of(self.bits(at))
+    }
+
+    /// Fills `keys` from element `start` on, and gives the least and the greatest.
+    #[inline(never)]
+    pub fn read(&self, start: usize, keys: &mut [u64]) -> [u64; 2] {
+        let (own, mut ends) = (*self, [u64::MAX, 0]);
+        for (at, key) in (start..).zip(keys) {
+            *key = own.real(at);
+            ends = [ends[0].min(*key), ends[1].max(*key)];
+        }
+        ends
     }
 
     /// Which parts are NaN, then the real part, then the imaginary.

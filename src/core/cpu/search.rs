@@ -11,39 +11,80 @@ pub(super) const BATCH: usize = 64;
 const MOST_BUCKET_BITS: u32 = 16;
 
 #[inline(never)]
-pub fn search_sorted(inputs: &[Input], output: &mut Output, after_ties: bool) -> Result<()> {
+pub fn search_sorted(inputs: &[Input], output: &mut [u64], after_ties: bool) -> Result<()> {
     let (table, values) = (Keys::of(&inputs[0]), Keys::of(&inputs[1]));
-    let (length, output) = (inputs[0].layout.size(), output.elements_mut());
+    let length = inputs[0].layout.size();
     if table.is_complex {
-        search(length, output, after_ties, |at| table.complex(at), |at| values.complex(at));
+        search_complex([&table, &values], length, output, after_ties);
         return Ok(());
     }
     // Many values repay a pass over the table.
     if output.len() >= length.max(BATCH) {
         let mut keys = Bytes::new(length, size_of::<u64>())?;
         let keys = &mut cast_slice_mut(&mut keys)[..length];
-        keys.iter_mut().enumerate().for_each(|(at, key)| *key = table.real(at));
+        table.read(0, keys);
         if is_ascending(keys) {
             return search_with_guide(keys, &values, output, after_ties);
         }
     }
-    search(length, output, after_ties, |at| table.real(at), |at| values.real(at));
+    let mut keys = [0; BATCH];
+    for (batch, places) in output.chunks_mut(BATCH).enumerate() {
+        values.read(batch * BATCH, &mut keys[..places.len()]);
+        places.fill(0);
+        descend(length, &keys, places, after_ties, |at| table.real(at));
+    }
     Ok(())
 }
 
-fn search<Key: Ord + Copy + Default>(
+/// Whether each integer of the second input is among those of the first, which are sorted.
+pub fn find_members(inputs: &[Input], output: &mut Output) -> Result<()> {
+    let (length, found) = (inputs[0].layout.size(), output.elements_mut::<u8>());
+    if length == 0 {
+        found.fill(0);
+        return Ok(());
+    }
+    let mut table = Bytes::new(length, size_of::<u64>())?;
+    let table = &mut cast_slice_mut(&mut table)[..length];
+    let ([least, most], unit) =
+        (Keys::of(&inputs[0]).read(0, table), 64 - 8 * inputs[0].dtype.width());
+    let offset = |key: u64| key.wrapping_sub(least) >> unit;
+    // A bit for each number in the table's range, unless each value's place in the table takes less room.
+    let words = (offset(most) / 64 + 1).min(found.len() as u64) as usize;
+    let (mut room, is_searched) = (Bytes::zeros(words, size_of::<u64>())?, words == found.len());
+    let (room, values) = (&mut cast_slice_mut(&mut room)[..words], Keys::of(&inputs[1]));
+    if is_searched {
+        search_sorted(inputs, room, false)?;
+    } else {
+        table.iter().for_each(|&key| room[(offset(key) / 64) as usize] |= 1 << (offset(key) % 64));
+    }
+    for (at, found) in found.iter_mut().enumerate() {
+        let key = values.real(at);
+        *found = u8::from(if is_searched {
+            table.get(room[at] as usize) == Some(&key)
+        } else {
+            offset(key) <= offset(most)
+                && room[(offset(key) / 64) as usize] >> (offset(key) % 64) & 1 == 1
+        });
+    }
+    Ok(())
+}
+
+fn search_complex(
+    [table, values]: [&Keys; 2],
     length: usize,
     output: &mut [u64],
     after_ties: bool,
-    table: impl Fn(usize) -> Key,
-    value: impl Fn(usize) -> Key,
 ) {
-    let mut keys = [Key::default(); BATCH];
-    for (batch, places) in output.chunks_mut(BATCH).enumerate() {
-        for (k, (place, key)) in places.iter_mut().zip(&mut keys).enumerate() {
-            (*place, *key) = (0, value(batch * BATCH + k));
+    for (at, place) in output.iter_mut().enumerate() {
+        let (key, mut low, mut high) = (values.complex(at), 0, length);
+        while low < high {
+            let middle = low.midpoint(high);
+            match table.complex(middle).cmp(&key) as i8 >= after_ties.into() {
+                true => high = middle,
+                false => low = middle + 1,
+            }
         }
-        descend(length, &keys, places, after_ties, &table);
+        *place = low as u64;
     }
 }
 
@@ -73,11 +114,8 @@ fn search_with_guide(
 
     let mut keys = [0; BATCH];
     for (batch, places) in output.chunks_mut(BATCH).enumerate() {
-        let (keys, mut ends) = (&mut keys[..places.len()], [u64::MAX, 0]);
-        for (k, key) in keys.iter_mut().enumerate() {
-            *key = values.real(batch * BATCH + k);
-            ends = [ends[0].min(*key), ends[1].max(*key)];
-        }
+        let keys = &mut keys[..places.len()];
+        let ends = values.read(batch * BATCH, keys);
         let mut answers = ends.map(|key| starts[bucket(key)].into());
         descend_keys(fullest as usize, &ends, &mut answers, after_ties, table);
         let span = (answers[1] - answers[0]) as u32;

@@ -66,15 +66,11 @@ fn bucket_of(ends: &[u32], rank: u32) -> usize {
 /// Finds the bucket of each element from `start` on, and how many lie in or before each bucket. The
 /// buckets divide the range of the keys evenly, and complex numbers all share one.
 fn count_buckets(keys: &Keys, start: usize, buckets: &mut [u64], ends: &mut [u32]) {
-    let (mut least, mut most) = (u64::MAX, 0);
-    for (at, key) in buckets.iter_mut().enumerate() {
-        *key = if keys.is_complex { 0 } else { keys.real(start + at) };
-        (least, most) = (least.min(*key), most.max(*key));
-    }
+    let [least, most] = if keys.is_complex { [0; 2] } else { keys.read(start, buckets) };
     let shift = (u64::BITS - (most - least).leading_zeros()).saturating_sub(ends.len().ilog2());
     ends.fill(0);
     for key in buckets {
-        *key = (*key - least) >> shift;
+        *key = if least == most { 0 } else { (*key - least) >> shift };
         ends[*key as usize] += 1;
     }
     let mut total = 0;

@@ -2,16 +2,17 @@
 //! again. Otherwise an entry holds one limb of a key above a 32-bit position, and the next limb counts
 //! only among ties, so one loop serves every dtype.
 
+use super::gather::pick;
 use super::ordering::Keys;
-use super::{Bytes, Input, Output, by_width};
+use super::{Bytes, Input, Output};
 use crate::dtype::{DType, Kind};
 use crate::error::Result;
 use crate::typed::{cast_slice, cast_slice_mut};
 use bytemuck::Pod;
+use num_traits::{Float, PrimInt};
 
 /// Up to this length, insertion beats counting.
 const SHORT: usize = 32;
-const SIGN: u32 = 1 << 31;
 /// More buckets would not stay in the cache.
 const MOST_BUCKET_BITS: u32 = 16;
 
@@ -19,20 +20,26 @@ const MOST_BUCKET_BITS: u32 = 16;
 #[inline(never)]
 pub fn sort(input: &Input, output: &mut Output, positions: bool) -> Result<()> {
     let length = input.layout.shape[input.layout.shape.len() - 1];
-    let (mut room, keys) = (room_for(length)?, Keys::of(input));
+    let mut room = room_for(length)?;
     let room = cast_slice_mut(&mut room);
-    if !positions && has_word_keys(input) {
-        sort_words(input, output.elements_mut(), length, cast_slice_mut(room));
-        return Ok(());
-    }
-    if !positions && input.dtype.width() == 8 && !keys.is_complex {
-        for (row, given) in
-            output.elements_mut().chunks_mut(length).zip(input.elements().chunks(length))
-        {
-            sort_longs(input.dtype.kind(), given, row, room);
+    match (positions || input.dtype.is_complex(), input.dtype.width()) {
+        (false, 4) => {
+            sort_keys::<u32, f32>(input, output, length, cast_slice_mut(room), from_the_bottom)
         }
-        return Ok(());
+        (false, 8) => sort_keys::<u64, f64>(input, output, length, room, from_the_top),
+        _ => return sort_entries(input, output, positions, room),
     }
+    Ok(())
+}
+
+#[inline(never)]
+fn sort_entries(
+    input: &Input,
+    output: &mut Output,
+    positions: bool,
+    room: &mut [u64],
+) -> Result<()> {
+    let (length, keys) = (input.layout.shape[input.layout.shape.len() - 1], Keys::of(input));
     let mut own = Bytes::new(if positions { 0 } else { length }, 8)?;
     for start in (0..input.layout.size()).step_by(length) {
         let entries =
@@ -47,10 +54,10 @@ pub fn sort(input: &Input, output: &mut Output, positions: bool) -> Result<()> {
             entries.iter_mut().for_each(|entry| *entry = u64::from(*entry as u32 - start as u32));
         }
         if !positions {
-            by_width!(
-                input.dtype.width(),
-                fetch(input, cast_slice(&own[..8 * length]), output, start)
-            );
+            let (width, addresses) = (input.dtype.width(), &mut cast_slice_mut(room)[..length]);
+            addresses.iter_mut().zip(entries).for_each(|(address, at)| *address = *at as i32);
+            let given = &input.elements()[start * width..];
+            pick(width, given, addresses, &mut output.elements_mut()[start * width..]);
         }
     }
     Ok(())
@@ -78,64 +85,55 @@ pub(super) fn room_for(length: usize) -> Result<Bytes> {
     Bytes::new(length + ((64 / bits as usize + 1) << (bits - 1)), 8)
 }
 
+/// Sorts elements as `Key`s of their own width. `F` is the float of that width.
 #[inline(never)]
-fn sort_longs(kind: Kind, given: &[u64], row: &mut [u64], room: &mut [u64]) {
-    const SIGN: u64 = 1 << 63;
-    let (bias, is_float) = (if kind == Kind::Unsigned { 0 } else { SIGN }, kind == Kind::Float);
-    // Negative floats count backwards. This is its own inverse.
-    let reversal = if is_float { !SIGN } else { 0 };
-    let straighten = |bits: u64| bits ^ (bits as i64 >> 63) as u64 & reversal;
-    row.iter_mut().zip(given).for_each(|(key, &bits)| *key = straighten(bits) ^ bias);
-    from_the_top(row, room);
-    row.iter_mut().for_each(|key| *key = straighten(*key ^ bias));
-    if is_float {
-        order_ties(cast_slice(given), cast_slice_mut(row));
+fn sort_keys<Key: PrimInt + Pod, F: Float + Pod>(
+    input: &Input,
+    output: &mut Output,
+    length: usize,
+    room: &mut [Key],
+    sort_row: fn(&mut [Key], &mut [Key]),
+) {
+    let (kind, zero, sign) = (input.dtype.kind(), Key::zero(), !(Key::max_value() >> 1));
+    let bias = if kind == Kind::Unsigned { zero } else { sign };
+    let reversal = if kind == Kind::Float { !sign } else { zero };
+    let (given, keys) = (input.elements::<Key>(), output.elements_mut::<Key>());
+    keys.copy_from_slice(given);
+    recode(keys, [zero, reversal, bias]);
+    keys.chunks_mut(length).for_each(|row| sort_row(row, room));
+    recode(keys, [bias, reversal, zero]);
+    if kind == Kind::Float {
+        for (row, given) in keys.chunks_mut(length).zip(given.chunks(length)) {
+            order_ties::<F>(cast_slice(given), cast_slice_mut(row));
+        }
+    }
+}
+
+/// Flips some bits of each key, then others where it is negative, since such floats count backwards,
+/// and then some more.
+#[inline(never)]
+fn recode<Key: PrimInt>(keys: &mut [Key], [before, if_negative, after]: [Key; 3]) {
+    for key in keys {
+        let bits = *key ^ before;
+        *key = bits ^ bits.signed_shr(8 * size_of::<Key>() as u32 - 1) & if_negative ^ after;
     }
 }
 
 /// Among floats in the order of their bits, puts NaNs last, and them and the zeros in their first order.
 #[inline(never)]
-fn order_ties(given: &[f64], row: &mut [f64]) {
+fn order_ties<F: Float>(given: &[F], row: &mut [F]) {
     let negative_nans = row.iter().take_while(|x| x.is_nan()).count();
     if negative_nans > 0 {
         row.copy_within(negative_nans.., 0);
     }
     let rest = &row[..row.len() - negative_nans];
-    let mut ties = [rest.partition_point(|&x| x < 0.0), rest.partition_point(|x| !x.is_nan())];
+    let mut ties =
+        [rest.partition_point(|&x| x < F::zero()), rest.partition_point(|x| !x.is_nan())];
     if ties[1] < row.len() || row.get(ties[0]).is_some_and(|x| x.is_sign_negative()) {
-        for &x in given.iter().filter(|&&x| x == 0.0 || x.is_nan()) {
+        for &x in given.iter().filter(|x| x.is_zero() || x.is_nan()) {
             let place = &mut ties[usize::from(x.is_nan())];
             row[std::mem::replace(place, *place + 1)] = x;
         }
-    }
-}
-
-/// Whether the elements are words that tie only when their bits are equal, as -0 and NaN do not.
-fn has_word_keys(input: &Input) -> bool {
-    let ties = |bits: u32| (bits == SIGN) | (bits & !SIGN > f32::INFINITY.to_bits());
-    match input.dtype {
-        DType::Float32 => !input.elements().iter().fold(false, |any, &bits| any | ties(bits)),
-        dtype => dtype.width() == 4,
-    }
-}
-
-fn sort_words(input: &Input, out: &mut [u32], length: usize, spare: &mut [u32]) {
-    let (bias, reversal) = match input.dtype.kind() {
-        Kind::Float => (SIGN, !SIGN),
-        Kind::Signed => (SIGN, 0),
-        _ => (0, 0),
-    };
-    // Negative floats count backwards. This is its own inverse.
-    let straighten = |bits: u32| bits ^ (bits as i32 >> 31) as u32 & reversal;
-    out.iter_mut().zip(input.elements()).for_each(|(key, &bits)| *key = straighten(bits) ^ bias);
-    out.chunks_exact_mut(length).for_each(|row| from_the_bottom(row, spare));
-    out.iter_mut().for_each(|key| *key = straighten(*key ^ bias));
-}
-
-fn fetch<T: Pod>(input: &Input, entries: &[u64], output: &mut Output, start: usize) {
-    let elements = &input.elements::<T>()[start..];
-    for (slot, &entry) in output.elements_mut()[start..].iter_mut().zip(entries) {
-        *slot = elements[entry as usize];
     }
 }
 

@@ -235,3 +235,13 @@ def set_operations(s):
     value("intersect1d", s.ints("float32", (4, 5)), s.ints("int8", 30), return_indices=True)
     value("intersect1d", lit([5, 1, 3]), lit([3, 4, 5]), True, True)
     value("intersect1d", s.ints("int8", 0), s.ints("int8", 3), return_indices=True)
+
+
+@section
+def membership_of_many_integers(s):
+    """A narrow range of test elements becomes a table of bits, and a wide one is searched."""
+    for dtype, low, high in [("int8", -128, 127), ("uint16", 0, 400), ("int64", -200, 200)]:
+        for tested in [s.ints(dtype, 40, low // 2, high // 2), lit([low, high], dtype), lit([7], dtype)]:
+            s.case("isin", s.ints(dtype, (20, 15), low, high), tested, invert=s.pick([False, True]))
+    s.case("isin", s.ints("int32", 300, -9, 9), lit([-(2**31), -3, 4, 2**31 - 1], "int32"))
+    s.case("isin", s.any("bool", 300), lit([True], "bool"))

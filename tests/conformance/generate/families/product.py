@@ -355,3 +355,11 @@ def interpolation_beside_nan(s):
     nan = float("nan")
     for xp, fp in [([nan, 1], [0, 10]), ([0, nan], [0, 10]), ([nan, 1], [5, 5])]:
         s.exact("interp", lit([0.5]), lit(xp, "float64"), lit(fp, "float64"))
+
+
+@section
+def interpolation_in_order(s):
+    """Values stay in a segment, step to one nearby, skip many, or go backwards."""
+    for start, stop, count in [(-2, 52, 900), (-2, 52, 70), (0, 49, 8), (52, -2, 300)]:
+        x = Call("linspace", start, stop, count)
+        s.within("sum").sampled("::7")("interp", x, Call("arange", 50), s.reals("float64", 50), left=-3)
