@@ -67,7 +67,7 @@ fn halved(a: &Array, axis: usize, length: Dim) -> Result<Array> {
     let (count, dtype) = if inverse { (length, complex.real()) } else { (terms, complex) };
     let lines = &a.around(axis)?;
     let result = Spec { shape: lines.shape_with(1, count), dtype };
-    // The GPU transforms only in single precision.
+    // The GPU computes double precision with integers, which repays no transfer.
     let weight = if complex == DType::Complex64 { 5.0 } else { 0.0 };
     let cost = weight * a.size().known().unwrap_or(i64::MAX) as f64;
     let shortcut = Shortcut { routine: real_fft, operands: &[lines], result, cost };
