@@ -318,7 +318,7 @@ mod tests {
         |random| random >> (random & 63),
         |random| {
             random & [1 << 63, u64::MAX, 0xfff << 52][(random >> 20) as usize % 3]
-                | (random & 1) * (0x7ff << 52)
+                | ((random & 1) * (0x7ff << 52))
         },
     ];
 
