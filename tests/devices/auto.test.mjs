@@ -67,7 +67,7 @@ testUnderAuto("a lost device loses no value, and the next device computes it aga
   function program() {
     const made = nd.array(Int32Array.of(1, 2, 0));
     const [onGpu, target] = [made.add(made).remainder(3), nd.array(Int32Array.of(4, 5, 6)).negative()];
-    const routed = nd.special.erf(onGpu.astype("float64").multiply(0)).add(1);
+    const routed = nd.erf(onGpu.astype("float64").multiply(0)).add(1);
     nd.put(target, onGpu.get(":2"), 9);
     made.set(":", 0);
     return [onGpu, onGpu.get("::2"), routed, target, target.take(onGpu)];

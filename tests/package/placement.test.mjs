@@ -50,7 +50,7 @@ testOnGpu("mixing pins is an error that names both", async (nd, expect) => {
 
 testOnGpu("an operation without a kernel takes its turn on the CPU", async (nd, expect) => {
   const a = nd.add([1, 0.5], 0);
-  const values = nd.special.gamma(a);
+  const values = nd.gamma(a);
   a.set(":", 5);
   expect([a.device, values.device], ["webgpu", "cpu"]);
   const [one, root] = await values.multiply(2).tolist();

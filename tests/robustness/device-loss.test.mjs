@@ -7,7 +7,7 @@ testOnOwnDevice("pending reads reject, and host copies keep working", async (nd,
   await fetched.data();
 
   const onGpu = made.add(fetched).add(1);
-  const routed = nd.special.erf(onGpu.astype("float64")).add(1);
+  const routed = nd.erf(onGpu.astype("float64")).add(1);
   nd.put(target, onGpu, 9);
   const reads = [onGpu.data(), onGpu.get("::2").data(), routed.data(), nd.nonzero(onGpu), target.data()];
   target.set([0], 7);

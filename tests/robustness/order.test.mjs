@@ -61,7 +61,7 @@ testOnOwnDevice("each failed write is reported, in the order of the calls", asyn
 
   nd.put(a, onGpu(7), 5);
   nd.take(b, a);
-  await nd.special.erf(onGpu(1)).data();
+  await nd.erf(onGpu(1)).data();
   expect(await outcome(a), "put: index 7", "checking indices reports nothing");
 });
 
