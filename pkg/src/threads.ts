@@ -76,8 +76,9 @@ function share(job: number, units: number, nanoseconds: number, isFixed: boolean
   const [todo, loans, number] = [[[0, units]] as Range[], new Map<Slot, Loan>(), ++jobs];
   let [left, common, lastBusy] = [units, undefined as Uint8Array | undefined, 0];
   const pays = (): boolean => pace > leastPace && pace * left > 2 * SHORTEST_SHARE_MS;
-  // Shares shrink as the end nears, so that all threads finish together.
-  const nextCount = (): number => Math.min(most, Math.ceil(Math.max(left / (2 * workers + 2), SHORTEST_SHARE_MS / pace)));
+  // Each turn takes two thirds of what is left: few shares, since a product packs its right matrix for each,
+  // and small ones at the end, so that all threads finish together.
+  const nextCount = (): number => Math.min(most, Math.ceil(Math.max(left / (1.5 * (workers + 1)), SHORTEST_SHARE_MS / pace)));
 
   function take(count: number): Range {
     const [start, end] = todo.pop() as Range;
@@ -92,14 +93,14 @@ function share(job: number, units: number, nanoseconds: number, isFixed: boolean
     left += range[1] - range[0];
   }
 
-  function lend(thread: Thread, slot: Slot): void {
+  function lend(thread: Thread, slot: Slot, count: number): void {
     if (!common) {
       const bytes = (pool.common = withRoom(pool.common, commonBytes));
       if (!bytes) return;
       spans.forEach((span, k) => shifts[k] === undefined || bytes.set(view(span), span[0] + shifts[k]));
       common = bytes.subarray(0, commonBytes);
     }
-    const range = take(nextCount());
+    const range = take(count);
     const { message, words, spans: own } = describe(job, ...range);
     let [size, written] = [message.length, 0];
     const copies = own.flatMap((span, k): [...Span, number][] => {
@@ -145,20 +146,21 @@ function share(job: number, units: number, nanoseconds: number, isFixed: boolean
   }
 
   while (left > 0 || loans.size > 0) {
-    const isShared = pays();
-    if (isShared) void startWorkers(Math.min(workers, Math.floor((pool.demand + pace * left) / START_MS)));
-    const threads = pool.threads.slice(0, workers);
-    for (const turn of [0, 1]) {
-      for (const thread of threads) {
-        const slot = thread.slots[turn];
-        // Something is always left for the caller, so every round gets on.
-        if (pays() && nextCount() < left && !loans.has(slot) && Atomics.load(slot.state, 0) <= DONE) lend(thread, slot);
-      }
-    }
     if (left > 0) {
+      const [isShared, count] = [pays(), nextCount()];
+      if (isShared) void startWorkers(Math.min(workers, Math.floor((pool.demand + pace * left) / START_MS)));
+      const threads = isShared ? pool.threads.slice(0, workers) : [];
       // A short first share shows whether workers would help.
       const isProbe = !isShared && lastBusy === 0;
-      const range = take(isFixed ? 1 : isProbe ? Math.ceil(left / 16) : isShared && threads.length > 0 ? nextCount() : left);
+      const range = take(isFixed || threads.length > 0 ? count : isProbe ? Math.ceil(left / 16) : left);
+      for (const turn of [0, 1]) {
+        const size = turn ? nextCount() : count;
+        for (const thread of threads) {
+          const slot = thread.slots[turn];
+          // A second share is not the last, which the caller would be the first to be free for.
+          if (left > turn * size && !loans.has(slot) && Atomics.load(slot.state, 0) <= DONE) lend(thread, slot, size);
+        }
+      }
       const began = performance.now();
       if (!run(job, ...range)) break;
       lastBusy = performance.now();
