@@ -22,7 +22,7 @@ pub fn start(device: String, gpu: Option<Object>) -> Promise {
         platform::PROVIDED.set(gpu.into());
     }
     COMPILER.set(Some(compiler::compile));
-    DIVIDER.set(Some(threads::divide));
+    DIVIDER.set(Some(threads::DIVIDE));
     EMITTER.set(Some(plan::CHAINS));
     promise(Box::pin(async move {
         let mode = match Device::from_name(&device) {

@@ -40,7 +40,13 @@ impl Job {
         Self { axis, length, grain, units, estimate, start: None, share, outcome: Ok(()) }
     }
 
-    fn add(&mut self, storage: Span, layout: Layout, dtype: DType, is_cut: bool) -> &mut Operand {
+    pub(super) fn add(
+        &mut self,
+        storage: Span,
+        layout: Layout,
+        dtype: DType,
+        is_cut: bool,
+    ) -> &mut Operand {
         let step = if is_cut { layout.strides[self.axis] * self.grain as isize } else { 0 };
         let origin = layout.offset as isize;
         self.share.spans.push(storage);

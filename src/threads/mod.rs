@@ -10,6 +10,8 @@ mod share;
 pub use job::{Job, POOL};
 pub use share::Share;
 
+use crate::cpu::sharing::Divider;
+use crate::cpu::walk::{Cursor, Extents};
 use crate::cpu::{self, Bytes, Input, LARGE_TILE, Output, regions};
 use crate::error::Result;
 use crate::kernel::{Expr, Kernel, Lambda, MemoryView, Reduction, Routine};
@@ -26,8 +28,12 @@ const FEWEST_COLUMNS: usize = 8;
 const MOST_FIXED_SHARES: usize = 32;
 /// A reduction that has more is not cut along a reduced axis.
 const MOST_PARTIAL_RESULTS: usize = 1 << 12;
+/// A direct call's formula is estimated at so many nanoseconds for each element, or it is left alone.
+const CHEAPEST_FORMULA: f64 = 4.0;
 
-pub fn divide(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Option<Result<()>> {
+pub const DIVIDE: Divider = Divider { kernel: divide, formula };
+
+fn divide(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Option<Result<()>> {
     match kernel {
         Kernel::Reduce(reduction) => reduce(reduction, inputs, &mut outputs[0]),
         _ if POOL.get().is_none() => None,
@@ -66,6 +72,33 @@ fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Option<Result<
     let kernel = Kernel::Map(job.read_for(lambda, inputs, shape)?);
     job.write(output, layout.clone(), true);
     job.run(kernel)
+}
+
+/// As `map`, for a direct call. It declines one that overwrites an operand.
+///
+/// # Safety
+/// The cursors must be valid throughout the extents, and the last one writable.
+unsafe fn formula(lambda: &Lambda, extents: &Extents, cursors: &[Cursor]) -> Option<Result<()>> {
+    (POOL.get().is_some() && lambda.cost_of_element() >= CHEAPEST_FORMULA).then_some(())?;
+    let mut shape = extents.lengths.to_vec();
+    shape.reverse();
+    let estimate = estimate(lambda, &shape)?;
+    let (axis, inner) = outermost(&shape)?;
+    let mut job = Job::new(axis, shape[axis], LARGE_TILE.div_ceil(inner), estimate);
+    for cursor in cursors {
+        (!cursor.is_aliased).then_some(())?;
+        let (reach, width) = (cursor.reach(extents), cursor.dtype.width());
+        let offset = (cursor.first.expose_provenance() - reach.start) / width;
+        let mut layout = Layout { offset, ..Layout::contiguous(shape.clone()) };
+        for (stride, step) in layout.strides.iter_mut().zip(cursor.steps.iter().rev()) {
+            *stride = step / width as isize;
+        }
+        // The output comes last, so its answer stands.
+        job.share.is_in_place = !layout.is_contiguous();
+        job.add([reach.start, reach.len()], layout, cursor.dtype, true);
+    }
+    job.share.inputs = cursors.len() - 1;
+    job.run(Kernel::Map(lambda.clone()))
 }
 
 fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Option<Result<()>> {
