@@ -22,6 +22,7 @@ export const ROWS = {
   "sin, a million": (nd) => on(nd.sin, normal(nd, [1e6])),
   "x * x + x, jit, a million": (nd) => on(nd.jit((x) => x.multiply(x).add(x)), normal(nd, [1e6])),
   "fft, 1,000 of 1,024": (nd) => on(nd.fft.fft, normal(nd, [1000, 1024], "complex128")),
+  "rfft, 1,000 of 1,024": (nd) => on(nd.fft.rfft, normal(nd, [1000, 1024])),
   "sort, 1,000 of 1,000": (nd) => on(nd.sort, normal(nd, [1000, 1000])),
   "svd, 200 of 32 x 32": (nd) => on((a) => nd.linalg.svd(a)[1], normal(nd, [200, 32, 32])),
   "inv, 800": (nd) => on(nd.linalg.inv, normal(nd, [800, 800])),

@@ -57,6 +57,8 @@ export const CASES = {
   }, [703, 393], "complex128"),
   "a formula of `evaluate`": eager((nd, x) => nd.evaluate("np.tanh(np.exp(np.sin(x)) + 2 * np.cos(x))", { x }), [3, 70_001], "float32"),
   "a batch of FFTs": eager((nd, x) => nd.fft.fft(x), [301, 509], "complex128"),
+  "a batch of real FFTs": eager((nd, x) => nd.fft.rfft(x), [3, 201, 2 * 257], "float32"),
+  "a batch of inverse real FFTs": eager((nd, x) => nd.fft.irfft(x), [601, 258], "complex64"),
   "sorted rows": eager((nd, x) => [nd.sort(x), nd.argsort(x)], [101, 1001]),
   "a stack of SVDs": eager((nd, x) => nd.linalg.svd(x), [61, 24, 20]),
   "a stack of inverses": eager((nd, x) => nd.linalg.inv(x), [5, 21, 40, 40], "complex128"),
