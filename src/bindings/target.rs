@@ -2,8 +2,7 @@
 
 use crate::array::Array;
 use crate::value::Value;
-use js_sys::Reflect;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
 /// Where an `NDArray` among a call's arguments is.
 pub enum Passed {
@@ -21,7 +20,7 @@ impl Target {
         matches!(result, Value::Array(array) if array.is(&self.0)).then_some(())?;
         Some(match self.1 {
             Passed::Object(object) => object,
-            Passed::At(at) => Reflect::get_u32(arguments, at).expect("the wrapper made the list"),
+            Passed::At(at) => arguments.unchecked_ref::<js_sys::Array>().get(at),
         })
     }
 }

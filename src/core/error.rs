@@ -36,11 +36,11 @@ impl ErrorKind {
 ///
 /// Without `repr(C)`, a `Result<Array>` is a pair of scalars, for which each call in wasm gets a stack
 /// slot of its own. With it calls reuse a few slots, and their code repeats and compresses.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[repr(C)]
 pub struct Error(Rc<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     function: Option<&'static str>,
@@ -98,6 +98,13 @@ impl fmt::Display for Error {
             write!(f, "{function}: ")?;
         }
         f.write_str(&self.0.message)
+    }
+}
+
+/// A derived one would quote the message, for which the download would need 4 kB of Unicode tables.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {self}", self.kind().name())
     }
 }
 
