@@ -63,22 +63,25 @@ testFloats("reductions and scans keep special values", async (nd, expect, { diff
   // Sums of these are exact in any order.
   const whole = (...how) => sample(...how).map((x) => Math.round(x));
   const cases = [
-    whole(300 * 700, 900, [Infinity, -Infinity, NaN]),
-    whole(300 * 700).map((x) => x * 2 ** -149),
-    whole(300 * 700, 900, [2 ** 110]).map((x) => (Math.abs(x) > 4 ? x : x * 2 ** 100)),
-    whole(300 * 700, 200, [2 ** 127]).map(Math.abs),
-    new Float32Array(300 * 700).fill(-0),
+    whole(260 * 270, 400, [Infinity, -Infinity, NaN]),
+    whole(260 * 270).map((x) => x * 2 ** -149),
+    whole(260 * 270, 400, [2 ** 110]).map((x) => (Math.abs(x) > 4 ? x : x * 2 ** 100)),
+    whole(260 * 270, 200, [2 ** 127]).map(Math.abs),
+    new Float32Array(260 * 270).fill(-0),
   ];
   const works = [0, 1].flatMap((axis) => [
-    (x) => x.reshape(300, 700).sum({ axis }),
-    (x) => x.reshape(300, 700).cumsum(axis),
-    (x) => nd.jit((a) => a.multiply(0.5).multiply(2).sum({ axis }))(x.reshape(300, 700)),
+    (x) => x.reshape(260, 270).sum({ axis }),
+    (x) => x.reshape(260, 270).cumsum(axis),
+    (x) => nd.jit((a) => a.multiply(0.5).multiply(2).sum({ axis }))(x.reshape(260, 270)),
   ]);
   for (const [number, values] of cases.entries()) {
     for (const work of works) expect(await differences(work, [values]), [], `case ${number}: ${work}`);
   }
   for (const shape of [[-1], [-1, 3], [7, -1, 10]]) {
-    expect(await differences((x) => x.reshape(shape).cumsum(shape.indexOf(-1)), [whole(21000)]), [], `${shape}`);
+    expect(await differences((x) => x.reshape(shape).cumsum(shape.indexOf(-1)), [whole(84000)]), [], `${shape}`);
+  }
+  for (const dtype of ["uint8", "complex128"]) {
+    expect(await differences((x) => x.abs().astype(dtype).cumsum(0, dtype), [whole(70001)]), [], dtype);
   }
 });
 
