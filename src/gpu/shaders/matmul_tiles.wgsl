@@ -7,8 +7,8 @@
 // the right if it has any, and their total is compared with their number.
 const SPAN = 4u / PARTS;
 
-var<workgroup> left_tile: array<vec4<Lane>, 256>;
-var<workgroup> right_tile: array<vec4<Lane>, 256>;
+var<workgroup> left_tile: array<vec4<Lane>, 128>;
+var<workgroup> right_tile: array<vec4<Lane>, 128>;
 // For each of 64 rows and then of 64 columns, the words that are not finite.
 var<workgroup> counts: array<atomic<u32>, 128>;
 // For the whole workgroup: the two parts of `largest`, and `flags`.
@@ -69,20 +69,18 @@ fn invoke(group: u32, lane: u32) {
   // A bit for each of this invocation's sums that the hardware may have spoilt.
   var spoilt = 0u;
   for (var round = 0u; (seen.z & 7u) >> round != 0u; round++) {
-    for (var term = first; term < end && ((seen.z >> round) & 1u) != 0u; term += 16u) {
-      for (var half = 0u; half < 2u; half++) {
-        left_tile[lane + 128u * half] = fetch(0u, starts.x, term + lane % 16u, end, own.x + SPAN * half, round);
-        right_tile[lane + 128u * half] = fetch(1u, starts.y, term + lane / 16u + 8u * half, end, own.y, round);
-      }
+    for (var term = first; term < end && ((seen.z >> round) & 1u) != 0u; term += 8u) {
+      left_tile[lane] = fetch(0u, starts.x, term + lane % 8u, end, corner.x + lane / 8u * SPAN, round);
+      right_tile[lane] = fetch(1u, starts.y, term + lane / 16u, end, own.y, round);
       workgroupBarrier();
-      for (var k = 0u; k < 16u; k++) {
+      for (var k = 0u; k < 8u; k++) {
         let y = right_tile[k * 16u + lane % 16u];
         let x = left_tile[(lane & 0x70u) + k];
         lines[0] += x.x * y;
         lines[1] += x.y * y;
         lines[2] += x.z * y;
         lines[3] += x.w * y;
-        let z = left_tile[(lane & 0x70u) + k + 128u];
+        let z = left_tile[(lane & 0x70u) + k + 8u];
         lines[4] += z.x * y;
         lines[5] += z.y * y;
         lines[6] += z.z * y;
