@@ -4,7 +4,7 @@
 mod operations;
 mod shaders;
 
-use shaders::code_lines;
+use shaders::{code_lines, joined, tokens};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -52,17 +52,10 @@ fn minify(source: &str) -> String {
         }
         items.last_mut().expect("a file opens with an item").extend(tokens(code));
     }
-    items.iter().map(|tokens| joined(&with_short_locals(tokens)) + "\n").collect()
-}
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '$')
-}
-
-/// Words, and the runs of punctuation between words and spaces.
-fn tokens(code: &str) -> impl Iterator<Item = &str> {
-    let runs = code.as_bytes().chunk_by(|&a, &b| is_word(a.into()) == is_word(b.into()));
-    runs.flat_map(|run| str::from_utf8(run).expect("code is ASCII").split_whitespace())
+    items
+        .iter()
+        .map(|tokens| joined(with_short_locals(tokens).iter().map(String::as_str)) + "\n")
+        .collect()
 }
 
 fn with_short_locals(tokens: &[&str]) -> Vec<String> {
@@ -79,18 +72,4 @@ fn with_short_locals(tokens: &[&str]) -> Vec<String> {
         Some(('a'..='z').nth(number).expect("a function has at most 26 locals").to_string())
     };
     (0..tokens.len()).map(|at| short(at).unwrap_or(tokens[at].into())).collect()
-}
-
-/// Keeps a space only between two words, or two operators that could be read as one.
-fn joined(tokens: &[String]) -> String {
-    let is_operator = |c: char| "+-*/&|<>=".contains(c);
-    let mut text = String::new();
-    for token in tokens {
-        let both = |class: &dyn Fn(char) -> bool| text.ends_with(class) && token.starts_with(class);
-        if both(&is_word) || both(&is_operator) {
-            text.push(' ');
-        }
-        text.push_str(token);
-    }
-    text
 }

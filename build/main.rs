@@ -35,7 +35,7 @@ fn main() {
         .expect("the shaders are readable and OUT_DIR is writable");
 }
 
-/// Drops a shader's comments and indentation.
+/// Drops a shader's comments and needless spaces.
 fn strip(source: &str) -> String {
-    shaders::code_lines(source).flat_map(|code| [code.trim_start(), "\n"]).collect()
+    shaders::code_lines(source).map(|code| shaders::joined(shaders::tokens(code)) + "\n").collect()
 }

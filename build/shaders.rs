@@ -22,3 +22,27 @@ pub fn code_lines(source: &str) -> impl Iterator<Item = &str> {
     let lines = source.lines().map(|line| line.split("//").next().unwrap_or_default().trim_end());
     lines.filter(|code| !code.is_empty())
 }
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '$')
+}
+
+/// Words, and the runs of punctuation between words and spaces.
+pub fn tokens(code: &str) -> impl Iterator<Item = &str> {
+    let runs = code.as_bytes().chunk_by(|&a, &b| is_word(a.into()) == is_word(b.into()));
+    runs.flat_map(|run| str::from_utf8(run).expect("code is ASCII").split_whitespace())
+}
+
+/// Keeps a space only between two words, or two operators that could be read as one.
+pub fn joined<'a>(tokens: impl Iterator<Item = &'a str>) -> String {
+    let is_operator = |c: char| "+-*/&|<>=".contains(c);
+    let mut text = String::new();
+    for token in tokens {
+        let both = |class: &dyn Fn(char) -> bool| text.ends_with(class) && token.starts_with(class);
+        if both(&is_word) || both(&is_operator) {
+            text.push(' ');
+        }
+        text.push_str(token);
+    }
+    text
+}

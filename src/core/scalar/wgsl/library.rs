@@ -108,6 +108,7 @@ fn key(name: &str) -> (&str, &str) {
     name.rsplit_once('_').unwrap_or((name, ""))
 }
 
+#[inline(never)]
 fn position(wanted: (&str, &str)) -> Option<usize> {
     ITEMS.binary_search_by(|item| key(&item.name).cmp(&wanted)).ok()
 }
@@ -118,7 +119,9 @@ pub(super) fn function(stem: &str, dtype: DType) -> Option<&'static str> {
 }
 
 /// `source`, preceded by the library items that it mentions, directly or through one another, and
-/// by the twins that it mentions of the library's functions and of its own.
+/// by the twins that it mentions of the library's functions and of its own. It is inline so
+/// that the root crate compiles it, for size.
+#[inline]
 pub fn link(source: &str) -> String {
     let (mut shader, mut included) = (String::new(), Vec::<String>::new());
     let mut unread = vec![String::from(source)];
@@ -139,13 +142,14 @@ pub fn link(source: &str) -> String {
 }
 
 /// The text from the start of a function of the library or of `source`.
-#[inline(never)]
+#[inline]
 fn definition<'a>(source: &'a str, name: &str) -> Option<&'a str> {
     let text = position(key(name)).map_or(source, |at| &ITEMS[at].text);
     text.get(text.find(&format!("fn {name}("))?..)
 }
 
 /// A function that calls the twin of each function that `name` calls.
+#[inline]
 fn twin(source: &str, name: &str) -> String {
     let (mut text, mut depth) = (String::new(), 0);
     for piece in definition(source, name).unwrap_or_default().split_inclusive(ends_word) {
