@@ -150,7 +150,7 @@ impl Roots {
         let numbers = if self.dtype == Complex64 {
             include_wgsl!("shaders/fft_floats.wgsl")
         } else {
-            shader.weigh("multiply_c128(a, b)", self.dtype);
+            shader.weigh("multiply_c128(a, b)");
             include_wgsl!("shaders/fft_pairs.wgsl")
         };
         let points = instantiate(include_wgsl!("shaders/fft_points.wgsl"), self.dtype);

@@ -237,7 +237,7 @@ impl Printer<'_> {
                     arithmetic(lambda, id, &arguments).expect("it is arithmetic")
                 }
             };
-            shader.weigh(&value, *dtype);
+            shader.weigh(&value);
             lines += &format!("  let {name} = {value};\n");
             names[id] = name;
         }

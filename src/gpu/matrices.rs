@@ -68,7 +68,7 @@ pub fn matrices(plan: &Plan, routine: &Routine, inputs: &[Operand], outputs: &[O
     let shared = instantiate(include_wgsl!("shaders/matrices.wgsl"), dtype);
     shader
         .steps(steps * FEWEST_INVOCATIONS.div_ceil(count))
-        .weigh(&instantiate("add_$T(multiply_$T(a, b), c)", dtype), dtype)
+        .weigh(&instantiate("add_$T(multiply_$T(a, b), c)", dtype))
         .cast("widen", dtype, Complex128)
         .cast("narrow", Complex128, dtype)
         .parameter("rows", rows)

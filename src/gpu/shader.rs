@@ -81,7 +81,7 @@ pub struct Shader {
 
 impl Shader {
     /// Counts an expression in the work of each step.
-    pub fn weigh(&mut self, expression: &str, _: DType) -> &mut Self {
+    pub fn weigh(&mut self, expression: &str) -> &mut Self {
         self.size += wgsl::size(expression);
         self
     }
@@ -139,7 +139,7 @@ impl Shader {
         let [a, b, result] =
             [signature.inputs[0], signature.inputs[1], signature.output].map(wgsl::value_type);
         let value = wgsl::apply(signature, &["a", "b"]);
-        self.weigh(&value, signature.inputs[0]);
+        self.weigh(&value);
         self.declare(format_args!("fn {name}(a: {a}, b: {b}) -> {result} {{ return {value}; }}"))
     }
 
@@ -147,7 +147,7 @@ impl Shader {
     pub fn cast(&mut self, name: &str, from: DType, to: DType) -> &mut Self {
         let (a, result) = (wgsl::value_type(from), wgsl::value_type(to));
         let value = wgsl::cast(from, to, "a");
-        self.weigh(&value, to);
+        self.weigh(&value);
         self.declare(format_args!("fn {name}(a: {a}) -> {result} {{ return {value}; }}"))
     }
 
