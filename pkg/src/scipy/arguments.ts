@@ -1,12 +1,11 @@
 // Checks and conversions of the solvers' arguments.
 import * as nd from "../index.js";
-import { TypeError, ValueError } from "../index.js";
+import { TypeError } from "../index.js";
+import { ensure } from "./core.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 
-export function ensure(holds: unknown, message: string, Class: new (message: string) => Error = ValueError): asserts holds {
-  if (!holds) throw new Class(message);
-}
+export { ensure };
 
 /** The entry of a table that a parameter names. */
 export function choose<Entry>(parameter: string, table: Record<string, Entry>, name: unknown): Entry {

@@ -7,7 +7,7 @@ import { ensure, real } from "./arguments.js";
 import { type State, formula } from "./formulas.js";
 import { type Mapping, asRoot } from "./implicit.js";
 import { check } from "./iteration.js";
-import type { Steps } from "./signatures.js";
+import type { Steps } from "../signatures.js";
 
 /** SciPy's class of this name. */
 export interface Bounds {

@@ -2,5 +2,8 @@
 import helpers from "../core.js";
 import type * as sparse from "../sparse.js";
 
-export const { CsrArray, checkFormat, derivativeCount, dispatched, indicesOf, isOptions, isTracing, isWholeFloat, naming, ndweb, steps: crate, sweeping, temporaryJit, track, untracked, withDerivatives, withoutZeros } = helpers;
+export const { CsrArray, checkFormat, derivativeCount, indicesOf, isOptions, isTracing, ndweb, steps: crate, temporaryJit, untracked, withDerivatives, withoutZeros } = helpers;
 export type CsrArray = sparse.CsrArray;
+export const { awaited, composites, formula } = helpers;
+// An assertion needs a declared type.
+export const ensure: typeof helpers.ensure = helpers.ensure;

@@ -6,7 +6,7 @@ import type { Device } from "../types.js";
 import { ensure } from "./arguments.js";
 import { awaited } from "./composite.js";
 import type { State } from "./formulas.js";
-import type { Steps } from "./signatures.js";
+import type { Steps } from "../signatures.js";
 
 /** A method's state has the count of its iterations in `nit`, and a boolean `done`. */
 export type Step = (state: State) => State;

@@ -10,7 +10,7 @@ import { type State, assigned, variables } from "./formulas.js";
 import { type Mapping, asRoot, linear } from "./implicit.js";
 import { type Callback, finished, iterate, valueOf } from "./iteration.js";
 import { type Operator, constant, orthogonalised, productWith } from "./operators.js";
-import type { Steps } from "./signatures.js";
+import type { Steps } from "../signatures.js";
 
 interface System {
   A: Mapping;

@@ -10,7 +10,7 @@ import { composites } from "./composite.js";
 import { type State, assigned, formula, variables } from "./formulas.js";
 import type { Mapping } from "./implicit.js";
 import { type Callback, check, deviceOf, iterate, valueOf, withValues } from "./iteration.js";
-import type { Steps } from "./signatures.js";
+import type { Steps } from "../signatures.js";
 
 export interface LeastSquaresResult {
   x: NDArray;

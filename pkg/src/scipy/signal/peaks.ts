@@ -5,7 +5,7 @@ import type { Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";
 import { composites, valuesOf } from "../composite.js";
 import { real } from "../ndimage/arguments.js";
-import type { Steps } from "../signatures.js";
+import type { Steps } from "../../signatures.js";
 
 /** A least value, or `[least, most]` with null for no bound. A bound is a number, or an array with one for each sample. */
 type Bounds = Operand | readonly [Operand | null, Operand | null] | null;
