@@ -18,6 +18,8 @@ export { apply_along_axis, apply_over_axes, fromfunction, fromiter, mask_indices
 export * from "./constants.js";
 export { type FloatInfo, type IntegerInfo, finfo, iinfo, isdtype, issubdtype } from "./dtype-info.js";
 export { evaluate, evaluate_async } from "./evaluate/index.js";
+export { emath } from "./emath.js";
+export { type SeriesFunctions, polynomial } from "./polynomial/index.js";
 export { c_, mgrid, ogrid, r_ } from "./ranges.js";
 export { on_device_lost } from "./device-loss.js";
 export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";

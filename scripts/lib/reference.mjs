@@ -14,6 +14,10 @@ One marked ‡ is only in [\`ndweb/scipy\`](scipy.md).
 
 \`npm run docs\` generates this page from the doc comments.
 `;
+const SERIES = `These are in \`polynomial.chebyshev\`. The families \`polynomial\`, \`legendre\`, \`hermite\`, \`hermite_e\` and \`laguerre\` beside it
+have them too, with \`poly\`, \`leg\`, \`herm\`, \`herme\` and \`lag\` in place of \`cheb\`.
+
+`;
 const CLASSES = ["NDArray", "Generator", "CsrArray", "Size", "Program"];
 
 const program = ts.createProgram(["pkg/scipy/index.d.ts", "pkg/index.d.ts"].map((file) => path.join(root, file)), { module: ts.ModuleKind.NodeNext, types: [] });
@@ -54,14 +58,14 @@ function isAlias(name, symbol) {
   return describe(name, symbol)[1].match(/Also named (.*)\.$/)?.[1].includes(`\`${name}\``);
 }
 
-function table(title, members, prefix = "") {
+function table(title, members, prefix = "", note = "") {
   const cell = (text) => text.replace(/\s+/g, " ").replaceAll("|", "\\|");
-  const names = [...members.keys()].filter((name) => /^[a-z]/i.test(name) && !name.endsWith("Sync"));
+  const names = [...members.keys()].filter((name) => /^[a-z\d]/i.test(name) && !name.endsWith("Sync"));
   const rows = names.filter((name) => !isAlias(prefix + name, members.get(name))).sort().map((name) => {
     const [signature, text] = describe(prefix + name, members.get(name));
     return `| ${cell(signature)}${members.has(`${name}Sync`) ? " †" : ""}${needsScipy(prefix + name) ? " ‡" : ""} | ${cell(text)} |\n`;
   });
-  return `\n## ${title}\n\n| name | meaning |\n|---|---|\n${rows.join("")}`;
+  return `\n## ${title}\n\n${note}| name | meaning |\n|---|---|\n${rows.join("")}`;
 }
 
 export function reference() {
@@ -87,6 +91,13 @@ export function reference() {
       ...namespacesIn(inner(symbol), `${prefix}${name}.`),
     ]);
   const namespaces = namespacesIn(values, "").sort(([a], [b]) => (a < b ? -1 : 1));
+  // The families of `polynomial` share most functions, which are listed once. Only a family's own have comments under its name.
+  const seriesFunctions = membersOf(checker.getDeclaredTypeOfSymbol(exported.get("SeriesFunctions")));
+  function tableOfNamespace([name, members]) {
+    if (name === "polynomial") return table(name, seriesFunctions, "", SERIES);
+    const own = name.startsWith("polynomial.") ? select(members, (_, symbol) => symbol.getDocumentationComment(checker).length > 0) : members;
+    return own.size > 0 ? table(name, own, `${name}.`) : "";
+  }
   const ownMembers = (name) =>
     select(membersOf(checker.getDeclaredTypeOfSymbol(exported.get(name))), (key, symbol) => {
       const isBorrowed = name === "NDArray" && functions.has(key) && isCallable(symbol);
@@ -96,7 +107,7 @@ export function reference() {
     INTRODUCTION,
     table("Functions", functions),
     table("Constants and dtypes", select(named, (_, symbol) => isConstant(symbol))),
-    ...namespaces.map(([name, members]) => table(name, members, `${name}.`)),
+    ...namespaces.map(tableOfNamespace),
     ...CLASSES.map((name) => table(name, ownMembers(name))),
     table("Errors", select(exported, (name) => name.endsWith("Error"))),
   ].join("");

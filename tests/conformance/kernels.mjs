@@ -10,6 +10,7 @@ const VIEWS = words(`
 
 // These read no array's values.
 const HOST_ONLY = words(`
+  polynomial.legendre.leggauss polynomial.hermite.hermgauss polynomial.hermite_e.hermegauss polynomial.laguerre.laggauss
   ndim shape size get_dtype_name result_type promote_types can_cast frombuffer
   zeros empty zeros_like empty_like arange diag_indices linspace logspace indices tril_indices triu_indices
   fft.fftfreq fft.rfftfreq signal.butter

@@ -11,9 +11,9 @@ const row = (cells) => `| ${cells.join(" | ")} |`;
 
 /**
  * Known faults and text are no functions, and each function in `numbers` has its row from its own group. `arrays` and
- * `ufuncs` hold options and compositions of functions that have rows, as do `signal` and `ndimage`.
+ * `ufuncs` hold options and compositions of functions that have rows, as do `series`, `signal` and `ndimage`.
  */
-export const isListed = ({ group, cases }) => !["text", "numbers", "arrays", "ufuncs", "signal", "ndimage"].includes(group) && !cases[0][3]?.id;
+export const isListed = ({ group, cases }) => !["text", "numbers", "arrays", "ufuncs", "series", "signal", "ndimage"].includes(group) && !cases[0][3]?.id;
 
 export const formatCells = row;
 

@@ -2,8 +2,8 @@ import { defineTests } from "./define-tests.mjs";
 import { loadSuite, openWebGpu } from "./suite.mjs";
 
 // Each case of these groups has many kernels, which a software adapter is slow to compile. run.mjs runs them all.
-const COMPOSITES = ["signal", "ndimage"];
-const SAMPLED = /^conv$|\.(dct|lfilter|sosfilt|convolve2d|gaussian_filter|median_filter|label|map_coordinates)$/;
+const COMPOSITES = ["series", "signal", "ndimage"];
+const SAMPLED = /^conv$|\.(dct|lfilter|sosfilt|convolve2d|gaussian_filter|median_filter|label|map_coordinates|arccos|chebval|lagvander|legder|chebint|legmul)$/;
 
 function thinned(unit) {
   if (!COMPOSITES.includes(unit.group)) return [unit];

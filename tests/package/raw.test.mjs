@@ -45,7 +45,7 @@ test("errors have their names without the wrapper's classes", async () => {
 });
 
 test("every function of the conformance suite is exported", () => {
-  const ofCrate = loadSuite().units.filter(({ group }) => !["signal", "ndimage"].includes(group));
+  const ofCrate = loadSuite().units.filter(({ group }) => !["series", "signal", "ndimage"].includes(group));
   const calls = ofCrate.flatMap(({ cases }) => cases.map(([name]) => name));
   const names = new Set(calls.filter((name) => !name.startsWith(".")));
   assert.ok(names.size > 50);

@@ -18,8 +18,8 @@ HOME = Path(__file__).parent.parent
 FUNCTIONS = json.loads((HOME / "functions.json").read_text())
 # Families that cut across the functions, and so are groups of their own.
 TOPICS = {"faults", "numbers", "arrays", "ufuncs"}
-# SciPy's functions, whose families name them.
-TOPICS |= {"signal", "ndimage"}
+# Whole packages, whose families name their functions.
+TOPICS |= {"signal", "ndimage", "series"}
 GROUP_OF = {name: group for group, names in FUNCTIONS.items() for name in names}
 
 

@@ -84,7 +84,14 @@ def schur(a, output="real"):
     return scipy.linalg.schur(a, output)
 
 
+def series_roots(module, prefix):
+    return lambda c: as_complex(getattr(getattr(np.polynomial, module), f"{prefix}roots")(c), c)
+
+
+SERIES = {"poly": "polynomial", "cheb": "chebyshev", "leg": "legendre", "herm": "hermite", "herme": "hermite_e", "lag": "laguerre"}
+
 OWN = {
+    **{f"polynomial.{module}.{prefix}roots": series_roots(module, prefix) for prefix, module in SERIES.items()},
     "linalg.eig": lambda a: [as_complex(part, a) for part in np.linalg.eig(a)],
     "linalg.eigvals": lambda a: as_complex(np.linalg.eigvals(a), a),
     "linalg.schur": schur,

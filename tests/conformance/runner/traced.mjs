@@ -10,7 +10,7 @@ export function mapArrays(nd, value, change) {
 /** Whether a case's call gives arrays or numbers at once, and any target is an array that it is passed. */
 export function isTraceable(nd, [name, args]) {
   const path = name.replace(/^\./, "").split(".");
-  const owner = name.startsWith(".") ? nd.NDArray.prototype : path.length > 1 ? nd[path[0]] : nd;
+  const owner = name.startsWith(".") ? nd.NDArray.prototype : path.slice(0, -1).reduce((outer, key) => outer[key], nd);
   const isAsync = name === "where" ? args.length === 1 : `${path.at(-1)}Sync` in owner;
   const writesElsewhere = /![htr]*[tr]|"call".*!/.test(JSON.stringify(args));
   // A lazy array has no layout in memory.

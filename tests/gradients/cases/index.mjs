@@ -3,6 +3,7 @@ import { core, indexing } from "./indexing.mjs";
 import { elementwise, special, reduction } from "./numeric.mjs";
 import { shape, product, fft, linalg, polynomials, transform } from "./algebra.mjs";
 import { filters } from "./filters.mjs";
+import { series } from "./series.mjs";
 
 export const CASES = {
   ...core,
@@ -17,4 +18,5 @@ export const CASES = {
   ...polynomials,
   ...transform,
   ...filters,
+  ...series,
 };
