@@ -2,6 +2,7 @@
 import { TypeError, ValueError } from "./errors.js";
 import { result_type } from "./generated/functions.js";
 import { naming } from "./naming.js";
+import { readOptions } from "./options.js";
 import type { DType, DTypeArgument, DTypeLike } from "./types.js";
 
 /** What `finfo` gives. */
@@ -81,8 +82,11 @@ export function issubdtype(arg1: DTypeArgument | string, arg2: DTypeArgument | s
   return nameOf("issubdtype", arg2) === (own ?? nameOf("issubdtype", arg1));
 }
 
+type Kinds = DTypeArgument | string | readonly (DTypeArgument | string)[];
+
 /** Whether a dtype is another, or of a kind such as `"integral"`, `"real floating"` or `"numeric"`, or any of a list of those. */
-export function isdtype(dtype: DTypeArgument, kind: DTypeArgument | string | readonly (DTypeArgument | string)[]): boolean {
-  const name = nameOf("isdtype", dtype);
-  return [kind].flat().map((each) => KINDS.get(each as string)?.includes(name[0]) ?? nameOf("isdtype", each) === name).includes(true);
+export function isdtype(dtype: DTypeArgument | { dtype: DTypeArgument; kind: Kinds }, kind?: Kinds | { kind: Kinds }): boolean {
+  const given = readOptions("isdtype", { dtype: null, kind: null }, kind === undefined ? [dtype] : [dtype, kind]) as unknown as { dtype: DTypeArgument; kind: Kinds };
+  const name = nameOf("isdtype", given.dtype);
+  return [given.kind].flat().map((each) => KINDS.get(each as string)?.includes(name[0]) ?? nameOf("isdtype", each) === name).includes(true);
 }

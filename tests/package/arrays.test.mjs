@@ -133,3 +133,7 @@ testOnBoth("folds and masks have gradients, and can be mapped", async (nd, expec
   expect(await slopes((x) => x.mean({ where: [true, false, true] })), [0.5, 0, 0.5]);
   expect(await nd.vmap((row) => nd.remainder.reduce(row))(nd.array([[17, 10, 4], [9, 5, 3]])).tolist(), [3, 1]);
 });
+
+testOnCpu("isdtype takes its parameters by name", async (nd, expect) => {
+  expect([nd.isdtype("int8", { kind: "integral" }), nd.isdtype({ dtype: nd.int8, kind: ["bool", "real floating"] })], [true, false]);
+});
