@@ -36,10 +36,10 @@ test("chebinterpolate recovers a series, and passes further arguments", () => {
 });
 
 test("evaluate knows the functions, with Python's numbers", async () => {
-  const text = `x, w = np.polynomial.legendre.leggauss(3)
+  const text = `x, w = np.polynomial.legendre.leggauss(np.arange(4).max())
     P = np.polynomial.polynomial
     c = P.polytrim(P.polyint(P.polyfit(x, 3 * x ** 2, [0, 2]), m=1, k=[2], lbnd=-1), 1e-9)
-    np.hstack([c, P.polypow([1, 1], 2.0), P.polyvander2d(2, 3, (1, 1))[0], np.emath.sqrt(-4).imag])`;
+    np.hstack([c, P.polypow([1, 1], 2.0), P.polyvander2d(2, 3, (1, 1))[0], np.lib.scimath.sqrt(-4).imag])`;
   for (const result of [nd.evaluate(text), await nd.evaluate_async(text)]) assertClose(result, [3, 0, 0, 1, 1, 2, 1, 1, 3, 2, 6, 2], { atol: 1e-14 });
 });
 

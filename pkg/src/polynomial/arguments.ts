@@ -2,15 +2,22 @@
 import { ensure } from "../composite.js";
 import { TypeError } from "../errors.js";
 import * as nd from "../generated/functions.js";
-import type { NDArray } from "../ndarray.js";
+import { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 
-/** A whole number in a range. The default limit is for those that count the steps of a loop over arrays. */
+/** A whole number in a range, which a 0-d array may hold. The default limit is for those that count the steps of a loop over arrays. */
 export function count(name: string, given: unknown, least = 0, most = 10000): number {
-  const value = typeof given === "bigint" ? Number(given) : (given as number);
+  const item = given instanceof NDArray && !given.ndim ? given.itemSync() : given;
+  const value = typeof item === "bigint" ? Number(item) : (item as number);
   ensure(Number.isInteger(value), `${name} must be an integer`, TypeError);
   ensure(value >= least && value <= most, `${name} must be from ${least} to ${most}`);
   return value;
+}
+
+/** As `count`, where NumPy gives a `ValueError` for a fraction. */
+export function amount(name: string, given: unknown, least: number, most?: number): number {
+  ensure(typeof given !== "number" || Number.isInteger(given), `${name} must be whole`);
+  return count(name, given, least, most);
 }
 
 /** An array with at least one axis, in which integers become float64. */

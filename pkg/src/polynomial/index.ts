@@ -5,7 +5,7 @@ import * as nd from "../generated/functions.js";
 import type { NDArray } from "../ndarray.js";
 import type { Composites, Definitions } from "../signatures.js";
 import type { Operand } from "../types.js";
-import { count, doubles, series } from "./arguments.js";
+import { amount, count, doubles, series } from "./arguments.js";
 import { CHEBYSHEV, type Family, HERMITE, HERMITE_E, LAGUERRE, LEGENDRE, POWERS, quadrature } from "./families.js";
 import { converted } from "./recurrences.js";
 import { definitions, operands, vander } from "./series.js";
@@ -72,9 +72,6 @@ function chebgauss(deg: number): NDArray[] {
   return [nd.flip(chebpts1(n)), nd.full(n, Math.PI / n)];
 }
 
-/** NumPy gives a `ValueError` here for a number that is not whole. */
-const pointCount = (npts: number, least: number): number => count("npts", Number(npts) % 1 ? -1 : npts, least, MOST_POINTS);
-
 const ofPowers = composites("polynomial.polynomial.", {
   /**
    * The product of `x - r` along the first axis of `r`. `tensor` is as in `polyval`.
@@ -97,13 +94,13 @@ const ofChebyshev = composites("polynomial.chebyshev.", {
    *
    * `polynomial.chebyshev.chebpts1(npts)`
    */
-  chebpts1: ["npts", (npts: number): NDArray => chebpts1(pointCount(npts, 1))],
+  chebpts1: ["npts", (npts: number): NDArray => chebpts1(amount("npts", npts, 1, MOST_POINTS))],
   /**
    * The ascending extrema of the Chebyshev polynomial of degree `npts - 1`, from -1 to 1.
    *
    * `polynomial.chebyshev.chebpts2(npts)`
    */
-  chebpts2: ["npts", (npts: number): NDArray => nd.cos(nd.linspace(-Math.PI, 0, pointCount(npts, 2)))],
+  chebpts2: ["npts", (npts: number): NDArray => nd.cos(nd.linspace(-Math.PI, 0, amount("npts", npts, 2, MOST_POINTS)))],
   /**
    * The Chebyshev series that equals `func(x, ...args)` at `chebpts1(deg + 1)`.
    *

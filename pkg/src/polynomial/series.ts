@@ -7,7 +7,7 @@ import { NDArray } from "../ndarray.js";
 import { scope } from "../scope.js";
 import type { Steps } from "../signatures.js";
 import type { Operand } from "../types.js";
-import { count, doubles, floats, isZero, pair, series, trimmed, vector } from "./arguments.js";
+import { amount, count, doubles, floats, isZero, pair, series, trimmed, vector } from "./arguments.js";
 import { type Family, POWERS, bands, jacobi, listOf } from "./families.js";
 import { ascending, atPoints, converted, inBasis, padded, product, summed } from "./recurrences.js";
 
@@ -252,9 +252,10 @@ export function definitions(family: Family) {
       "c m k lbnd scl axis",
       (c: Operand, m: number = 1, k: Operand = [], lbnd: Operand = 0, scl: Operand = 1, axis: number = 0): NDArray => {
         const constants = floats(k);
-        ensure(constants.length <= count("m", m), "there are more constants than integrations");
+        const order = count("m", m);
+        ensure(constants.length <= order, "there are more constants than integrations");
         ensure(!nd.ndim(lbnd), "lbnd must be a scalar");
-        return repeated(c, m, scl, axis, (each, at) => integral(family, each, at < constants.length ? constants.get(at) : 0, lbnd));
+        return repeated(c, order, scl, axis, (each, at) => integral(family, each, at < constants.length ? constants.get(at) : 0, lbnd));
       },
     ],
     /**
@@ -319,8 +320,9 @@ export function definitions(family: Family) {
     pow: [
       "c pow maxpower",
       (c: Operand, pow: number, maxpower: number | null = family === POWERS ? null : 16): NDArray => {
-        ensure(Number(pow) % 1 === 0 && !(pow > (maxpower ?? pow)), "pow must be whole, and at most maxpower");
-        return power(family, series(c), count("pow", pow));
+        const exponent = amount("pow", pow, 0);
+        ensure(exponent <= (maxpower ?? exponent), "pow exceeds maxpower");
+        return power(family, series(c), exponent);
       },
     ],
     /**
