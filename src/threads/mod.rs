@@ -13,6 +13,7 @@ pub use share::Share;
 use crate::cpu::sharing::Divider;
 use crate::cpu::walk::{Cursor, Extents};
 use crate::cpu::{self, Bytes, Input, LARGE_TILE, Output, regions};
+use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Expr, Kernel, Lambda, MemoryView, Reduction, Routine};
 use crate::layout::Layout;
@@ -22,6 +23,8 @@ use crate::scalar::{Loop, Op};
 const SHORTEST_ROUTINE: f64 = 4e5;
 /// A lambda's estimate is the more generous. A share of a reduction is at least this long.
 const SHORTEST_LAMBDA: f64 = 1e6;
+/// With less work than this for each element, memory limits a lambda.
+const FEWEST_ADDITIONS: usize = 4;
 /// From these sizes on, a share of a product runs the same loops as the whole.
 const FEWEST_ROWS: usize = 32;
 const FEWEST_COLUMNS: usize = 8;
@@ -46,9 +49,16 @@ fn divide(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Option<R
 /// The time that a lambda takes over a shape, if that is long and not mostly spent on memory.
 fn estimate(lambda: &Lambda, shape: &[usize]) -> Option<f64> {
     let size = shape.iter().fold(1.0, |size, &length| size * length as f64);
-    let (nodes, time) = (lambda.nodes(), lambda.cost_of_element() * size);
-    let has_arithmetic = nodes.iter().any(|(node, _)| matches!(node, Expr::Apply { .. }));
-    (has_arithmetic && time >= SHORTEST_LAMBDA).then_some(time)
+    let (time, mut additions) = (lambda.cost_of_element() * size, 0);
+    for (node, dtype) in lambda.nodes() {
+        // A general lambda's int32 arithmetic mostly finds addresses.
+        if let Expr::Apply { signature, .. } = node
+            && !(lambda.is_general && *dtype == DType::Int32)
+        {
+            additions += signature.op.cost();
+        }
+    }
+    (additions >= FEWEST_ADDITIONS && time >= SHORTEST_LAMBDA).then_some(time)
 }
 
 /// The first axis that has several positions, and how many lie within each of them.
