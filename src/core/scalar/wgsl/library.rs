@@ -141,11 +141,15 @@ pub fn link(source: &str) -> String {
     shader + source
 }
 
-/// The text from the start of a function of the library or of `source`.
+/// The text from the start of a function of the library or of `source`, where it starts a line.
 #[inline]
 fn definition<'a>(source: &'a str, name: &str) -> Option<&'a str> {
-    let text = position(key(name)).map_or(source, |at| &ITEMS[at].text);
-    text.get(text.find(&format!("fn {name}("))?..)
+    let (mut text, head) =
+        (position(key(name)).map_or(source, |at| &ITEMS[at].text), format!("fn {name}("));
+    while !text.starts_with(&head) {
+        text = text.split_once('\n')?.1;
+    }
+    Some(text)
 }
 
 /// A function that calls the twin of each function that `name` calls.
