@@ -1,8 +1,9 @@
 //! A stable merge sort, and binary search. In each pass of the sort, every invocation finds its
 //! place on the merge path and produces a few elements.
 //!
-//! A radix sort of 32-bit keys does no less work on SwiftShader. A pass over 8 bits, ranked in a
-//! workgroup, costs as much as 15 of these, and one over 4 bits in an invocation as much as 2.
+//! On SwiftShader, a radix pass over 8 bits that ranks in a workgroup costs as much as 15 of these
+//! passes. One over 4 bits, with counters for each invocation, costs 1.5 and a scan. So radix could
+//! save a third at most on a row of 262,144 32-bit keys, and loses on short rows and on wider keys.
 
 use super::shader::{Bind, Port, Scratch, Shader};
 use super::{Operand, Plan};
