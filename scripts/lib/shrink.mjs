@@ -23,6 +23,8 @@ const WASM_FEATURES = [
 ];
 
 const OPTIMISE = [
+  // The second round saves another kilobyte.
+  "-O2",
   "-O2",
   "--shrink-level=2",
   // Inlining a longer function into its only caller renumbers its locals, and gzip then finds few repeats.
