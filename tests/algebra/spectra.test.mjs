@@ -89,3 +89,11 @@ test("the eigenvalues have a gradient where they repeat with enough vectors", ()
   const slopes = nd.grad((a) => nd.square(eig(a).eigenvalues).sum().real())(nd.diag([2, 2, 3]));
   assert.deepEqual(slopes.tolistSync(), nd.diag([4, 4, 6]).tolistSync());
 });
+
+test("the eigenvectors of real matrices that lack rank have length 1", () => {
+  const rng = nd.random.default_rng(3);
+  for (let round = 0; round < 60; round++) {
+    const [left, right] = rng.integers(-3, 4, [2, 1 + (round % 2), 5]).astype("float64");
+    checkEig(left.T.matmul(right));
+  }
+});

@@ -113,6 +113,10 @@ fn eigenvectors(form: &mut Hessenberg, values: &[f64], is_real: bool) -> Result<
                 vectors.set(k, j, Z::new(re, if is_conjugate { -im } else { 0.0 }));
             }
         }
+        // Beside a repeated value that has split into a pair, the part that was dropped is not small.
+        if is_real && value.im == 0.0 {
+            standardise(vectors.line(k, 0), true);
+        }
     }
     Ok(vectors)
 }
