@@ -1,6 +1,6 @@
 //! Writes in place. To a lazy array, a write gives its base a new value.
 
-use super::primitives::{Elementwise, Scatter};
+use super::primitives::{Elementwise, Scatter, smoothed};
 use crate::array::Chained;
 use crate::dtype::{DType, Scalar};
 use crate::error::{Result, TryVec};
@@ -84,7 +84,9 @@ impl Array {
         }
         let value = match update {
             Update::Assign => inputs[0].clone(),
-            Update::Elementwise(signature) => apply_one(&Elementwise(signature), inputs)?,
+            Update::Elementwise(signature) => {
+                smoothed(apply_one(&Elementwise(signature), inputs)?)?
+            }
             Update::Scatter(scatter) => apply_one(&scatter, &[&[self], inputs].concat())?,
         };
         let value = value.cast(self.dtype()).broadcast_to(self.shape())?;

@@ -11,6 +11,8 @@ testOnBoth("squares of abs, norms and distances have their curvature at 0", asyn
     (x) => square(abs(x)),
     (x) => nd.power(abs(x), 2),
     (x) => abs(x).multiply(abs(x)),
+    (x) => nd.evaluate("d = np.abs(x); d **= 2; d", { x }),
+    (x) => nd.evaluate("d = np.abs(x); d *= d; d", { x }),
     (x) => abs(x).multiply(2).multiply(abs(x)).divide(2),
     (x) => square(abs(abs(x))),
     (x) => square(nd.take(abs(x), [1, 0]).astype("float64")),
@@ -94,4 +96,9 @@ testOnBoth("a kink that is not reached leaves the curvature alone", async (nd, e
   const loss = (x) => nd.square(nd.clip(nd.maximum(x, 0), 0, 5)).sum();
   const curvature = nd.grad((x) => nd.grad(loss)(x).sum());
   expect(await curvature(nd.array([-1, 2, 6], "float32")).tolist(), [0, 2, 0]);
+});
+
+testOnBoth("a scaled magnitude of float16 has a slope at 0, though the scale's square overflows", async (nd, expect) => {
+  const slopes = nd.grad((x) => nd.square(nd.abs(x).multiply(512)).sum())(nd.array([0, 2 ** -7], "float16"));
+  expect(await slopes.tolist(), [0, 4096]);
 });

@@ -107,6 +107,9 @@ testOnCpu("a faulty rule is an error", async (nd, expect) => {
   await expect.throws(withBwd((saved, g) => (saved.set(0, 1), [g])), "TypeError", /outside the trace/);
   await expect.throws(() => nd.grad(nd.custom_vjp(nd.sin, nd.sin, nd.cos))(1), "TypeError", /fwd must give a pair/);
   await expect.throws(() => nd.grad(nd.custom_jvp(nd.sin, ([x], [t]) => [x, t.multiply(t)]))(1), "TypeError", /to be linear/);
+  for (const rule of [(g) => g.subtract(g.max()), nd.sort, nd.cumprod, (g) => g.add(g.dot(g)), (g) => g.add(g.argmax()), (g) => g.add(nd.median(g))]) {
+    await expect.throws(() => nd.jacfwd(nd.custom_vjp(nd.sin, (y) => [y, null], (_, g) => [rule(g)]))([1, 2, 3]), "TypeError", /to be linear/);
+  }
   await expect.throws(() => nd.custom_jvp(nd.sin), "TypeError", /expected a function/);
   const closing = (x) => nd.custom_jvp((y) => y.multiply(x), ([y], [t]) => [y.multiply(x), t.multiply(x)])(x);
   for (const derive of [nd.grad, nd.jacfwd]) await expect.throws(() => derive(closing)(2), "TypeError", /pass it as an argument/);

@@ -1,6 +1,12 @@
 //! Derivatives that a user has written.
 
+use super::determinant::Determinant;
+use super::factor::Factor;
+use super::lu::Lu;
 use super::marks::forward;
+use super::product::Matmul;
+use super::scan::{Accumulate, ArgExtremum};
+use super::sort::{OrderStatistics, Sort};
 use super::{Elementwise, trace_like};
 use crate::array::batching::batch_subgraph;
 use crate::array::transposition::{packed, transpose};
@@ -134,11 +140,15 @@ impl CustomRule {
             };
             for (k, input) in node.inputs.iter().enumerate() {
                 let is_from_seed = input.position_in(nodes).is_some_and(|at| is_seeded[at]);
+                if is_from_seed && is_linear_in_nothing(node, primitive) {
+                    return false;
+                }
                 own.push(is_from_seed && primitive.is_differentiable_in(k));
             }
             let op = primitive.downcast().map(|Elementwise(signature)| signature.op);
             let is_linear = match op {
                 Some(Op::Multiply) => !(own[0] && own[1]),
+                None if primitive.downcast::<Matmul>().is_some() => !(own[0] && own[1]),
                 Some(Op::Divide) => !own[1],
                 Some(Op::Select) => !own[0],
                 Some(Op::Add | Op::Subtract | Op::Negative | Op::Positive | Op::Conj)
@@ -153,4 +163,16 @@ impl CustomRule {
         }
         true
     }
+}
+
+/// Whether a step orders, multiplies up or factorises the elements of its input.
+fn is_linear_in_nothing(node: &Node, primitive: &dyn Primitive) -> bool {
+    node.reduction().is_some_and(|(op, _)| op != Op::Add)
+        || primitive.downcast().is_some_and(|&Accumulate(op)| op != Op::Add)
+        || primitive.downcast::<ArgExtremum>().is_some()
+        || primitive.downcast::<Sort>().is_some()
+        || primitive.downcast::<OrderStatistics>().is_some()
+        || primitive.downcast::<Lu>().is_some()
+        || primitive.downcast::<Determinant>().is_some()
+        || primitive.downcast::<Factor>().is_some()
 }

@@ -22,7 +22,7 @@ const NEARLY_SINGULAR: f64 = 1e-3;
 /// The inputs are the matrices, by which it is differentiated, and their LU factors, from which it
 /// is computed. The factors' own vjp costs more, and fails at a zero pivot.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Determinant {
+pub(super) struct Determinant {
     /// It gives the sign, and the logarithm of the magnitude.
     is_logarithmic: bool,
 }

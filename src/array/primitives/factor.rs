@@ -42,7 +42,7 @@ pub enum QrFactors {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Factor {
+pub(super) struct Factor {
     kind: Decomposition,
     /// The dtype that the factors are rounded to, which decides what values count as equal.
     precision: DType,

@@ -13,7 +13,7 @@ use crate::runtime::View;
 
 /// The input and the outputs are those of `Routine::Lu`.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Lu;
+pub(super) struct Lu;
 
 impl Primitive for Lu {
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {

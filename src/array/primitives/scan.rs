@@ -15,7 +15,7 @@ use crate::scalar::Op;
 
 /// The running results of an operation.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Accumulate(Op);
+pub(super) struct Accumulate(pub Op);
 
 impl Primitive for Accumulate {
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
@@ -73,7 +73,7 @@ impl Primitive for Accumulate {
 
 /// The positions of the first `Maximum` or `Minimum`, or of the first NaN.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct ArgExtremum(Op);
+pub(super) struct ArgExtremum(Op);
 
 impl Primitive for ArgExtremum {
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {

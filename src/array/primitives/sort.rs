@@ -18,7 +18,7 @@ use std::slice::from_ref;
 
 /// A stable sort along the last axis: the values, or else the positions that they come from.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Sort {
+pub(super) struct Sort {
     gives_positions: bool,
 }
 
@@ -89,7 +89,7 @@ fn kinked_at_repeats(sorted: &Array, derivative: &Array) -> Result<Array> {
 
 /// The inputs are those of the routine. Its callers take their derivatives from a sort.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct OrderStatistics;
+pub(super) struct OrderStatistics;
 
 impl Primitive for OrderStatistics {
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {

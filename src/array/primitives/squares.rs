@@ -199,14 +199,16 @@ pub(super) fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
                 (None, Some(root)) if op != Op::Divide => (1, root, None),
                 _ => return Ok(None),
             };
-            let operand = array(&inputs[1 - k]).cast(x.spec().dtype)?;
+            // The square of an ordinary float16 may overflow.
+            let operand = array(&inputs[1 - k]).cast(x.spec().dtype.promote(DType::Float32))?;
             let other = other.map_or_else(|| plain(Op::Square, &[&operand]), Ok)?;
             let mut is_kink = array(&inputs[k]).eq(0)?;
             if is_sum {
                 // A distance of 0 whose target is 0. The cross term takes the root's slope of 0.
                 is_kink = is_kink.and(operand.eq(0))?;
             }
-            only_where(is_kink, plain(if is_sum { Op::Add } else { op }, &[&root, &other])?)
+            let form = plain(if is_sum { Op::Add } else { op }, &[&root, &other]);
+            only_where(is_kink, form.cast(x.spec().dtype)?)
         }
         _ => Ok(None),
     }

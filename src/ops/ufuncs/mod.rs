@@ -110,7 +110,7 @@ fn cast_operands(
 
 /// Gives the elements that are left out a value which raises no error and has a finite slope.
 fn disarm(op: Op, operands: &mut [Operand], mask: &Array) -> Result<()> {
-    let harmless = match op {
+    let neutral = match op {
         Op::Add => 0,
         Op::Subtract => operands.iter().find_map(Operand::integer).unwrap_or(0),
         _ => 1,
@@ -119,7 +119,7 @@ fn disarm(op: Op, operands: &mut [Operand], mask: &Array) -> Result<()> {
         if let Operand::Array(array) = operand
             && !array.is_weak()
         {
-            let filler = Array::scalar(Scalar::Int(harmless), array.dtype());
+            let filler = Array::scalar(Scalar::Int(neutral), array.dtype());
             *array = select(mask, &*array, filler.map_or(false.into(), Operand::from))?;
         }
     }
