@@ -92,12 +92,17 @@ fn exact_square(x: f64) -> (f64, f64) {
 
 pub fn log(z: Z) -> Z {
     let (x, y) = (z.re.abs(), z.im.abs());
+    let ((a, a_error), (b, b_error)) = (exact_square(x.max(y)), exact_square(x.min(y)));
     let re = match hypot(x, y) {
-        0.75..1.5 => {
+        0.875..1.5 => {
             // Next to the unit circle, `x^2 + y^2 - 1` cancels down to the squares' rounding errors.
-            let ((a, a_error), (b, b_error)) = (exact_square(x.max(y)), exact_square(x.min(y)));
             let excess = if a < 0.75 { (a - 0.5) + (b - 0.5) } else { a - 1.0 + b };
             0.5 * libm::log1p(excess + (a_error + b_error))
+        }
+        modulus @ 0.125..8.0 => {
+            // A small logarithm would magnify the rounding of the modulus, so that is taken back.
+            let (square, error) = exact_square(modulus);
+            libm::log(modulus) + 0.5 * (a - square + b + (a_error + b_error - error)) / square
         }
         1e300.. => libm::log(hypot(0.5 * x, 0.5 * y)) + LN_2,
         ..1e-300 => libm::log(hypot(x / f64::EPSILON, y / f64::EPSILON)) - 52.0 * LN_2,
