@@ -2,6 +2,7 @@
 //
 // The module's memory is not shared, so a share's operands and results are copied through a slot. Only the caller
 // writes to its arrays. So it can take any share back, and need never wait for longer than that would take.
+import { compiledModule } from "./wasm/ndweb.js";
 import { type Order, STATES } from "./worker.js";
 import { type Slot, type Thread, pool, startWorkers } from "./workers.js";
 
@@ -25,7 +26,7 @@ const LARGE_SHARE = 2 ** 24;
 /** For the copies of the common operands and of one unit, in all workers. */
 const MOST_BYTES = 2 ** 29;
 
-let module: WebAssembly.Module, memory: WebAssembly.Memory, entry: number;
+let memory: WebAssembly.Memory, entry: number;
 let run: (job: number, ...range: Range) => number, messageOf: typeof run;
 let jobs = 0;
 /** How many shares the workers have done. */
@@ -118,7 +119,7 @@ function share(job: number, units: number, nanoseconds: number, isFixed: boolean
     for (const [from, length, at] of copies) if (at < read) bytes.set(view([from, length]), at);
     Atomics.store(slot.state, 0, POSTED);
     const order: Order = { entry, own: bytes.subarray(0, size), ownAt, read, written, state: slot.state };
-    if (!thread.job) order.module = module;
+    if (!thread.job) order.module = compiledModule();
     if (thread.job !== number) order.common = common;
     thread.job = number;
     loans.set(slot, { range, bytes, results: copies.filter(([, , at]) => at >= written) });
@@ -174,8 +175,8 @@ function share(job: number, units: number, nanoseconds: number, isFixed: boolean
 
 /** What the crate calls. */
 export const services = {
-  connect(compiled: WebAssembly.Module, ownMemory: WebAssembly.Memory, table: WebAssembly.Table, entries: Uint32Array): void {
-    [module, memory, run, messageOf, entry] = [compiled, ownMemory, table.get(entries[0]), table.get(entries[1]), entries[2]];
+  connect(ownMemory: WebAssembly.Memory, table: WebAssembly.Table, entries: Uint32Array): void {
+    [memory, run, messageOf, entry] = [ownMemory, table.get(entries[0]), table.get(entries[1]), entries[2]];
   },
   share,
 };

@@ -17,10 +17,12 @@ async function compileCrate(dev) {
   // The glue keeps the module's exports in its variable `wasm`, and has no hook for pkg/src/guard.ts.
   const glue = path.join(root, "pkg/wasm/ndweb");
   appendFileSync(`${glue}.js`, "\nexport function wrapExports(wrap) {\n  wasm = wrap(wasm);\n}\n");
+  // Workers need the module. The crate cannot ask for it, since wasm-pack's default target refuses that.
+  appendFileSync(`${glue}.js`, "\nexport const compiledModule = () => wasmModule;\n");
   // jsdom hides these two from the tests that run in it.
   const codecs = 'const { TextDecoder, TextEncoder } = globalThis.TextDecoder ? globalThis : process.getBuiltinModule("node:util");';
   writeFileSync(`${glue}.js`, readFileSync(`${glue}.js`, "utf8").replace("\n", `\n${codecs}\n`));
-  appendFileSync(`${glue}.d.ts`, "\nexport function wrapExports(wrap: (exports: object) => object): void;\n");
+  appendFileSync(`${glue}.d.ts`, "\nexport function wrapExports(wrap: (exports: object) => object): void;\nexport function compiledModule(): WebAssembly.Module;\n");
 }
 
 function generateWrapper(dev) {

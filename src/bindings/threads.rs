@@ -17,7 +17,7 @@ extern "C" {
     pub type Workers;
 
     #[wasm_bindgen(method)]
-    fn connect(this: &Workers, module: JsValue, memory: JsValue, table: JsValue, entries: &[usize]);
+    fn connect(this: &Workers, memory: JsValue, table: JsValue, entries: &[usize]);
 
     #[wasm_bindgen(method)]
     fn share(this: &Workers, job: *mut Job, units: usize, estimate: f64, is_fixed: bool) -> bool;
@@ -37,7 +37,7 @@ thread_local! {
 pub fn connect_workers(workers: Workers) {
     let entries = [run as *const (), describe as *const (), serve as *const ()].map(|it| it.addr());
     let table = wasm_bindgen::function_table();
-    workers.connect(wasm_bindgen::module(), wasm_bindgen::memory(), table, &entries);
+    workers.connect(wasm_bindgen::memory(), table, &entries);
     WORKERS.set(Some(workers));
     POOL.set(Some(|job| {
         let (units, estimate, is_fixed) = (job.units, job.estimate, job.is_fixed());
