@@ -35,8 +35,10 @@ testOnBoth("a zero pivot makes a determinant 0, even beside NaN or infinity", as
   }
 });
 
-testOnGpu("float64 matrices on the host stay there, so their results can be read at once", async (nd, expect) => {
-  const a = nd.array([[0, 1], [1, 0]]);
-  expect([nd.linalg.det(a).itemSync(), nd.linalg.solve(a, [3, 4]).tolistSync()], [-1, [4, 3]]);
+testOnGpu("float64 matrices that are too large for a shader stay on the host, so their results can be read at once", async (nd, expect) => {
+  // It reverses 18 numbers, by nine exchanges.
+  const counts = Array.from({ length: 18 }, (_, at) => at);
+  const a = nd.array(counts.map((row) => counts.map((column) => +(row + column === 17))));
+  expect([nd.linalg.det(a).itemSync(), nd.linalg.solve(a, counts).tolistSync()], [-1, counts.toReversed()]);
   expect(await nd.linalg.det(a.add(a).divide(2)).item(), -1);
 });

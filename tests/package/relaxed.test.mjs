@@ -14,14 +14,22 @@ const DTYPES = ["float32", "float64", "complex64", "complex128"];
 async function multiply({ dtypes, refusal }) {
   const nd = await import("ndweb");
   await nd.init({ device: "cpu" });
-  let modules = 0;
+  let [modules, isMultiplying] = [0, false];
   WebAssembly.Module = new Proxy(WebAssembly.Module, {
     construct(Module, [bytes]) {
-      modules++;
+      if (isMultiplying) modules++;
       if (refusal) throw new (WebAssembly[refusal] ?? globalThis[refusal])("refused");
       return new Module(bytes);
     },
   });
+
+  // The formulas around the products are compiled too, and do not count.
+  function matmul(a, b) {
+    isMultiplying = true;
+    const product = a.matmul(b);
+    isMultiplying = false;
+    return product;
+  }
 
   // Each result is `-1 * 1 + (1 + e)(1 - e)`. The second product rounds to 1, so only a fused
   // multiply-add keeps the `-e * e`. The shapes leave a part of a tile in both directions.
@@ -33,7 +41,7 @@ async function multiply({ dtypes, refusal }) {
       a.set([":", 1], 1 + e);
       b.set([0], 1);
       b.set([1], 1 - e);
-      return nd.uniqueSync(nd.real(a.matmul(b)).divide(e * e).add(0)).tolistSync();
+      return nd.uniqueSync(nd.real(matmul(a, b)).divide(e * e).add(0)).tolistSync();
     });
   }
 
@@ -46,7 +54,7 @@ async function multiply({ dtypes, refusal }) {
     return [[37, 300, 45], [1, 600, 263], [6, 70, 530], [130, 513, 1], [3, 256, 32]].every(([m, k, n]) => {
       const [p, q, r, s] = [[m, k], [m, k], [k, n], [k, n]].map((shape) => random.integers(-9, 9, shape));
       return views.every((view) => {
-        const times = (a, b) => view(a).matmul(view(b));
+        const times = (a, b) => matmul(view(a), view(b));
         const re = isComplex ? times(p, r).subtract(times(q, s)) : times(p, r);
         return nd.array_equalSync(times(join(p, q), join(r, s)), join(re, times(p, s).add(times(q, r))));
       });
