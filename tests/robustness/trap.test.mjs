@@ -76,5 +76,5 @@ test("a trap rejects the reads that wait for the GPU", async () => {
     })
     .finally(close);
   assert.ok(dispatches > 0);
-  for (const outcome of outcomes) assert.match(outcome, /^TrapError: .*panicked at .*no buffer/s);
+  for (const outcome of outcomes) assert.match(outcome, /^TrapError: .*Cause: Error: no buffer$/);
 });
