@@ -21,7 +21,7 @@ export interface Order {
 export const STATES = { FREE: 0, DONE: 1, POSTED: 2, CLAIMED: 3 };
 export const WORKER_NAME = "ndweb thread";
 
-/** Its text becomes a script, so it uses nothing else of this file. It posts whether it has fallen idle. */
+/** Its text becomes a script, so it uses nothing else of this file. It answers a first message of `false`, and posts `true` when it has fallen idle. */
 export function serve({ FREE, DONE, POSTED, CLAIMED }: typeof STATES): void {
   const IDLE_MS = 10_000;
   const { Instance, Memory, Module, Table, validate } = WebAssembly;
@@ -30,7 +30,9 @@ export function serve({ FREE, DONE, POSTED, CLAIMED }: typeof STATES): void {
   let memory: WebAssembly.Memory, table: WebAssembly.Table, timer: ReturnType<typeof setTimeout>;
   let [base, room] = [0, 0];
 
-  port.addEventListener("message", ({ data: { module, entry, common, own, ownAt, read, written, state } }: MessageEvent<Order>) => {
+  port.addEventListener("message", ({ data }: MessageEvent<Order | false>) => {
+    if (!data) return port.postMessage(false);
+    const { module, entry, common, own, ownAt, read, written, state } = data;
     if (module) {
       // The build renames imports and exports. A share calls one import, which compiles a module.
       const imports: Record<string, WebAssembly.ModuleImports> = {};
@@ -72,7 +74,6 @@ export function serve({ FREE, DONE, POSTED, CLAIMED }: typeof STATES): void {
     clearTimeout(timer);
     timer = setTimeout(() => port.postMessage(true), IDLE_MS);
   });
-  port.postMessage(false);
 }
 
 // Where this file is the worker's script.

@@ -81,6 +81,8 @@ function startWorker(settle: (next?: unknown) => void): void {
     const worker = newWorker(script);
     pool.threads.push((thread = { worker, slots }));
     if ("unref" in worker) return worker.on("message", heard).on("error", failed).on("exit", failed).unref();
+    // Chromium holds messages back until the page has heard that the script ran, so only an answer shows that orders arrive.
+    worker.postMessage(false);
     worker.onmessage = ({ data }) => heard(data);
     worker.onerror = (event) => {
       event.preventDefault();

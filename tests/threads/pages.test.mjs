@@ -83,3 +83,21 @@ test("a blob stands in for a script that is missing", async () => {
   assert.deepEqual([threads, digests.length], [3, 1]);
   assert.deepEqual(page.workers().map((worker) => new URL(worker.url()).protocol), ["blob:", "blob:"]);
 });
+
+test("workers help a page that never yields after init", async () => {
+  await reloadWith(ISOLATION);
+  const counts = await page.evaluate(async (cases) => {
+    const [nd, { CASES, digestsOnceShared }] = await Promise.all([import("/pkg/index.js"), import(cases)]);
+    // However slow the machine is, init then waits for its workers.
+    const { setTimeout } = globalThis;
+    globalThis.setTimeout = (action, delay) => setTimeout(action, 100 * delay);
+    const found = [];
+    for (let round = 0; round < 4; round++) {
+      await nd.init({ device: "cpu", threads: 1 });
+      await nd.init({ threads: 2 });
+      found.push(digestsOnceShared(nd, CASES["matmul, float32"](nd)).length);
+    }
+    return found;
+  }, CASES);
+  assert.deepEqual(counts, [1, 1, 1, 1]);
+});
