@@ -58,11 +58,12 @@ export async function measureRow({ urls, name, rounds }) {
   const work = () => nd.scope(() => make().flat[0].itemSync());
   const peer = urls.jax && side && (await jaxProduct(urls.jax, Number(side)));
   const least = { threads, one: Infinity, all: Infinity, jax: peer ? Infinity : undefined };
+  const before = nd.stats().worker_shares;
   for (const [key, count] of [["one", 1], ["all", threads]]) {
     await nd.init({ threads: count });
     // The first batch starts the workers.
     for (let round = 0; round <= rounds; round++) least[key] = Math.min(least[key], await timed(work));
   }
   for (let round = 0; peer && round <= rounds; round++) least.jax = Math.min(least.jax, await timed(peer));
-  return least;
+  return { ...least, isShared: nd.stats().worker_shares > before };
 }

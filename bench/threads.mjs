@@ -40,8 +40,8 @@ export async function threads({ packageFolder, pattern, runtimes, rounds = 5 }, 
       await runtime.close();
     }
     const hasPeer = results.some(({ jax }) => jax);
-    const header = ["milliseconds", "1 thread", `${results[0].threads} threads`, "gain", ...(hasPeer ? ["jax-js", "against it"] : [])];
-    const line = ({ name, one, all, jax }) => [name, rounded(one, 3), rounded(all, 3), times(one / all), ...(jax ? [rounded(jax, 3), times(jax / all)] : ["", ""])];
+    const header = ["milliseconds", "1 thread", `${results[0].threads} threads`, "gain", "shared", ...(hasPeer ? ["jax-js", "against it"] : [])];
+    const line = ({ name, one, all, jax, isShared }) => [name, rounded(one, 3), rounded(all, 3), times(one / all), isShared ? "yes" : "no", ...(jax ? [rounded(jax, 3), times(jax / all)] : ["", ""])];
     show(`### ${runtime.name}`, table(header, results.map((result) => line(result).slice(0, header.length))));
   }
 }
