@@ -4,7 +4,7 @@ import { TypeError } from "./errors.js";
 import { abandon } from "./eviction.js";
 import { IDS, NDArrayMethods } from "./generated/methods.js";
 import { invoke } from "./module.js";
-import { DTYPES, NO_HANDLE, OPAQUE, type View, sizeOf } from "./storage.js";
+import { DTYPES, NO_HANDLE, OPAQUE, type View, shapeOf, sizeOf } from "./storage.js";
 import type { AnyDType, DType, Device, Nested } from "./types.js";
 import type { Names } from "./typing.js";
 import { State } from "./wasm/ndweb.js";
@@ -61,7 +61,7 @@ export class NDArray<out D extends DType = AnyDType> extends NDArrayMethods {
 
   /** The length of each axis. In a lazy array, a symbolic length is a `Size`. */
   get shape(): readonly number[] {
-    return (this.#shape ??= Object.freeze(this.#stored?.axes.filter((_, at) => at % 2 === 0) ?? invoke<number[]>(IDS.shape, [this])));
+    return (this.#shape ??= Object.freeze(this.#stored ? shapeOf(this.#stored) : invoke<number[]>(IDS.shape, [this])));
   }
 
   /** The number of axes. */

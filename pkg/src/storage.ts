@@ -156,6 +156,8 @@ export function axesIn(words: Int32Array, at: number, count: number): readonly n
   return axes;
 }
 
+export const shapeOf = ({ axes }: View): number[] => axes.filter((_, at) => at % 2 === 0);
+
 export function sizeOf({ axes }: View): number {
   let size = 1;
   for (let at = 0; at < axes.length; at += 2) size *= axes[at];

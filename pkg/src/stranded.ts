@@ -4,10 +4,8 @@ import { IDS } from "./generated/methods.js";
 import { invoke } from "./module.js";
 import { internals } from "./ndarray.js";
 import { SMALL_BYTES, bytesInParcel, moveIn } from "./nursery.js";
-import { DTYPES, Storage, View, WIDTHS, bytesOf } from "./storage.js";
+import { DTYPES, Storage, View, WIDTHS, bytesOf, shapeOf } from "./storage.js";
 import { npyStart } from "./wasm/ndweb.js";
-
-const shapeOf = ({ axes }: View): number[] => axes.filter((_, at) => at % 2 === 0);
 
 /** The bytes of the elements in C order, after some others. */
 function gathered(view: View, start: Uint8Array = new Uint8Array()): Uint8Array {
