@@ -19,7 +19,7 @@ import { Described, Most, Place, State, Word, stateOf } from "./wasm/ndweb.js";
 const { viewOf, isArray } = internals;
 
 /** What is known of the innermost general call. */
-interface Call {
+interface GeneralCall {
   id: number;
   /** The last large storage that it made. */
   made: Storage | undefined;
@@ -28,7 +28,7 @@ interface Call {
   old: Citation | undefined;
 }
 
-let current: Call | undefined;
+let current: GeneralCall | undefined;
 
 export function wrap(view: View): NDArray {
   return track(internals.wrap(view));
@@ -41,7 +41,7 @@ function plainViewOf(value: object): View | undefined {
   return view && isPlain(view.storage) ? view : undefined;
 }
 
-function remember({ id, made, written, old }: Call, values: unknown[], result: unknown): void {
+function remember({ id, made, written, old }: GeneralCall, values: unknown[], result: unknown): void {
   const storage = written === undefined ? made : old && written;
   if (!storage?.usage || storage.handle === NO_HANDLE || isTracing()) return;
   if (written === undefined && viewOf(result)?.storage !== storage) return;
@@ -102,7 +102,7 @@ function readStranded(id: number, values: unknown[], sync: boolean): unknown {
 /** Calls the crate's function with this number. */
 export function callGenerally(id: number, values: unknown[], sync: boolean): unknown {
   const outer = current;
-  const call: Call = (current = { id, made: undefined, written: undefined, old: undefined });
+  const call: GeneralCall = (current = { id, made: undefined, written: undefined, old: undefined });
   try {
     const described = describeFirst(values);
     const result = (described === 0 && readStranded(id, values, sync)) || invoke(id, values, sync, described);

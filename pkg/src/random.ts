@@ -104,9 +104,9 @@ function asWords(seed: unknown): unknown {
   return words;
 }
 
-type Source = Seed | Generator | null;
+type SeedSource = Seed | Generator | null;
 
-function default_rng(seed?: Source | { seed?: Source }): Generator;
+function default_rng(seed?: SeedSource | { seed?: SeedSource }): Generator;
 function default_rng(given?: unknown, ...others: unknown[]): Generator {
   const chosen = isOptions(given) && Object.keys(given).every((key) => key === "seed") ? given.seed : given;
   const seed = chosen ?? crypto.getRandomValues(new Uint32Array(4));

@@ -13,7 +13,7 @@ import type { Axes, DType, DTypeArgument, Indices, Integers, Matrix, Operand, Sh
 
 type Either = CsrArray | Operand;
 export type Format = "csr" | "coo" | null;
-type Key = string | Exclude<Indices, number | bigint>;
+type AxisKey = string | Exclude<Indices, number | bigint>;
 type Untyped<Result> = (...values: unknown[]) => Result;
 
 const PERMIT = Symbol();
@@ -119,7 +119,7 @@ export class CsrArray {
   }
 
   /** The matrix `a[rows, columns]`, by slices such as `"1:-1"`, or a slice and a list. */
-  get(rows: Key, columns?: Key): CsrArray;
+  get(rows: AxisKey, columns?: AxisKey): CsrArray;
   /** A row, a column or an element, as a dense array. */
   get(rows: string | Indices, columns?: string | Indices): NDArray;
   get(...keys: (string | Indices | undefined)[]): CsrArray | NDArray {

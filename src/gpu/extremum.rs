@@ -1,7 +1,7 @@
 //! The `ArgExtremum` routine: each pass keeps one of every few candidate positions.
 
 use super::shader::{Bind, Scratch, Shader};
-use super::{Operand, Plan};
+use super::{Plan, SlotView};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
@@ -9,7 +9,7 @@ use crate::scalar::{Op, Signature};
 /// The candidates that one invocation compares.
 const FAN_IN: usize = 32;
 
-pub fn arg_extremum(plan: &Plan, op: Op, input: &Operand, output: &Operand) {
+pub fn arg_extremum(plan: &Plan, op: Op, input: &SlotView, output: &SlotView) {
     let (length, results) = (input.layout.shape[1], output.layout.size());
     let order = if op == Op::Maximum { Op::Greater } else { Op::Less };
     let (mut count, mut candidates) = (length, Scratch::new(plan, 1, DType::Int64));

@@ -2,7 +2,7 @@
 //! only small prime factors, and otherwise Bluestein's convolution.
 
 use super::shader::{Bind, Port, Scratch, Shader};
-use super::{Operand, Plan, Slot};
+use super::{Plan, Slot, SlotView};
 use crate::dtype::DType::{self, Complex64};
 use crate::dtype::{Element, Scalar};
 use crate::include_wgsl;
@@ -34,7 +34,7 @@ fn element(re: f64, im: f64, dtype: DType) -> Element {
     Scalar::Complex(re, im).to_element(dtype).expect("the dtype is complex")
 }
 
-pub fn fft(plan: &Plan, inverse: bool, input: &Operand, output: &Operand) {
+pub fn fft(plan: &Plan, inverse: bool, input: &SlotView, output: &SlotView) {
     let [outer, length, inner] = [0, 1, 2].map(|axis| input.layout.shape[axis]);
     let dtype = input.dtype;
     let lines = Lines { plan, outer, inner, dtype };

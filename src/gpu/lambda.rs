@@ -1,7 +1,7 @@
 //! Prints an index lambda as WGSL.
 
 use super::shader::{Bind, Scratch, Shader};
-use super::{Operand, Plan};
+use super::{Plan, SlotView};
 use crate::dtype::{DType, Element};
 use crate::kernel::{Expr, ExprId, Lambda};
 use crate::layout::{Space, Walk};
@@ -57,7 +57,7 @@ pub enum Position {
 pub fn declare(
     plan: &Plan,
     lambda: &Lambda,
-    inputs: &[Operand],
+    inputs: &[SlotView],
     space: &Space,
     position: Position,
 ) -> Shader {
@@ -113,7 +113,7 @@ fn arithmetic(lambda: &Lambda, id: ExprId, arguments: &[&str]) -> Option<String>
 
 struct Printer<'a> {
     lambda: &'a Lambda,
-    inputs: &'a [Operand<'a>],
+    inputs: &'a [SlotView<'a>],
     space: &'a Space,
 }
 

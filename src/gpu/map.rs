@@ -3,7 +3,7 @@
 use super::lambda::Position;
 use super::plan::WORKGROUP_SIZE;
 use super::shader::{Bind, Shader};
-use super::{Operand, Plan, lambda};
+use super::{Plan, SlotView, lambda};
 use crate::include_wgsl;
 use crate::kernel::Lambda;
 
@@ -12,7 +12,7 @@ const FEWEST_IN_FOURS: usize = 1 << 14;
 /// With more instructions than this, memory is not what limits a lambda.
 const HEAVIEST_IN_FOURS: usize = 600;
 
-pub fn map(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
+pub fn map(plan: &Plan, lambda: &Lambda, inputs: &[SlotView], output: &SlotView) {
     if transpose(plan, lambda, inputs, output).is_some() || fours(plan, lambda, inputs, output) {
         return;
     }
@@ -21,7 +21,7 @@ pub fn map(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) {
 }
 
 /// Runs a lambda in tiles, if its one input is dense down the columns of a large output.
-fn transpose(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) -> Option<()> {
+fn transpose(plan: &Plan, lambda: &Lambda, inputs: &[SlotView], output: &SlotView) -> Option<()> {
     // A tile must fit the 16 kB that every device offers, and narrow elements share their words.
     let side = if output.dtype.width() > 8 { 16 } else { 32 };
     if lambda.is_general || inputs.len() != 1 || output.dtype.width() < 4 {
@@ -46,7 +46,7 @@ fn transpose(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand)
 }
 
 /// Runs a lambda four words at a time, if its output is dense from the start of a vector on.
-fn fours(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) -> bool {
+fn fours(plan: &Plan, lambda: &Lambda, inputs: &[SlotView], output: &SlotView) -> bool {
     let (layout, size) = (output.layout, output.layout.size());
     let fits = output.dtype.width() == 4
         && layout.is_contiguous()
@@ -71,8 +71,8 @@ fn fours(plan: &Plan, lambda: &Lambda, inputs: &[Operand], output: &Operand) -> 
 pub fn shader(
     plan: &Plan,
     lambda: &Lambda,
-    inputs: &[Operand],
-    output: &Operand,
+    inputs: &[SlotView],
+    output: &SlotView,
 ) -> (Shader, usize, &'static str) {
     let layout = output.layout;
     let mut shader =
@@ -93,18 +93,18 @@ pub fn shader(
 }
 
 /// Copies `input`, broadcast and cast.
-pub fn copy(plan: &Plan, input: &Operand, output: &Operand) {
+pub fn copy(plan: &Plan, input: &SlotView, output: &SlotView) {
     if output.layout.size() > 0 {
         map(plan, &Lambda::conversion(input.dtype, output.dtype), &[*input], output);
     }
 }
 
-pub fn concatenate(plan: &Plan, axis: usize, inputs: &[Operand], output: &Operand) {
+pub fn concatenate(plan: &Plan, axis: usize, inputs: &[SlotView], output: &SlotView) {
     let mut start = 0;
     for input in inputs {
         let length = input.layout.shape[axis];
         let part = output.layout.sliced(axis, start, 1, length);
-        copy(plan, input, &Operand { layout: &part, ..*output });
+        copy(plan, input, &SlotView { layout: &part, ..*output });
         start += length;
     }
 }

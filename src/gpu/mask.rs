@@ -2,18 +2,18 @@
 
 use super::scan::scan;
 use super::shader::{Bind, Scratch, Shader};
-use super::{Operand, Plan, lambda};
+use super::{Plan, SlotView, lambda};
 use crate::dtype::DType;
 use crate::scalar::Op;
 
 /// For each element, how many are true up to and including it.
-fn running_counts(plan: &Plan, mask: &Operand) -> Scratch {
+fn running_counts(plan: &Plan, mask: &SlotView) -> Scratch {
     let counts = Scratch::new(plan, mask.layout.size(), DType::Uint32);
     scan(plan, Op::Add, mask.port(), counts.port(), [1, mask.layout.size(), 1]);
     counts
 }
 
-pub fn nonzero(plan: &Plan, mask: &Operand, output: &Operand) {
+pub fn nonzero(plan: &Plan, mask: &SlotView, output: &SlotView) {
     let (counts, mut shader) = (running_counts(plan, mask), Shader::default());
     let coordinates = lambda::coordinates(&mut shader, &mask.layout.shape);
     let store = |axis| format!("  set_output({axis}u * p.count + slot, vec2(c{axis}, 0u));\n");
@@ -30,7 +30,7 @@ pub fn nonzero(plan: &Plan, mask: &Operand, output: &Operand) {
         .run(plan, mask.layout.size(), &body);
 }
 
-pub fn place(plan: &Plan, inputs: &[Operand], output: &Operand) {
+pub fn place(plan: &Plan, inputs: &[SlotView], output: &SlotView) {
     let counts = running_counts(plan, &inputs[0]);
     let body = "fn invoke(i: u32) {\n  \
         set_output(i, select(old(i), values((counts(i) - 1u) % p.cycle), mask(i) != 0u));\n}";

@@ -1,7 +1,7 @@
 //! Factorisations and solutions of stacks of small matrices, with one invocation for each.
 
 use super::shader::{Bind, Scratch, Shader};
-use super::{Candidate, Operand, Plan};
+use super::{Candidate, Plan, SlotView};
 use crate::dtype::DType::Complex128;
 use crate::include_wgsl;
 use crate::kernel::{Factorisation, Routine};
@@ -21,8 +21,8 @@ pub fn has_shader(routine: &Routine, matrices: &Candidate) -> bool {
 }
 
 /// The shaders call the inputs `a`, `b` and `c`, and the outputs `first` and `second`.
-pub fn matrices(plan: &Plan, routine: &Routine, inputs: &[Operand], outputs: &[Operand]) {
-    let (Operand { layout, dtype, .. }, mut shader) = (inputs[0], Shader::default());
+pub fn matrices(plan: &Plan, routine: &Routine, inputs: &[SlotView], outputs: &[SlotView]) {
+    let (SlotView { layout, dtype, .. }, mut shader) = (inputs[0], Shader::default());
     let &[ref stack @ .., rows, n] = &layout.shape[..] else { unreachable!("it takes matrices") };
     let mut count: usize = stack.iter().product();
     for (input, name) in inputs.iter().zip(["a", "b", "c"]) {

@@ -43,7 +43,7 @@ use shader::Bind;
 /// An operand before it has a buffer, with the size of its storage in bytes.
 pub type Candidate<'a> = kernel::MemoryView<'a, usize>;
 /// An operand of a kernel that is being planned.
-type Operand<'a> = kernel::MemoryView<'a, &'a Slot>;
+type SlotView<'a> = kernel::MemoryView<'a, &'a Slot>;
 
 fn has_shaders(kernel: &Kernel, inputs: &[Candidate], outputs: &[Candidate]) -> bool {
     let operands = inputs.iter().chain(outputs);
@@ -69,7 +69,7 @@ fn has_shaders(kernel: &Kernel, inputs: &[Candidate], outputs: &[Candidate]) -> 
 }
 
 /// Adds the dispatches of a kernel that `has_shaders`.
-fn add_kernel(plan: &Plan, kernel: &Kernel, inputs: &[Operand], outputs: &[Operand]) {
+fn add_kernel(plan: &Plan, kernel: &Kernel, inputs: &[SlotView], outputs: &[SlotView]) {
     let output = &outputs[0];
     match kernel {
         Kernel::Map(lambda) => map::map(plan, lambda, inputs, output),
@@ -104,7 +104,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
     }
 }
 
-fn add_routine(plan: &Plan, routine: &Routine, inputs: &[Operand], outputs: &[Operand]) {
+fn add_routine(plan: &Plan, routine: &Routine, inputs: &[SlotView], outputs: &[SlotView]) {
     match routine {
         Routine::Nonzero => mask::nonzero(plan, &inputs[0], &outputs[0]),
         Routine::Place => mask::place(plan, inputs, &outputs[0]),

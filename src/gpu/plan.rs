@@ -2,7 +2,7 @@
 //! created yet, so a plan can be weighed against the CPU and dropped.
 
 use super::rates::Work;
-use super::{Candidate, Operand, add_kernel, has_shaders};
+use super::{Candidate, SlotView, add_kernel, has_shaders};
 use crate::dtype::DType;
 use crate::kernel::Kernel;
 use crate::layout::Layout;
@@ -49,8 +49,8 @@ impl Deref for Slot {
 }
 
 impl Slot {
-    pub fn view<'a>(&'a self, layout: &'a Layout, dtype: DType) -> Operand<'a> {
-        Operand { memory: self, layout, dtype }
+    pub fn view<'a>(&'a self, layout: &'a Layout, dtype: DType) -> SlotView<'a> {
+        SlotView { memory: self, layout, dtype }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::reduce::reduce;
 use super::shader::{Bind, Shader};
-use super::{Operand, Plan, lambda};
+use super::{Plan, SlotView, lambda};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::kernel::{Lambda, Nest, Products, Reduction, Spacing, Windows};
@@ -16,7 +16,7 @@ const CHUNK: usize = 512;
 const BUSY: usize = 1 << 20;
 
 /// Chooses its shaders as if the rows, the depth and the columns were at least `most`.
-pub fn matmul(plan: &Plan, inputs: &[Operand], output: &Operand, most: [usize; 3]) {
+pub fn matmul(plan: &Plan, inputs: &[SlotView], output: &SlotView, most: [usize; 3]) {
     let Products { batch, rows, depth, columns, left, right } =
         Products::new(inputs[0].layout, inputs[1].layout);
     let (terms, starts) =
@@ -26,7 +26,7 @@ pub fn matmul(plan: &Plan, inputs: &[Operand], output: &Operand, most: [usize; 3
     multiply(plan, inputs, output, &batch, left.map(|step| step as usize), &windows, most);
 }
 
-pub fn correlate(plan: &Plan, spacings: &[Spacing], inputs: &[Operand], output: &Operand) {
+pub fn correlate(plan: &Plan, spacings: &[Spacing], inputs: &[SlotView], output: &SlotView) {
     let windows = Windows::new(spacings, [inputs[0].layout, inputs[1].layout, output.layout]);
     let walk = |input: usize, size: usize| Walk {
         offset: inputs[input].layout.offset as isize,
@@ -40,8 +40,8 @@ pub fn correlate(plan: &Plan, spacings: &[Spacing], inputs: &[Operand], output: 
 /// `left` has the steps between the rows and between the terms of the left matrices.
 fn multiply(
     plan: &Plan,
-    inputs: &[Operand],
-    output: &Operand,
+    inputs: &[SlotView],
+    output: &SlotView,
     batch: &Space,
     left: [usize; 2],
     right: &Windows,
@@ -115,8 +115,8 @@ fn declare_offset(shader: &mut Shader, name: &str, nest: &Nest) {
 /// `run` completes and runs a shader that adds one chunk to each of some number of sums.
 fn sum_in_chunks(
     plan: &Plan,
-    inputs: &[Operand],
-    output: &Operand,
+    inputs: &[SlotView],
+    output: &SlotView,
     depth: usize,
     always_in_parts: bool,
     run: &dyn Fn(&mut Shader, usize),

@@ -4,7 +4,7 @@
 use super::lambda::Position;
 use super::plan::WORKGROUP_SIZE;
 use super::shader::{Bind, Port, Shader};
-use super::{Operand, Plan, lambda};
+use super::{Plan, SlotView, lambda};
 use crate::dtype::Element;
 use crate::include_wgsl;
 use crate::kernel::{Lambda, Reduction};
@@ -16,7 +16,7 @@ const FAN_IN: usize = 32;
 const ROW_LANES: usize = 16;
 const BODY: &str = include_wgsl!("shaders/reduce.wgsl");
 
-pub fn reduce(plan: &Plan, reduction: &Reduction, inputs: &[Operand], output: &Operand) {
+pub fn reduce(plan: &Plan, reduction: &Reduction, inputs: &[SlotView], output: &SlotView) {
     let (dtype, pass) = (output.dtype, Pass::new(plan, reduction, inputs));
     let (shape, axis) = match pass.along_rows {
         true => (vec![pass.results, pass.parts], 1),
@@ -46,7 +46,7 @@ pub fn reduce(plan: &Plan, reduction: &Reduction, inputs: &[Operand], output: &O
 
 pub struct Pass<'a> {
     reduction: &'a Reduction,
-    inputs: &'a [Operand<'a>],
+    inputs: &'a [SlotView<'a>],
     space: Space,
     /// How many of its axes, which come first, are reduced.
     reduced: usize,
@@ -59,7 +59,7 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(plan: &Plan, reduction: &'a Reduction, inputs: &'a [Operand<'a>]) -> Self {
+    pub fn new(plan: &Plan, reduction: &'a Reduction, inputs: &'a [SlotView<'a>]) -> Self {
         let (space, reduced) = reduction.space(inputs);
         let results: usize = space.shape[reduced..].iter().product();
         // Neighbouring invocations read neighbouring elements, whichever axis is the dense one.

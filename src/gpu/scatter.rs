@@ -8,7 +8,7 @@
 
 use super::map::{copy, map};
 use super::shader::{Bind, Scratch, Shader};
-use super::{Operand, Plan};
+use super::{Plan, SlotView};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::kernel::{IndexMode, Lambda};
@@ -28,8 +28,8 @@ pub fn scatter(
     plan: &Plan,
     mode: IndexMode,
     combine: Option<Signature>,
-    inputs: &[Operand],
-    target: &Operand,
+    inputs: &[SlotView],
+    target: &SlotView,
 ) {
     let positions = Layout::contiguous(inputs[0].layout.shape.clone());
     let (count, dtype) = (positions.size(), target.dtype);
@@ -118,7 +118,7 @@ pub fn scatter(
 }
 
 /// The address in the target that each position updates.
-fn address_lambda(mode: IndexMode, inputs: &[Operand], target: &Layout) -> Lambda {
+fn address_lambda(mode: IndexMode, inputs: &[SlotView], target: &Layout) -> Lambda {
     let mut lambda = Lambda::default();
     let positions = mode.positions(&mut lambda, target, inputs);
     let mut terms: Vec<_> = positions.into_iter().zip(target.strides.iter().copied()).collect();

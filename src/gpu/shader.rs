@@ -5,7 +5,7 @@
 
 use super::plan::{Dispatch, WORKGROUP_SIZE};
 use super::rates::Work;
-use super::{Operand, Plan, Slot};
+use super::{Plan, Slot, SlotView};
 use crate::dtype::{DType, Element};
 use crate::scalar::Signature;
 use crate::scalar::wgsl::{self, Size};
@@ -33,7 +33,7 @@ pub trait Bind<'a> {
     fn port(&self) -> Port<'a>;
 }
 
-impl<'a> Bind<'a> for Operand<'a> {
+impl<'a> Bind<'a> for SlotView<'a> {
     fn storage(&self) -> Port<'a> {
         Port { buffer: self.memory, dtype: self.dtype, width: self.dtype.width(), offset: 0 }
     }
@@ -175,7 +175,7 @@ impl Shader {
     }
 
     /// Declares `fn name(i: u32) -> u32` and `name_data`, the whole storage as vectors of four words.
-    pub fn fours(&mut self, name: &str, operand: &Operand, access: &str) -> &mut Self {
+    pub fn fours(&mut self, name: &str, operand: &SlotView, access: &str) -> &mut Self {
         self.buffers.push((operand.memory.clone(), 4));
         let binding = self.buffers.len();
         self.declare(format_args!(

@@ -6,7 +6,7 @@
 //! save a third at most on a row of 262,144 32-bit keys, and loses on short rows and on wider keys.
 
 use super::shader::{Bind, Port, Scratch, Shader};
-use super::{Operand, Plan};
+use super::{Plan, SlotView};
 use crate::dtype::DType;
 use crate::include_wgsl;
 use crate::scalar::{Op, Signature};
@@ -60,7 +60,7 @@ fn sort_rows(plan: &Plan, keys: Port, rows: usize, length: usize, has_order: boo
 }
 
 /// Fills the output with each row's elements in order or, if `positions`, with their positions.
-pub fn sort(plan: &Plan, input: &Operand, output: &Operand, positions: bool) {
+pub fn sort(plan: &Plan, input: &SlotView, output: &SlotView, positions: bool) {
     let (size, length) = (input.layout.size(), input.layout.shape[input.layout.shape.len() - 1]);
     let sorted = sort_rows(plan, input.port(), size / length, length, positions);
     let result = if positions { sorted.order.port() } else { sorted.keys.port() };
@@ -71,7 +71,7 @@ pub fn sort(plan: &Plan, input: &Operand, output: &Operand, positions: bool) {
         .run(plan, size, "fn invoke(i: u32) { set_output(i, convert(result(i))); }");
 }
 
-pub fn order_statistics(plan: &Plan, inputs: &[Operand], output: &Operand) {
+pub fn order_statistics(plan: &Plan, inputs: &[SlotView], output: &SlotView) {
     let (input, last) = (&inputs[0], output.layout.shape.len() - 1);
     let length = input.layout.shape[last];
     let sorted = sort_rows(plan, input.port(), input.layout.size() / length, length, false);
@@ -86,7 +86,7 @@ pub fn order_statistics(plan: &Plan, inputs: &[Operand], output: &Operand) {
         .run(plan, output.layout.size(), body);
 }
 
-pub fn search_sorted(plan: &Plan, inputs: &[Operand], output: &Operand, after_ties: bool) {
+pub fn search_sorted(plan: &Plan, inputs: &[SlotView], output: &SlotView, after_ties: bool) {
     Shader::default()
         .steps(inputs[0].layout.size().ilog2() as usize + 1)
         .read("table", inputs[0].port())

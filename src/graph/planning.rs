@@ -7,7 +7,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Domain, Kernel, Lambda, Routine};
 use crate::layout::{Layout, Sizes};
-use crate::plan::{Builder, Operand, Plan};
+use crate::plan::{Builder, Plan, PlanValue};
 use crate::runtime::{self, Context, View};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -35,9 +35,9 @@ pub trait Nested {
         &self,
         planner: &Planner,
         builder: &mut Builder,
-        inputs: Vec<Operand>,
-        targets: &[Option<Operand>],
-    ) -> Result<Vec<Operand>>;
+        inputs: Vec<PlanValue>,
+        targets: &[Option<PlanValue>],
+    ) -> Result<Vec<PlanValue>>;
 
     /// Whether having this input on the host lets the rest run on the GPU.
     fn is_steered_by(&self, input: usize) -> bool;
@@ -53,8 +53,8 @@ pub struct Prepared {
 }
 
 /// Adds the steps that lead from inputs to outputs, given a target for each output.
-type Steps<'a> =
-    dyn Fn(&Planner, &mut Builder, Vec<Operand>, &[Option<Operand>]) -> Result<Vec<Operand>> + 'a;
+type Steps<'a> = dyn Fn(&Planner, &mut Builder, Vec<PlanValue>, &[Option<PlanValue>]) -> Result<Vec<PlanValue>>
+    + 'a;
 
 impl Prepared {
     pub fn new(inputs: &[&Spec], outputs: &[&Spec], sizes: &Sizes, steps: &Steps) -> Result<Self> {
@@ -92,8 +92,8 @@ impl Prepared {
 /// Copies each result that is not in its target already.
 fn fill_targets(
     builder: &mut Builder,
-    results: &[Operand],
-    targets: &[Option<Operand>],
+    results: &[PlanValue],
+    targets: &[Option<PlanValue>],
 ) -> Result<()> {
     for (result, target) in results.iter().zip(targets) {
         if let Some(target) = target.as_ref().filter(|target| !target.shares_buffer(result)) {
@@ -116,8 +116,8 @@ impl Planner<'_> {
         &self,
         builder: &mut Builder,
         spec: &Spec,
-        target: Option<&Operand>,
-    ) -> Result<Operand> {
+        target: Option<&PlanValue>,
+    ) -> Result<PlanValue> {
         let shape = lengths(&spec.shape, self.sizes)?;
         match target {
             Some(target) => Ok(target.as_contiguous(&shape)),
@@ -130,9 +130,9 @@ impl Planner<'_> {
         &self,
         builder: &mut Builder,
         subgraph: &Subgraph,
-        arguments: Vec<Operand>,
-        targets: &[Option<Operand>],
-    ) -> Result<Vec<Operand>> {
+        arguments: Vec<PlanValue>,
+        targets: &[Option<PlanValue>],
+    ) -> Result<Vec<PlanValue>> {
         self.program(
             builder,
             subgraph.program(),
@@ -150,13 +150,13 @@ impl Planner<'_> {
         builder: &mut Builder,
         program: &Program,
         position: &dyn Fn(&Node) -> Option<usize>,
-        arguments: Vec<Operand>,
-        targets: &[Option<Operand>],
-    ) -> Result<Vec<Operand>> {
+        arguments: Vec<PlanValue>,
+        targets: &[Option<PlanValue>],
+    ) -> Result<Vec<PlanValue>> {
         program.check_sizes(self.sizes)?;
         let mut arguments: Vec<_> = arguments.into_iter().map(Some).collect();
         // For each output of each stage: its uses to come, and its target until it has its values.
-        let mut values: Vec<Vec<(usize, Option<Operand>)>> =
+        let mut values: Vec<Vec<(usize, Option<PlanValue>)>> =
             program.stages.iter().map(|stage| vec![(0, None); stage.node.outputs.len()]).collect();
         for &(stage, output) in
             program.stages.iter().flat_map(|stage| &stage.inputs).chain(&program.outputs)
@@ -171,7 +171,7 @@ impl Planner<'_> {
             }
             values[stage][output].1 = values[stage][output].1.take().or(target.clone());
         }
-        let take = |values: &mut [Vec<(usize, Option<Operand>)>], slots: &[(usize, usize)]| {
+        let take = |values: &mut [Vec<(usize, Option<PlanValue>)>], slots: &[(usize, usize)]| {
             let mut operands = Vec::new();
             for &(stage, output) in slots {
                 let (uses, value) = &mut values[stage][output];
@@ -203,9 +203,9 @@ impl Planner<'_> {
         &self,
         builder: &mut Builder,
         stage: &Stage,
-        mut inputs: Vec<Operand>,
-        targets: &[Option<Operand>],
-    ) -> Result<Vec<Operand>> {
+        mut inputs: Vec<PlanValue>,
+        targets: &[Option<PlanValue>],
+    ) -> Result<Vec<PlanValue>> {
         let (node, sizes) = (&stage.node, self.sizes);
         if node.check().is_some() {
             return self.check(builder, stage, inputs).map(|()| Vec::new());
@@ -250,7 +250,7 @@ impl Planner<'_> {
         Ok(outputs)
     }
 
-    fn constant(&self, builder: &mut Builder, view: View) -> Result<Operand> {
+    fn constant(&self, builder: &mut Builder, view: View) -> Result<PlanValue> {
         let mut constants = self.constants.borrow_mut();
         let operand =
             builder.input(self.inputs + constants.len(), view.layout.shape.clone(), view.dtype);
@@ -258,7 +258,12 @@ impl Planner<'_> {
         operand
     }
 
-    fn check(&self, builder: &mut Builder, stage: &Stage, mut inputs: Vec<Operand>) -> Result<()> {
+    fn check(
+        &self,
+        builder: &mut Builder,
+        stage: &Stage,
+        mut inputs: Vec<PlanValue>,
+    ) -> Result<()> {
         let (node, sizes) = (&stage.node, self.sizes);
         let requirement = node.check().expect("it is a check").requirement(sizes)?;
         let (spec, range) = (node.inputs[0].spec(), requirement.range);

@@ -1,7 +1,7 @@
 //! Lays out a plan's buffers, and writes its loops and branches.
 
 use super::modules::Modules;
-use super::{Buffer, CONSTANTS, Home, Place, Plan, Span, Step, Vector};
+use super::{Buffer, CONSTANTS, Home, Place, Plan, PlanStep, Span, Vector};
 use crate::cpu::Bytes;
 use crate::dtype::DType;
 use crate::error::{Error, Result};
@@ -11,7 +11,7 @@ use crate::scalar::Interval;
 use std::rc::Rc;
 
 /// Values while a plan is being made. A scratch buffer is used again once it has no operands left.
-pub struct Operand {
+pub struct PlanValue {
     pub(super) buffer: Rc<usize>,
     pub layout: Rc<Layout>,
     pub dtype: DType,
@@ -29,15 +29,16 @@ pub enum Trips {
 
 /// The arrays whose rows a loop goes through, all contiguous.
 pub struct Rows<'a> {
-    pub read: &'a [Operand],
-    pub written: &'a [Operand],
+    pub read: &'a [PlanValue],
+    pub written: &'a [PlanValue],
 }
 
 /// Plans the body of a loop on its carries and its rows, those read and then those written. It gives
 /// the next carries.
-type Body<'a> = dyn FnMut(&mut Builder, Vec<Operand>, &[Operand]) -> Result<Vec<Operand>> + 'a;
+type Body<'a> =
+    dyn FnMut(&mut Builder, Vec<PlanValue>, &[PlanValue]) -> Result<Vec<PlanValue>> + 'a;
 /// Plans the arm with this number on its arguments, and gives its results.
-type Arm<'a> = dyn FnMut(&mut Builder, usize, Vec<Operand>) -> Result<Vec<Operand>> + 'a;
+type Arm<'a> = dyn FnMut(&mut Builder, usize, Vec<PlanValue>) -> Result<Vec<PlanValue>> + 'a;
 
 pub struct Builder {
     pub(super) plan: Plan,
@@ -47,19 +48,19 @@ pub struct Builder {
     pub(super) modules: Option<Modules>,
     /// Checks that are put off until a step could fail or repeat, with their values. Nests clamp their
     /// addresses, so they can run first, with no step between them.
-    waiting: Vec<(Step, Operand)>,
+    waiting: Vec<(PlanStep, PlanValue)>,
     /// The public function that errors of the next steps are to name.
     pub function: &'static str,
 }
 
-impl Clone for Operand {
+impl Clone for PlanValue {
     #[inline(never)]
     fn clone(&self) -> Self {
         Self { buffer: Rc::clone(&self.buffer), layout: Rc::clone(&self.layout), dtype: self.dtype }
     }
 }
 
-impl Operand {
+impl PlanValue {
     #[inline(never)]
     pub fn with_layout(&self, layout: Layout, dtype: DType) -> Self {
         Self { buffer: Rc::clone(&self.buffer), layout: Rc::new(layout), dtype }
@@ -126,30 +127,35 @@ impl Builder {
         }
     }
 
-    fn add(&mut self, home: Home, shape: Vec<usize>, dtype: DType) -> Result<Operand> {
+    fn add(&mut self, home: Home, shape: Vec<usize>, dtype: DType) -> Result<PlanValue> {
         let layout = Layout::contiguous(shape);
         let size = Bytes::size_of(layout.size(), dtype.width())?;
         self.plan.buffers.push(Buffer { size, home });
         self.claims.push(Rc::new(self.claims.len()));
-        Ok(Operand { buffer: self.claim(self.claims.len() - 1), layout: layout.into(), dtype })
+        Ok(PlanValue { buffer: self.claim(self.claims.len() - 1), layout: layout.into(), dtype })
     }
 
     fn claim(&self, buffer: usize) -> Rc<usize> {
         Rc::clone(&self.claims[buffer])
     }
 
-    pub fn input(&mut self, position: usize, shape: Vec<usize>, dtype: DType) -> Result<Operand> {
+    pub fn input(&mut self, position: usize, shape: Vec<usize>, dtype: DType) -> Result<PlanValue> {
         self.add(Home::Input(position), shape, dtype)
     }
 
     /// Each position must be asked for once.
-    pub fn output(&mut self, position: usize, shape: Vec<usize>, dtype: DType) -> Result<Operand> {
+    pub fn output(
+        &mut self,
+        position: usize,
+        shape: Vec<usize>,
+        dtype: DType,
+    ) -> Result<PlanValue> {
         assert!(self.plan.buffers.iter().all(|buffer| buffer.home != Home::Output(position)));
         self.add(Home::Output(position), shape, dtype)
     }
 
     /// Contiguous memory that no other operand uses.
-    pub fn scratch(&mut self, shape: Vec<usize>, dtype: DType) -> Result<Operand> {
+    pub fn scratch(&mut self, shape: Vec<usize>, dtype: DType) -> Result<PlanValue> {
         let layout = Layout::contiguous(shape);
         let size =
             Bytes::size_of(layout.size(), dtype.width())?.next_multiple_of(size_of::<Vector>());
@@ -159,7 +165,7 @@ impl Builder {
         let mut buffers = self.plan.buffers.iter().zip(&self.claims);
         if let Some(at) = buffers.rposition(|(own, claim)| own.size == size && is_free(own, claim))
         {
-            return Ok(Operand { buffer: self.claim(at), layout: layout.into(), dtype });
+            return Ok(PlanValue { buffer: self.claim(at), layout: layout.into(), dtype });
         }
         let offset = self.plan.scratch_bytes;
         self.plan.scratch_bytes = Bytes::size_of(offset + size, 1)?;
@@ -167,12 +173,16 @@ impl Builder {
     }
 
     /// One zero, which stands for an empty input of a general lambda.
-    pub(super) fn zero(&self, dtype: DType) -> Operand {
-        Operand { buffer: self.claim(CONSTANTS), layout: Layout::contiguous(vec![1]).into(), dtype }
+    pub(super) fn zero(&self, dtype: DType) -> PlanValue {
+        PlanValue {
+            buffer: self.claim(CONSTANTS),
+            layout: Layout::contiguous(vec![1]).into(),
+            dtype,
+        }
     }
 
     /// How many elements of its dtype the operand's buffer has room for.
-    pub(super) fn capacity(&self, operand: &Operand) -> usize {
+    pub(super) fn capacity(&self, operand: &PlanValue) -> usize {
         let size = match *operand.buffer {
             CONSTANTS => size_of::<Vector>(),
             buffer => self.plan.buffers[buffer].size,
@@ -181,7 +191,7 @@ impl Builder {
     }
 
     /// Whether the operand is all of its buffer, in C order.
-    pub(super) fn is_whole(&self, operand: &Operand) -> bool {
+    pub(super) fn is_whole(&self, operand: &PlanValue) -> bool {
         let (buffer, bytes) = operand.span();
         let spare = self.plan.buffers[buffer].size.checked_sub(bytes.end);
         operand.layout.is_contiguous()
@@ -191,7 +201,7 @@ impl Builder {
 
     /// The same values in a scratch buffer that no other operand uses. They are copied only if the
     /// operand has no such buffer already, so a write to an array that is then dropped is in place.
-    pub fn exclusive(&mut self, operand: Operand) -> Result<Operand> {
+    pub fn exclusive(&mut self, operand: PlanValue) -> Result<PlanValue> {
         let is_scratch = matches!(self.plan.buffers[*operand.buffer].home, Home::Scratch(_));
         if is_scratch && Rc::strong_count(&operand.buffer) == 2 && self.is_whole(&operand) {
             return Ok(operand.as_contiguous(&operand.layout.shape));
@@ -199,18 +209,18 @@ impl Builder {
         self.copied(&operand)
     }
 
-    pub fn contiguous(&mut self, operand: Operand) -> Result<Operand> {
+    pub fn contiguous(&mut self, operand: PlanValue) -> Result<PlanValue> {
         if operand.layout.is_contiguous() { Ok(operand) } else { self.copied(&operand) }
     }
 
-    fn copied(&mut self, operand: &Operand) -> Result<Operand> {
+    fn copied(&mut self, operand: &PlanValue) -> Result<PlanValue> {
         let copy = self.scratch(operand.layout.shape.clone(), operand.dtype)?;
         self.copy(operand, &copy)?;
         Ok(copy)
     }
 
     /// Asserts what makes it sound for a step to write to `output` while it uses `others`.
-    pub(super) fn check_writable(&self, output: &Operand, others: &[Operand]) {
+    pub(super) fn check_writable(&self, output: &PlanValue, others: &[PlanValue]) {
         let home = self.plan.buffers[*output.buffer].home;
         assert!(matches!(
             home,
@@ -220,7 +230,7 @@ impl Builder {
     }
 
     /// Runs a kernel as the CPU does outside a plan.
-    pub(super) fn general(&mut self, kernel: Kernel, inputs: &[Operand], outputs: &[Operand]) {
+    pub(super) fn general(&mut self, kernel: Kernel, inputs: &[PlanValue], outputs: &[PlanValue]) {
         for (at, output) in outputs.iter().enumerate() {
             self.check_writable(output, inputs);
             self.check_writable(output, &outputs[..at]);
@@ -237,22 +247,28 @@ impl Builder {
         let cost = kernel.cost(&sized[..inputs.len()], &sized[inputs.len()]);
         self.plan.greatest_cost = self.plan.greatest_cost.max(cost);
         let [inputs, outputs] =
-            [inputs, outputs].map(|all| all.iter().map(Operand::place).collect());
+            [inputs, outputs].map(|all| all.iter().map(PlanValue::place).collect());
         self.add_waiting_checks();
-        self.plan.steps.push(Step::Kernel { kernel, inputs, outputs, function: self.function });
+        self.plan.steps.push(PlanStep::Kernel { kernel, inputs, outputs, function: self.function });
     }
 
     /// Ends the run with an error if one of the integers is out of range.
-    pub fn check(&mut self, values: &Operand, range: Interval, error: Box<dyn Fn(i128) -> Error>) {
+    pub fn check(
+        &mut self,
+        values: &PlanValue,
+        range: Interval,
+        error: Box<dyn Fn(i128) -> Error>,
+    ) {
         let ends =
             [range.low.max(i64::MIN.into()), range.high.min(i64::MAX.into())].map(i64::try_from);
         if let (DType::Int64, 1, [Ok(low), Ok(high)]) = (values.dtype, values.layout.size(), ends) {
             let (buffer, bytes) = values.span();
-            let check = Step::CheckOne { buffer, offset: bytes.start, range: low..=high, error };
+            let check =
+                PlanStep::CheckOne { buffer, offset: bytes.start, range: low..=high, error };
             self.waiting.push((check, values.clone()));
         } else if values.layout.size() > 0 {
             self.add_waiting_checks();
-            self.plan.steps.push(Step::Check { values: values.place(), range, error });
+            self.plan.steps.push(PlanStep::Check { values: values.place(), range, error });
         }
     }
 
@@ -264,7 +280,7 @@ impl Builder {
 
     /// Leaves each value in a scratch buffer of its size, by exchanging addresses where it can. The
     /// old contents of those buffers must be dead, unless they are among the values.
-    fn deliver(&mut self, values: Vec<Operand>, buffers: &[usize]) -> Result<()> {
+    fn deliver(&mut self, values: Vec<PlanValue>, buffers: &[usize]) -> Result<()> {
         self.add_waiting_checks();
         let mut owned = Vec::new();
         for value in values {
@@ -275,7 +291,7 @@ impl Builder {
             let source = sources[at];
             if source != buffer {
                 assert_eq!(self.plan.buffers[source].size, self.plan.buffers[buffer].size);
-                self.plan.steps.push(Step::Swap(source, buffer));
+                self.plan.steps.push(PlanStep::Swap(source, buffer));
                 sources.iter_mut().filter(|own| **own == buffer).for_each(|own| *own = source);
             }
         }
@@ -283,7 +299,7 @@ impl Builder {
     }
 
     /// The steps that `write` adds, apart from the others.
-    fn block(&mut self, write: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<Vec<Step>> {
+    fn block(&mut self, write: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<Vec<PlanStep>> {
         self.add_waiting_checks();
         let outer = std::mem::take(&mut self.plan.steps);
         write(self)?;
@@ -291,8 +307,8 @@ impl Builder {
     }
 
     /// Operands for places whose last operands have been dropped.
-    fn reclaim(&self, places: &[Place]) -> Vec<Operand> {
-        let operand = |Place { buffer, layout, dtype }: &Place| Operand {
+    fn reclaim(&self, places: &[Place]) -> Vec<PlanValue> {
+        let operand = |Place { buffer, layout, dtype }: &Place| PlanValue {
             buffer: self.claim(*buffer),
             layout: layout.clone(),
             dtype: *dtype,
@@ -304,15 +320,15 @@ impl Builder {
     pub fn repeat(
         &mut self,
         trips: Trips,
-        first: Vec<Operand>,
+        first: Vec<PlanValue>,
         Rows { read, written }: Rows,
         body: &mut Body,
-    ) -> Result<Vec<Operand>> {
+    ) -> Result<Vec<PlanValue>> {
         let mut carries = Vec::new();
         for carry in first {
             carries.push(self.exclusive(carry)?);
         }
-        let places: Vec<_> = carries.iter().map(Operand::place).collect();
+        let places: Vec<_> = carries.iter().map(PlanValue::place).collect();
         let buffers: Vec<_> = places.iter().map(|place| place.buffer).collect();
         let (mut rows, mut spans) = (Vec::new(), Vec::new());
         for (at, whole) in read.iter().chain(written).enumerate() {
@@ -332,9 +348,9 @@ impl Builder {
         })?;
         self.plan.steps.push(match trips {
             Trips::Counted { count, is_reversed } => {
-                Step::Counted { count, is_reversed, rows: spans, body }
+                PlanStep::Counted { count, is_reversed, rows: spans, body }
             }
-            Trips::While => Step::While { predicate: buffers[0], body },
+            Trips::While => PlanStep::While { predicate: buffers[0], body },
         });
         Ok(self.reclaim(&places))
     }
@@ -342,9 +358,9 @@ impl Builder {
     /// Runs one of two arms, which fill `results`. Those are scratch buffers of their own.
     pub fn branch(
         &mut self,
-        predicate: Operand,
-        arguments: Vec<Operand>,
-        results: &[Operand],
+        predicate: PlanValue,
+        arguments: Vec<PlanValue>,
+        results: &[PlanValue],
         arm: &mut Arm,
     ) -> Result<()> {
         // Only one arm runs, so each may write to the arguments that nothing else uses.
@@ -357,7 +373,7 @@ impl Builder {
             })
         };
         let arms = [plan(0)?, plan(1)?];
-        self.plan.steps.push(Step::Branch { predicate: predicate.span(), arms });
+        self.plan.steps.push(PlanStep::Branch { predicate: predicate.span(), arms });
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 
 use super::lanes::has_code;
 use super::nest::Nest;
-use super::{Builder, Operand, Step};
+use super::{Builder, PlanStep, PlanValue};
 use crate::cpu::regions::{self, Part};
 use crate::error::Result;
 use crate::kernel::{Expr, ExprId, IndexMode, Kernel, Lambda, MemoryView};
@@ -24,8 +24,8 @@ impl Builder {
     pub fn kernel(
         &mut self,
         kernel: Kernel,
-        inputs: &[Operand],
-        outputs: &[Operand],
+        inputs: &[PlanValue],
+        outputs: &[PlanValue],
     ) -> Result<()> {
         if outputs.iter().all(|output| output.layout.size() == 0) {
             return Ok(());
@@ -70,7 +70,7 @@ impl Builder {
         Ok(())
     }
 
-    pub fn copy(&mut self, from: &Operand, to: &Operand) -> Result<()> {
+    pub fn copy(&mut self, from: &PlanValue, to: &PlanValue) -> Result<()> {
         self.map(Lambda::conversion(from.dtype, to.dtype), vec![from.clone()], to)
     }
 
@@ -78,9 +78,9 @@ impl Builder {
     pub fn unchanged(
         &self,
         lambda: &Lambda,
-        inputs: &[Operand],
+        inputs: &[PlanValue],
         shape: &[usize],
-    ) -> Option<Operand> {
+    ) -> Option<PlanValue> {
         let ([input], whole) = (inputs, Layout::contiguous(shape.to_vec())) else { return None };
         let is_load = matches!(lambda.nodes().last()?.0, Expr::Load { .. });
         (is_load
@@ -94,8 +94,8 @@ impl Builder {
     }
 
     /// Contiguous operands as a general lambda reads them: along one axis, and never empty.
-    pub(super) fn flat(&self, operands: &[Operand]) -> Vec<Operand> {
-        let flat = |operand: &Operand| match operand.layout.size() {
+    pub(super) fn flat(&self, operands: &[PlanValue]) -> Vec<PlanValue> {
+        let flat = |operand: &PlanValue| match operand.layout.size() {
             0 => self.zero(operand.dtype),
             size => operand.run(operand.layout.offset, size),
         };
@@ -106,8 +106,8 @@ impl Builder {
     pub(super) fn map(
         &mut self,
         mut lambda: Lambda,
-        mut inputs: Vec<Operand>,
-        output: &Operand,
+        mut inputs: Vec<PlanValue>,
+        output: &PlanValue,
     ) -> Result<()> {
         let shape = &output.layout.shape;
         if output.layout.size() == 0 {
@@ -156,8 +156,12 @@ impl Builder {
             let is_output = id == lambda.result() && own == *shape && output.layout.is_contiguous();
             let result = if is_output { output.clone() } else { self.scratch(own, dtype)? };
             self.check_writable(&result, &operands);
-            let spans = operands.iter().map(Operand::span).collect();
-            self.plan.steps.push(Step::Elementwise { run, inputs: spans, output: result.span() });
+            let spans = operands.iter().map(PlanValue::span).collect();
+            self.plan.steps.push(PlanStep::Elementwise {
+                run,
+                inputs: spans,
+                output: result.span(),
+            });
             if is_output {
                 return Ok(());
             }
@@ -172,9 +176,9 @@ impl Builder {
         &mut self,
         lambda: &Lambda,
         id: ExprId,
-        inputs: &[Operand],
+        inputs: &[PlanValue],
         shape: &[usize],
-    ) -> Result<Operand> {
+    ) -> Result<PlanValue> {
         if let Expr::Load { input, at } = &lambda.nodes()[id].0 {
             let (input, rank) = (&inputs[*input], shape.len());
             let strides = input.layout.broadcast_strides(at.len(), rank);
@@ -188,7 +192,7 @@ impl Builder {
         Ok(stored)
     }
 
-    fn store(&mut self, lambda: &Lambda, id: ExprId, inputs: &[Operand], output: &Operand) {
+    fn store(&mut self, lambda: &Lambda, id: ExprId, inputs: &[PlanValue], output: &PlanValue) {
         let mut lambda = lambda.reduced_to(id);
         let (value, place) = (lambda.result(), lambda.read(inputs.len(), output.dtype));
         self.nest(&lambda, [value, place], &output.layout.shape, inputs, output);
@@ -200,8 +204,8 @@ impl Builder {
         lambda: &Lambda,
         [value, place]: [ExprId; 2],
         shape: &[usize],
-        inputs: &[Operand],
-        output: &Operand,
+        inputs: &[PlanValue],
+        output: &PlanValue,
     ) {
         self.check_writable(output, &[]);
         let operands = inputs.iter().chain([output]).map(|own| MemoryView {
@@ -219,8 +223,8 @@ impl Builder {
         &mut self,
         mode: IndexMode,
         combine: Option<Signature>,
-        inputs: &[Operand],
-        target: &Operand,
+        inputs: &[PlanValue],
+        target: &PlanValue,
     ) -> Result<()> {
         if inputs.iter().any(|input| input.layout.size() == 0) {
             return Ok(());
@@ -250,11 +254,11 @@ impl Builder {
 }
 
 /// The boxes of a general lambda, cut for as long as that decides a conditional.
-pub(super) fn parts(lambda: &Lambda, inputs: &[Operand], whole: &Layout) -> Vec<Part> {
+pub(super) fn parts(lambda: &Lambda, inputs: &[PlanValue], whole: &Layout) -> Vec<Part> {
     regions::parts(lambda, &inputs.iter().map(|input| &*input.layout).collect::<Vec<_>>(), whole, 1)
 }
 
-pub(super) fn inputs_of(part: &Part, inputs: &[Operand]) -> Vec<Operand> {
+pub(super) fn inputs_of(part: &Part, inputs: &[PlanValue]) -> Vec<PlanValue> {
     let read = |(input, layout): &(usize, Layout)| {
         inputs[*input].with_layout(layout.clone(), inputs[*input].dtype)
     };
@@ -262,7 +266,7 @@ pub(super) fn inputs_of(part: &Part, inputs: &[Operand]) -> Vec<Operand> {
 }
 
 /// Makes a node a read of its stored values.
-fn read_instead(lambda: &mut Lambda, id: ExprId, inputs: &mut Vec<Operand>, stored: Operand) {
+fn read_instead(lambda: &mut Lambda, id: ExprId, inputs: &mut Vec<PlanValue>, stored: PlanValue) {
     let node = lambda.nodes_mut().nth(id).expect("it is a node of the lambda");
     *node = Expr::Load { input: inputs.len(), at: Vec::new() };
     inputs.push(stored);

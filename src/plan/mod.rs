@@ -14,7 +14,7 @@ mod nest;
 mod reductions;
 mod run;
 
-pub use builder::{Builder, Operand, Rows, Trips};
+pub use builder::{Builder, PlanValue, Rows, Trips};
 pub use chain::CHAINS;
 
 use crate::cpu::assembler::CompiledFunction;
@@ -27,7 +27,7 @@ use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 pub struct Plan {
-    steps: Vec<Step>,
+    steps: Vec<PlanStep>,
     buffers: Vec<Buffer>,
     /// The bytes that all scratch buffers take together.
     pub scratch_bytes: usize,
@@ -76,7 +76,7 @@ struct Place {
 type Span = (usize, Range<usize>);
 
 /// A step that writes to a buffer reads no other buffer that overlaps it.
-enum Step {
+enum PlanStep {
     /// One segment of one of the plan's functions.
     Compiled {
         function: usize,
@@ -111,18 +111,18 @@ enum Step {
     /// The first arm runs if a boolean is true, and otherwise the second.
     Branch {
         predicate: Span,
-        arms: [Vec<Step>; 2],
+        arms: [Vec<PlanStep>; 2],
     },
     /// Each row is a buffer, and the bytes that it goes through.
     Counted {
         count: u64,
         is_reversed: bool,
         rows: Vec<(usize, Span)>,
-        body: Vec<Step>,
+        body: Vec<PlanStep>,
     },
     /// The body runs for as long as the boolean in a buffer is true.
     While {
         predicate: usize,
-        body: Vec<Step>,
+        body: Vec<PlanStep>,
     },
 }

@@ -1,7 +1,7 @@
 //! Gathers the code of a plan's nests into wasm modules. Each has one function, which runs the
 //! segment that its second parameter names. Nests with no other step between them share a segment.
 
-use super::Step;
+use super::PlanStep;
 use crate::cpu::assembler::{Assembled, COMPILER, CompiledFunction};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -47,7 +47,7 @@ impl Modules {
     }
 
     /// Makes the code run after `steps`.
-    pub(super) fn append(&mut self, code: Code, steps: &mut Vec<Step>) {
+    pub(super) fn append(&mut self, code: Code, steps: &mut Vec<PlanStep>) {
         let size = |segments: &Vec<Code>| segments.iter().map(|own| own.bytes.len()).sum::<usize>();
         if self.functions.last().is_none_or(|last| size(last) > FUNCTION_BYTES) {
             self.functions.push(Vec::new());
@@ -55,12 +55,12 @@ impl Modules {
         let function = self.functions.len() - 1;
         let segments = &mut self.functions[function];
         match steps.last() {
-            Some(&Step::Compiled { function: own, segment }) if own == function => {
+            Some(&PlanStep::Compiled { function: own, segment }) if own == function => {
                 segments[segment].bytes.extend(code.bytes);
                 segments[segment].pairs = segments[segment].pairs.max(code.pairs);
             }
             _ => {
-                steps.push(Step::Compiled { function, segment: segments.len() });
+                steps.push(PlanStep::Compiled { function, segment: segments.len() });
                 segments.push(code);
             }
         }

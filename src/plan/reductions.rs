@@ -2,7 +2,7 @@
 //! `cpu::reduce`, so that a plan gives the same bits as an eager call.
 
 use super::kernels::{inputs_of, parts};
-use super::{Builder, Operand};
+use super::{Builder, PlanValue};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{Kernel, Lambda, Reduction};
@@ -19,8 +19,8 @@ impl Builder {
     pub(super) fn reduce(
         &mut self,
         reduction: Reduction,
-        inputs: &[Operand],
-        output: &Operand,
+        inputs: &[PlanValue],
+        output: &PlanValue,
     ) -> Result<()> {
         let (whole, dtype) = (Layout::contiguous(reduction.shape.clone()), output.dtype);
         let (size, columns) = (whole.size(), output.layout.size());
@@ -62,8 +62,8 @@ impl Builder {
     fn reduce_in_tiles(
         &mut self,
         mut reduction: Reduction,
-        inputs: &[Operand],
-        output: &Operand,
+        inputs: &[PlanValue],
+        output: &PlanValue,
     ) -> Result<()> {
         let mut inputs = self.flat(inputs);
         let whole = Layout::contiguous(reduction.shape.clone());

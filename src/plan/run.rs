@@ -1,6 +1,6 @@
 //! Runs a plan.
 
-use super::{Home, Place, Plan, Span, Step};
+use super::{Home, Place, Plan, PlanStep, Span};
 use crate::cpu::{self, Bytes, Input, Output, first_outside};
 use crate::error::Result;
 use std::{ptr, slice};
@@ -61,15 +61,15 @@ impl Plan {
 }
 
 impl<'a> Run<'a> {
-    fn steps(&mut self, steps: &'a [Step]) -> Result<()> {
+    fn steps(&mut self, steps: &'a [PlanStep]) -> Result<()> {
         for step in steps {
             match step {
-                Step::Compiled { function, segment } => {
+                PlanStep::Compiled { function, segment } => {
                     let table = self.addresses.as_ptr().expose_provenance();
                     // SAFETY: a nest stays within the sizes of its buffers, whose addresses these are.
                     unsafe { self.plan.functions[*function].call(table, *segment, 0) };
                 }
-                Step::Elementwise { run, inputs, output } => {
+                PlanStep::Elementwise { run, inputs, output } => {
                     let mut values: [&[u8]; 3] = Default::default();
                     for (values, input) in values.iter_mut().zip(inputs) {
                         *values = self.span(input);
@@ -78,7 +78,7 @@ impl<'a> Run<'a> {
                     let memory = unsafe { self.memory_mut(output.0) };
                     run.run(&mut memory[output.1.clone()], &values);
                 }
-                Step::Kernel { kernel, inputs, outputs, function } => {
+                PlanStep::Kernel { kernel, inputs, outputs, function } => {
                     for place in inputs {
                         self.inputs.push(self.input(place));
                     }
@@ -92,12 +92,12 @@ impl<'a> Run<'a> {
                     self.outputs.clear();
                     result.map_err(|error| error.in_function(function))?;
                 }
-                Step::Check { values, range, error } => {
+                PlanStep::Check { values, range, error } => {
                     if let Some(value) = first_outside(&self.input(values), *range)? {
                         return Err(error(value));
                     }
                 }
-                Step::CheckOne { buffer, offset, range, error } => {
+                PlanStep::CheckOne { buffer, offset, range, error } => {
                     let bytes =
                         self.memory(*buffer)[*offset..].first_chunk().expect("it holds an int64");
                     let value = i64::from_ne_bytes(*bytes);
@@ -105,16 +105,16 @@ impl<'a> Run<'a> {
                         return Err(error(value.into()));
                     }
                 }
-                Step::Swap(first, second) => self.addresses.swap(*first, *second),
-                Step::Branch { predicate, arms } => {
+                PlanStep::Swap(first, second) => self.addresses.swap(*first, *second),
+                PlanStep::Branch { predicate, arms } => {
                     self.steps(&arms[usize::from(self.span(predicate)[0] == 0)])?;
                 }
-                Step::While { predicate, body } => {
+                PlanStep::While { predicate, body } => {
                     while self.memory(*predicate)[0] != 0 {
                         self.steps(body)?;
                     }
                 }
-                &Step::Counted { count, is_reversed, ref rows, ref body } => {
+                &PlanStep::Counted { count, is_reversed, ref rows, ref body } => {
                     for trip in 0..count {
                         let position = if is_reversed { count - 1 - trip } else { trip };
                         for (row, (whole, bytes)) in rows {

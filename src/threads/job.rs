@@ -1,6 +1,6 @@
 //! A kernel that is being run in shares.
 
-use super::share::{Operand, Share, Span};
+use super::share::{Share, ShareOperand, Span};
 use crate::cpu::sharing::DIVIDER;
 use crate::cpu::{Input, Output};
 use crate::dtype::{DType, Element};
@@ -46,11 +46,11 @@ impl Job {
         layout: Layout,
         dtype: DType,
         is_cut: bool,
-    ) -> &mut Operand {
+    ) -> &mut ShareOperand {
         let step = if is_cut { layout.strides[self.axis] * self.grain as isize } else { 0 };
         let origin = layout.offset as isize;
         self.share.spans.push(storage);
-        self.share.operands.push_mut(Operand { storage, origin, step, is_cut, layout, dtype })
+        self.share.operands.push_mut(ShareOperand { storage, origin, step, is_cut, layout, dtype })
     }
 
     /// Adds an input. They come before the outputs.
@@ -60,7 +60,12 @@ impl Job {
         self.share.inputs += 1;
     }
 
-    pub(super) fn write(&mut self, to: &mut Output, layout: Layout, is_cut: bool) -> &mut Operand {
+    pub(super) fn write(
+        &mut self,
+        to: &mut Output,
+        layout: Layout,
+        is_cut: bool,
+    ) -> &mut ShareOperand {
         // Memory is copied by spans, so what lies in the gaps must come back unchanged.
         self.share.is_in_place |= !layout.is_contiguous();
         let storage = [to.memory.as_mut_ptr().expose_provenance(), to.memory.len()];

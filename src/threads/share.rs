@@ -18,7 +18,7 @@ pub type Span = [usize; 2];
 /// Padding is copied too.
 type Byte = MaybeUninit<u8>;
 
-pub struct Operand {
+pub struct ShareOperand {
     /// All of its memory, in the calling thread.
     pub storage: Span,
     /// The offset of the job's first unit, and the step to the next, in elements.
@@ -31,7 +31,7 @@ pub struct Operand {
     pub dtype: DType,
 }
 
-impl Operand {
+impl ShareOperand {
     /// Starts the layout at a unit, and gives the span from its lowest element to its highest.
     pub fn move_to(&mut self, unit: usize) -> Span {
         let (first, width) = (self.origin + unit as isize * self.step, self.dtype.width());
@@ -56,7 +56,7 @@ pub struct Share {
     /// Whether the outputs are read too.
     pub(super) is_in_place: bool,
     pub(super) spans: Vec<Span>,
-    pub(super) operands: Vec<Operand>,
+    pub(super) operands: Vec<ShareOperand>,
     /// A map, a reduction, or a routine that owns no memory.
     pub(super) kernel: Kernel,
 }
@@ -79,7 +79,7 @@ impl Share {
     /// The spans must be valid, and those of the outputs must overlap no other.
     pub(super) unsafe fn run(&self) -> Result<()> {
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        for (&Operand { ref layout, dtype, .. }, &[at, size]) in
+        for (&ShareOperand { ref layout, dtype, .. }, &[at, size]) in
             self.operands.iter().zip(&self.spans)
         {
             let first = with_exposed_provenance_mut(at);
@@ -103,7 +103,7 @@ impl Share {
     /// Takes every list that it owns, each before those within it.
     fn carry(&mut self, message: &mut Message) {
         message.carry(&mut self.spans);
-        for Operand { layout, .. } in message.carry(&mut self.operands) {
+        for ShareOperand { layout, .. } in message.carry(&mut self.operands) {
             message.carry(&mut layout.shape);
             message.carry(&mut layout.strides);
         }

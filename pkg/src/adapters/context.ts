@@ -17,7 +17,7 @@ export interface Definition {
   compute(context: Context, args: Arguments): Parts;
 }
 
-export interface Call {
+export interface AdapterCall {
   name: string;
   library: Library;
   trust: Trust;
@@ -31,7 +31,7 @@ export interface Call {
 
 export class Context {
   constructor(
-    readonly call: Call,
+    readonly call: AdapterCall,
     /** Which of the function's results is being computed, and its shape and dtype in NumPy. */
     readonly result: { index: number; shape: readonly number[]; dtype: DType },
   ) {}

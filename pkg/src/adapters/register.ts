@@ -17,7 +17,7 @@ import {
 import { PARAMETERS } from "../generated/parameters.js";
 import type { DType, Operand } from "../types.js";
 import { cond } from "./branching.js";
-import { type Arguments, type Call, Context, type Definition } from "./context.js";
+import { type Arguments, type AdapterCall, Context, type Definition } from "./context.js";
 import { ELEMENTWISE } from "./elementwise.js";
 import { adopt } from "./host.js";
 import { INDEXING } from "./indexing.js";
@@ -92,7 +92,7 @@ function run(library: Adapter, name: string, definition: Definition, values: unk
   const present = [asked, ...tensors.map(({ dtype }) => dtype)];
   const allows = (dtype: DType): boolean => present.includes(dtype) || (library.holds(dtype) && !/^float(16|64)/.test(dtype));
   const trust = library.prepare(tensors);
-  const call: Call = { name, library: mended(library, trust), trust, isAbstract, allows, standIn: lazy };
+  const call: AdapterCall = { name, library: mended(library, trust), trust, isAbstract, allows, standIn: lazy };
   const results = library.scope(() =>
     specs.map(({ shape, dtype }, index) => finish(new Context(call, { index, shape, dtype }), definition, args)),
   );

@@ -7,19 +7,19 @@ import { call, truthOf } from "./calls.js";
 import { settleAll } from "./formulas.js";
 import { isScalar } from "./numbers.js";
 import { operator, update } from "./operators.js";
-import { type Node, parse } from "./parser.js";
+import { type Syntax, parse } from "./parser.js";
 import { refuse, valueError } from "./places.js";
-import { type Program, type Step, current } from "./run.js";
+import { type Program, type RegisterStep, current } from "./run.js";
 import { read, sliceOf, write, writeBack } from "./subscripts.js";
 import { Sequence, type Value, itemsOf, stable, toCaller } from "./values.js";
 
 /** A chain such as `a + b + c` is a tree as deep as it is long. */
 const MOST_DEPTH = 1000;
 
-const isStar = ({ kind }: Node): boolean => kind === "star";
+const isStar = ({ kind }: Syntax): boolean => kind === "star";
 
 /** The values of some nodes, with those that have a star replaced by their items. */
-function spreader(nodes: Node[]): (values: Value[]) => Value[] {
+function spreader(nodes: Syntax[]): (values: Value[]) => Value[] {
   const stars = nodes.map(isStar);
   return stars.includes(true) ? (values) => values.flatMap((value, at) => (stars[at] ? itemsOf(value) : [value])) : (values) => values;
 }
@@ -39,11 +39,11 @@ export function compile(text: string): Program {
   /** For each register, how many steps read it. */
   const uses: number[] = [];
   const variables = new Map<string, number>();
-  const compiled = new Map<Node, number>();
+  const compiled = new Map<Syntax, number>();
   const [constants, bindings] = [new Set<number>(), new Set<number>()];
   let depth = 0;
 
-  const fail = ({ at }: Node, reason: string): never => refuse(text, at, reason);
+  const fail = ({ at }: Syntax, reason: string): never => refuse(text, at, reason);
 
   function register(value?: Value): number {
     uses.push(0);
@@ -56,7 +56,7 @@ export function compile(text: string): Program {
     return register(value);
   }
 
-  function emit({ at }: Node, inputs: number[], apply: Step["apply"], output = register()): number {
+  function emit({ at }: Syntax, inputs: number[], apply: RegisterStep["apply"], output = register()): number {
     for (const input of inputs) {
       uses[input]++;
       lastUse[input] = steps.length;
@@ -66,7 +66,7 @@ export function compile(text: string): Program {
   }
 
   /** As `emit`, but computes at once what depends only on literal numbers. */
-  function fold(node: Node, apply: Step["apply"]): number {
+  function fold(node: Syntax, apply: RegisterStep["apply"]): number {
     const inputs = node.parts.map(expression);
     const values = inputs.map((input) => initial[input]);
     try {
@@ -77,7 +77,7 @@ export function compile(text: string): Program {
     return emit(node, inputs, apply);
   }
 
-  function variable({ at, value }: Node): number {
+  function variable({ at, value }: Syntax): number {
     const name = value as string;
     if (!variables.has(name)) {
       const own = register(meaningOf(name));
@@ -88,9 +88,9 @@ export function compile(text: string): Program {
     return variables.get(name) as number;
   }
 
-  const unwrapped = (node: Node): number => expression(isStar(node) || node.kind === "keyword" ? node.parts[0] : node);
+  const unwrapped = (node: Syntax): number => expression(isStar(node) || node.kind === "keyword" ? node.parts[0] : node);
 
-  function invocation(node: Node): number {
+  function invocation(node: Syntax): number {
     const [callee, ...given] = node.parts;
     const keywords: string[] = [];
     for (const argument of given) {
@@ -102,7 +102,7 @@ export function compile(text: string): Program {
   }
 
   /** The registers of an array and of its keys, and whether there is one key, which may be a tuple. */
-  function subscript({ kind, value, parts: [base, key] }: Node, at: Node): [number[], boolean] {
+  function subscript({ kind, value, parts: [base, key] }: Syntax, at: Syntax): [number[], boolean] {
     // `z.real = 0` writes to a view.
     if (kind === "attribute" && /^(real|imag|flat)$/.test(value as string)) return [[expression(at), constant("...")], false];
     if (kind !== "subscript") fail(at, "this cannot be assigned to");
@@ -111,7 +111,7 @@ export function compile(text: string): Program {
   }
 
   /** `and` or `or`, whose first step skips those of the right operand if the left one decides. */
-  function shortCircuit(node: Node): number {
+  function shortCircuit(node: Syntax): number {
     const [output, left] = [register(), expression(node.parts[0])];
     emit(node, [left], ([value]) => {
       value = stable(value);
@@ -124,7 +124,7 @@ export function compile(text: string): Program {
     return output;
   }
 
-  function translate(node: Node): number {
+  function translate(node: Syntax): number {
     const { kind, parts, value } = node;
     switch (kind) {
       case "constant":
@@ -159,7 +159,7 @@ export function compile(text: string): Program {
   }
 
   /** The register of a node's value. */
-  function expression(node: Node): number {
+  function expression(node: Syntax): number {
     if (++depth > MOST_DEPTH) fail(node, `more than ${MOST_DEPTH} operations in a row`);
     const output = compiled.get(node) ?? translate(node);
     compiled.set(node, output);
@@ -167,7 +167,7 @@ export function compile(text: string): Program {
     return output;
   }
 
-  function assign(target: Node, source: number): void {
+  function assign(target: Syntax, source: number): void {
     const { kind, parts, value } = target;
     if (kind === "name" && !(value as string).startsWith("$")) {
       variables.set(value as string, source);
@@ -181,7 +181,7 @@ export function compile(text: string): Program {
     }
   }
 
-  function augment(node: Node): void {
+  function augment(node: Syntax): void {
     const [target, operand] = node.parts;
     const place = target.kind === "name" ? undefined : subscript(target, target);
     const old = place ? emit(target, place[0], (values) => read(values, place[1], true)) : variable(target);
@@ -197,10 +197,10 @@ export function compile(text: string): Program {
     result = kind === "=" || kind === "update" ? [] : [expression(statement)];
     if (kind === "update") augment(statement);
     if (kind !== "=") continue;
-    const source = expression(parts.at(-1) as Node);
+    const source = expression(parts.at(-1) as Syntax);
     for (const target of parts.slice(0, -1)) assign(target, source);
   }
-  emit({ at: text.trimEnd().length } as Node, result, (values) => {
+  emit({ at: text.trimEnd().length } as Syntax, result, (values) => {
     settleAll();
     return toCaller(values[0]);
   });

@@ -6,8 +6,8 @@ import { type Token, tokenize } from "./tokens.js";
  * Its kind is "name", "constant", "tuple", "list", "slice", "star", "keyword", "attribute", "subscript",
  * "call", "operator", "and", "or", "not", "=" or "update". The value is a name, a constant or an operator.
  */
-export interface Node extends Token {
-  parts: Node[];
+export interface Syntax extends Token {
+  parts: Syntax[];
 }
 
 /** The operators between operands, from the loosest to the tightest. */
@@ -20,13 +20,13 @@ const ENDS = ["", "\n", ";", ")", "]", "=", ",", ":"];
 const MOST_NESTING = 200;
 
 /** The statements of a text. */
-export function parse(text: string): Node[] {
+export function parse(text: string): Syntax[] {
   const tokens = tokenize(text);
   let position = 0;
   let [token] = tokens;
   let nesting = 0;
 
-  const node = (kind: string, { at }: Token, parts: Node[], value?: Token["value"]): Node => ({ kind, at, parts, value });
+  const node = (kind: string, { at }: Token, parts: Syntax[], value?: Token["value"]): Syntax => ({ kind, at, parts, value });
   const isAtEnd = (): boolean => ENDS.includes(token.kind);
 
   function advance(): Token {
@@ -43,7 +43,7 @@ export function parse(text: string): Node[] {
   const expect = (kind: string): Token => accept(kind) ?? unexpected();
 
   /** Items between commas, up to a bracket that closes them. */
-  function itemsUntil(close: string, item: () => Node): Node[] {
+  function itemsUntil(close: string, item: () => Syntax): Syntax[] {
     const items = [];
     while (token.kind !== close && items.push(item()) && accept(","));
     expect(close);
@@ -51,33 +51,33 @@ export function parse(text: string): Node[] {
   }
 
   /** One item, or a tuple if a comma follows it. */
-  function itemOrTuple(item: () => Node): Node {
+  function itemOrTuple(item: () => Syntax): Syntax {
     const [first, items] = [token, [item()]];
     const isTuple = token.kind === ",";
     while (accept(",") && (token.kind === ":" || !isAtEnd())) items.push(item());
     return isTuple ? node("tuple", first, items) : items[0];
   }
 
-  function starred(): Node {
+  function starred(): Syntax {
     return token.kind === "*" ? node("star", advance(), [expression(COMPARISON + 1)]) : expression();
   }
 
-  function argument(): Node {
+  function argument(): Syntax {
     if (token.kind !== "name" || tokens[position + 1].kind !== "=") return starred();
     const name = advance();
     advance();
     return node("keyword", name, [expression()], name.value);
   }
 
-  function key(): Node {
+  function key(): Syntax {
     const first = token;
-    const bound = (): Node => (isAtEnd() ? node("constant", token, [], null) : expression());
+    const bound = (): Syntax => (isAtEnd() ? node("constant", token, [], null) : expression());
     const parts = [token.kind === ":" ? bound() : starred()];
     while (parts.length < 3 && accept(":")) parts.push(bound());
     return parts.length > 1 ? node("slice", first, parts) : parts[0];
   }
 
-  function atom(): Node {
+  function atom(): Syntax {
     const first = token;
     if (accept("name") || accept("constant")) return node(first.kind, first, [], first.value);
     if (accept("[")) return node("list", first, itemsUntil("]", starred));
@@ -87,7 +87,7 @@ export function parse(text: string): Node[] {
     return inner;
   }
 
-  function primary(): Node {
+  function primary(): Syntax {
     for (let left = atom(); ; ) {
       const first = token;
       if (accept(".")) {
@@ -103,22 +103,22 @@ export function parse(text: string): Node[] {
     }
   }
 
-  function prefixed(least: number): Node {
+  function prefixed(least: number): Syntax {
     const first = token;
     if (least <= NOT && accept("not")) return node("not", first, [expression(NOT)]);
     return accept("-") || accept("+") || accept("~") ? node("operator", first, [expression(SIGN)], `${first.kind}x`) : primary();
   }
 
   /** An expression whose operators are at least this tight. */
-  function expression(least = 0): Node {
+  function expression(least = 0): Syntax {
     if (++nesting > MOST_NESTING) refuse(text, token.at, `nested more than ${MOST_NESTING} deep`);
     let left = prefixed(least);
     // In `a < b < c`, both comparisons have the one node of `b`.
-    let compared: Node | undefined;
+    let compared: Syntax | undefined;
     for (let level; token.kind && (level = LEVELS.findIndex((kinds) => kinds.includes(token.kind))) >= least; ) {
       const operator = advance();
       const right = expression(level > SIGN ? SIGN : level + 1);
-      const apply = (first: Node): Node => node("operator", operator, [first, right], operator.kind);
+      const apply = (first: Syntax): Syntax => node("operator", operator, [first, right], operator.kind);
       if (level < NOT) left = node(operator.kind, operator, [left, right]);
       else left = compared ? node("and", operator, [left, apply(compared)]) : apply(left);
       compared = level === COMPARISON ? right : undefined;
@@ -127,7 +127,7 @@ export function parse(text: string): Node[] {
     return left;
   }
 
-  function statement(): Node {
+  function statement(): Syntax {
     const parts = [itemOrTuple(starred)];
     const operator = token;
     if (UPDATE.test(operator.kind)) return node("update", advance(), [parts[0], itemOrTuple(starred)], operator.kind.slice(0, -1));

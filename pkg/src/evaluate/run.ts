@@ -10,7 +10,7 @@ import { Member, Sequence, type Value, isArray, stable } from "./values.js";
 const { viewOf } = internals;
 
 /** It computes one register from others. Each register is written once. */
-export interface Step extends Place {
+export interface RegisterStep extends Place {
   inputs: number[];
   output: number;
   apply(values: Value[]): Value;
@@ -22,7 +22,7 @@ export interface Program {
   initial: Value[];
   names: { name: string; at: number; register: number }[];
   /** The last one gives the result. */
-  steps: Step[];
+  steps: RegisterStep[];
   /** For each register, the last step that reads it. */
   lastUse: number[];
 }

@@ -9,7 +9,7 @@ import { checkNumbers, choose, ensure, isComplex, real, withArguments } from "./
 import { composites, valuesOf } from "./composite.js";
 import { type State, assigned, formula, variables } from "./formulas.js";
 import type { Mapping } from "./implicit.js";
-import { type Callback, type Step, check, checkCallback, deviceOf, isStoppedBy, valueOf, withValues } from "./iteration.js";
+import { type Callback, type SolverStep, check, checkCallback, deviceOf, isStoppedBy, valueOf, withValues } from "./iteration.js";
 
 export interface OdeSolution {
   (t: Operand): NDArray;
@@ -61,7 +61,7 @@ const MESSAGES = ["The solver successfully reached the end of the integration in
 const rms: Mapping = (x) => nd.stop_gradient(nd.vdot(x, x).real().divide(x.length || 1).sqrt());
 
 /** One attempt at a step. `reached` is the time times `sign`, once a step has been accepted. */
-function attemptWith({ order, stages, error, bulge }: Tableau, names: object): Step {
+function attemptWith({ order, stages, error, bulge }: Tableau, names: object): SolverStep {
   const sum = (weights: number[]): string => `h * (${weights.map((weight, at) => `${weight} * k${at}`).join(" + ")})`;
   const node = (weights: number[]): number => Number(weights.reduce((total, weight) => total + weight).toFixed(15));
   const stage = (weights: number[]): string => `next = y + ${sum(weights)}; k${weights.length} = last = fun(t + ${node(weights)} * h, next)`;

@@ -9,7 +9,7 @@ import type { State } from "./formulas.js";
 import type { Steps } from "../signatures.js";
 
 /** A method's state has the count of its iterations in `nit`, and a boolean `done`. */
-export type Step = (state: State) => State;
+export type SolverStep = (state: State) => State;
 /** A function that hears of progress. It stops the method by giving true. */
 export type Callback<Values extends unknown[]> = ((...values: Values) => unknown) | null;
 
@@ -52,10 +52,10 @@ export function checkCallback(callback: unknown, state: State): void {
   ensure(!callback || (typeof callback === "function" && deviceOf(state.done)), "callback must be a function, outside any trace", TypeError);
 }
 
-export const finished = (state: State, step: Step): State => while_loop(({ done }) => done.logical_not(), step, state);
+export const finished = (state: State, step: SolverStep): State => while_loop(({ done }) => done.logical_not(), step, state);
 
 /** The last state. It is not `done` if the callback, which gets the `progress` of each iteration, has stopped it. */
-export function* iterate(first: State, step: Step, callback: Callback<never> = null, progress?: (state: State) => Steps<unknown[]>): Steps<State> {
+export function* iterate(first: State, step: SolverStep, callback: Callback<never> = null, progress?: (state: State) => Steps<unknown[]>): Steps<State> {
   checkCallback(callback, first);
   // A compiled loop with such a predicate would leave the GPU.
   if (!callback && deviceOf(first.done) !== "webgpu") return finished(first, step);

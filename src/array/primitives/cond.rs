@@ -16,7 +16,7 @@ use crate::graph::{
     run_in_memory,
 };
 use crate::layout::Dim;
-use crate::plan::{Builder, Operand};
+use crate::plan::{Builder, PlanValue};
 use crate::runtime::View;
 use crate::scalar::Op;
 use by_address::ByAddress;
@@ -132,9 +132,9 @@ impl Nested for Cond {
         &self,
         planner: &Planner,
         builder: &mut Builder,
-        mut inputs: Vec<Operand>,
-        _: &[Option<Operand>],
-    ) -> Result<Vec<Operand>> {
+        mut inputs: Vec<PlanValue>,
+        _: &[Option<PlanValue>],
+    ) -> Result<Vec<PlanValue>> {
         let mut results = Vec::new();
         for result in self.branches[0].results() {
             results.push(planner.room(builder, result.spec(), None)?);

@@ -79,7 +79,7 @@ pub struct Formula {
 
 #[derive(Default)]
 struct Steps {
-    steps: Vec<Step>,
+    steps: Vec<TileStep>,
     /// Each cursor has the scratch of its own number. One for gathers follows, and then those of results.
     scratches: usize,
     has_chains: bool,
@@ -90,7 +90,7 @@ struct Steps {
 /// A cursor or a scratch, and the width of its elements.
 type Place = (usize, usize);
 
-enum Step {
+enum TileStep {
     Load(usize),
     Loop { routine: Loop, sources: [Place; 3], result: Place },
     Gather { table: usize, positions: Place, result: Place },
@@ -146,7 +146,7 @@ impl Steps {
                         && (chains.is_none() || accesses[cursor] == Access::Packed)
                         && std::mem::replace(&mut readers[cursor], 1) == 0
                     {
-                        own.steps.push(Step::Load(cursor));
+                        own.steps.push(TileStep::Load(cursor));
                     }
                 }
                 if id == lambda.result() {
@@ -165,18 +165,18 @@ impl Steps {
             let step = match (chains, node) {
                 (Some(emitter), _) => {
                     let chain = Chain { lambda, links: start..next, places: &places, accesses };
-                    Step::Chain((emitter.compile)(&chain)?)
+                    TileStep::Chain((emitter.compile)(&chain)?)
                 }
                 (_, &Expr::Load { input, .. }) => {
-                    own.steps.push(Step::Load(input));
-                    Step::Gather { table: input, positions: sources[0], result }
+                    own.steps.push(TileStep::Load(input));
+                    TileStep::Gather { table: input, positions: sources[0], result }
                 }
                 (_, &Expr::Apply { signature, .. }) => {
-                    Step::Loop { routine: Loop::new(signature), sources, result }
+                    TileStep::Loop { routine: Loop::new(signature), sources, result }
                 }
                 _ => {
                     let routine = Loop::cast(lambda.dtype(node.arguments()[0]), *dtype);
-                    Step::Loop { routine, sources, result }
+                    TileStep::Loop { routine, sources, result }
                 }
             };
             own.steps.push(step);
@@ -262,7 +262,7 @@ impl Formula {
             is_dense &= cursor.access == Access::Dense && !cursor.is_aliased && !cursor.is_counter;
         }
         // Compiling gains nothing for one operation on a dense row.
-        if let Some(Step::Loop { routine, sources, result }) = self.plain.steps.last()
+        if let Some(TileStep::Loop { routine, sources, result }) = self.plain.steps.last()
             && is_dense
             && extents.rank <= 1
             && self.lambda.nodes().len() == cursors.len()
@@ -283,7 +283,7 @@ impl Formula {
         let (mut tile, mut down) = (*extents, 1);
         if size > ONE_TILE || extents.rank > 2 {
             let room = match steps.steps[..] {
-                [Step::Chain(_)] if steps.stores && measured.is_none() => LARGE_TILE,
+                [TileStep::Chain(_)] if steps.stores && measured.is_none() => LARGE_TILE,
                 _ => {
                     let widths = self.lambda.nodes().iter().fold(1, |all, it| all | it.1.width());
                     TILE_BYTES >> widths.ilog2()
@@ -341,11 +341,11 @@ impl Steps {
                 let written =
                     |&(number, width): &Place| from_raw_parts_mut(at(number), count * width);
                 match step {
-                    &Step::Load(cursor) => cursors[cursor].load(shape, scratch(cursor)),
-                    Step::Loop { routine, sources: [a, b, c], result } => {
+                    &TileStep::Load(cursor) => cursors[cursor].load(shape, scratch(cursor)),
+                    TileStep::Loop { routine, sources: [a, b, c], result } => {
                         routine.run(written(result), &[read(a), read(b), read(c)]);
                     }
-                    Step::Gather { table, positions, result } => {
+                    TileStep::Gather { table, positions, result } => {
                         let Cursor { values, table, table_length, .. } = cursors[*table];
                         let (positions, sums) =
                             (at(positions.0).cast::<u32>(), scratch(last + 1).cast::<u32>());
@@ -357,7 +357,7 @@ impl Steps {
                         let table = from_raw_parts(table, table_length * result.1);
                         pick(result.1, table, from_raw_parts(sums.cast(), count), written(result));
                     }
-                    Step::Chain(function) => {
+                    TileStep::Chain(function) => {
                         let columns = if is_flat { count } else { shape.lengths[0] };
                         let (table, shape) = (cursors.as_ptr(), (count / columns) << 16 | columns);
                         function.call(table.expose_provenance(), all.expose_provenance(), shape);

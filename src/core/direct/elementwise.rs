@@ -1,6 +1,6 @@
 //! Ufuncs, copies and expressions, which one walk over their operands computes.
 
-use super::typing::{self, Guard, Operand};
+use super::typing::{self, DirectOperand, Guard};
 use super::{Destination, Direct, NANOSECONDS_PER_BYTE, Room, Slot, follow, place};
 use super::{MOST_OPERANDS, MOST_OPERATIONS, OPERAND, TARGET};
 use crate::cpu::Bytes;
@@ -25,7 +25,8 @@ struct Walked {
 impl Direct<'_> {
     pub(super) fn ufunc(&mut self, op: Op) -> Option<()> {
         let count = op.arity();
-        let operands = [0, 1, 2].map(|at| Operand::of(&self.frame.operands[at.min(count - 1)]));
+        let operands =
+            [0, 1, 2].map(|at| DirectOperand::of(&self.frame.operands[at.min(count - 1)]));
         let (signature, guard) = typing::resolve(op, &operands[..count])?;
         let output = signature.output;
         // A call that may yet fail must not write, and cannot be put off.

@@ -23,14 +23,14 @@ impl Guard {
 }
 
 #[derive(Clone, Copy)]
-pub enum Operand {
+pub enum DirectOperand {
     Number(f64),
     /// Python's `int` or `float`, which needs no guard.
     Weak(DType),
     Array(DType),
 }
 
-impl Operand {
+impl DirectOperand {
     pub fn of(slot: &Slot) -> Self {
         match (slot.is_number(), slot.dtype()) {
             (true, DType::Bool) => Self::Number(slot.number),
@@ -45,13 +45,13 @@ impl Operand {
 }
 
 #[inline]
-pub fn resolve(op: Op, operands: &[Operand]) -> Option<(Signature, Option<Guard>)> {
+pub fn resolve(op: Op, operands: &[DirectOperand]) -> Option<(Signature, Option<Guard>)> {
     let (mut types, mut whole) = ([OperandType::Weak(DType::Float64); 3], None);
     for (at, (operand, own)) in operands.iter().zip(&mut types).enumerate() {
         *own = match *operand {
-            Operand::Array(dtype) => OperandType::Strong(dtype),
-            Operand::Weak(dtype) => OperandType::Weak(dtype),
-            Operand::Number(number) => {
+            DirectOperand::Array(dtype) => OperandType::Strong(dtype),
+            DirectOperand::Weak(dtype) => OperandType::Weak(dtype),
+            DirectOperand::Number(number) => {
                 let number = Scalar::from_number(number);
                 whole = if let Scalar::Whole(_) = number { Some((at, number)) } else { whole };
                 number.operand_type()
@@ -60,7 +60,9 @@ pub fn resolve(op: Op, operands: &[Operand]) -> Option<(Signature, Option<Guard>
     }
     // With no array among the values, a whole number has no dtype to follow.
     let (conditions, values) = operands.split_at(usize::from(op == Op::Select));
-    if values.iter().all(Operand::is_number) || conditions.iter().any(Operand::is_number) {
+    if values.iter().all(DirectOperand::is_number)
+        || conditions.iter().any(DirectOperand::is_number)
+    {
         return None;
     }
     let signature = op.resolve(&types[..operands.len()]).ok()?;
@@ -99,13 +101,13 @@ pub fn lambda(
 ) -> Option<(Lambda, Vec<DType>)> {
     let (mut lambda, mut dtypes) = (Lambda::default(), Vec::new());
     // An array's node, or the position of a number, which has none until its dtype is known.
-    let mut stack: Vec<(Operand, usize)> = Vec::new();
+    let mut stack: Vec<(DirectOperand, usize)> = Vec::new();
     for &token in tokens {
         if token == OPERAND {
             let (at, slot) = (dtypes.len(), &slots[dtypes.len()]);
             dtypes.push(slot.dtype());
             stack.push((
-                Operand::of(slot),
+                DirectOperand::of(slot),
                 if slot.is_number() { at } else { lambda.read(at, slot.dtype()) },
             ));
             continue;
@@ -129,10 +131,10 @@ pub fn lambda(
             }
         }
         stack.truncate(first);
-        stack.push((Operand::Array(signature.output), lambda.apply(signature, &arguments)));
+        stack.push((DirectOperand::Array(signature.output), lambda.apply(signature, &arguments)));
     }
     match (&stack[..], target) {
-        (&[(Operand::Array(own), value)], _) => {
+        (&[(DirectOperand::Array(own), value)], _) => {
             let to = target.unwrap_or(own);
             assigns(own, to).then(|| lambda.cast(value, to))?;
         }

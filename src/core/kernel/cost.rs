@@ -10,7 +10,7 @@ const STREAMING: f64 = 0.06;
 const RANDOM_ACCESS: f64 = 2.0;
 
 /// An operand with the size of its storage in bytes.
-type Operand<'a> = MemoryView<'a, usize>;
+type SizedView<'a> = MemoryView<'a, usize>;
 
 /// One multiply-add in vectors of 16 bytes, with its operands in the cache.
 fn arithmetic(dtype: DType) -> f64 {
@@ -39,7 +39,7 @@ impl Lambda {
 }
 
 impl Kernel {
-    pub fn cost(&self, inputs: &[Operand], output: &Operand) -> f64 {
+    pub fn cost(&self, inputs: &[SizedView], output: &SizedView) -> f64 {
         let size = output.layout.size() as f64;
         let copy = 2.0 * STREAMING * output.dtype.width() as f64 * size;
         match self {
@@ -57,7 +57,7 @@ impl Kernel {
 }
 
 impl Routine {
-    pub fn cost(&self, inputs: &[Operand], output: &Operand) -> f64 {
+    pub fn cost(&self, inputs: &[SizedView], output: &SizedView) -> f64 {
         let (size, shape) = (output.layout.size() as f64, &output.layout.shape);
         let digits = |length: usize| f64::from((length | 2).ilog2());
         match self {

@@ -12,7 +12,7 @@ use crate::ops::reshaping::moveaxis;
 use crate::value::{Integers, Target};
 
 /// A call, apart from its operands. `ranks` and `axes` speak of both operands and then the result.
-struct Call {
+struct GufuncCall {
     /// How many core axes each has.
     ranks: [usize; 3],
     /// Which those are, if not the last.
@@ -23,7 +23,7 @@ struct Call {
     order: Order,
 }
 
-impl Call {
+impl GufuncCall {
     /// The core axes that were given for an operand or the result.
     #[inline(never)]
     fn given(&self, place: usize) -> Result<Option<&[i64]>> {
@@ -123,7 +123,7 @@ pub fn matmul(
 ) -> Result<Array> {
     let (left, right) = (x1.rank().clamp(1, 2), x2.rank().clamp(1, 2));
     let ranks = [left, right, left + right - 2];
-    Call { ranks, axes, out, dtype, casting, order }.run(x1, x2, &matrix_product)
+    GufuncCall { ranks, axes, out, dtype, casting, order }.run(x1, x2, &matrix_product)
 }
 
 /// `matvec(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind", order="K")`
@@ -138,7 +138,11 @@ pub fn matvec(
     casting: Casting,
     order: Order,
 ) -> Result<Array> {
-    Call { ranks: [2, 1, 1], axes, out, dtype, casting, order }.run(x1, x2, &matrices_by_vectors)
+    GufuncCall { ranks: [2, 1, 1], axes, out, dtype, casting, order }.run(
+        x1,
+        x2,
+        &matrices_by_vectors,
+    )
 }
 
 /// `vecmat(x1, x2, out=null, *, axes=null, dtype=null, casting="same_kind", order="K")`
@@ -153,7 +157,7 @@ pub fn vecmat(
     casting: Casting,
     order: Order,
 ) -> Result<Array> {
-    Call { ranks: [1, 2, 1], axes, out, dtype, casting, order }.run(x1, x2, &|a, b| {
+    GufuncCall { ranks: [1, 2, 1], axes, out, dtype, casting, order }.run(x1, x2, &|a, b| {
         let product = matrix_product(&conjugate_rows(a)?, b)?;
         product.pick(product.rank() - 2, 0)
     })
@@ -180,7 +184,7 @@ pub fn vecdot(
         ensure!(axes.is_none(), Type, "axis and axes cannot both be set");
         axes = Some(ranks.map(|rank| Integers(vec![axis; rank])).into());
     }
-    Call { ranks, axes, out, dtype, casting, order }.run(x1, x2, &|a, b| {
+    GufuncCall { ranks, axes, out, dtype, casting, order }.run(x1, x2, &|a, b| {
         let product = matrices_by_vectors(&conjugate_rows(a)?, b)?;
         product.reshape(&product.shape()[..product.rank() - 1 + ranks[2]])
     })

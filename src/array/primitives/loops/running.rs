@@ -10,7 +10,7 @@ use crate::graph::rewrite::{arrays, traced};
 use crate::graph::{Eager, Nested, Planner, Prepared, Subgraph};
 use crate::kernel::{Kernel, Lambda};
 use crate::layout::{Dim, Layout, Sizes};
-use crate::plan::{self, Builder, Operand, Rows};
+use crate::plan::{self, Builder, PlanValue, Rows};
 use crate::runtime::{self, Context, View, is_host_work};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -153,9 +153,9 @@ impl Nested for Loop {
         &self,
         planner: &Planner,
         builder: &mut Builder,
-        mut inputs: Vec<Operand>,
-        targets: &[Option<Operand>],
-    ) -> Result<Vec<Operand>> {
+        mut inputs: Vec<PlanValue>,
+        targets: &[Option<PlanValue>],
+    ) -> Result<Vec<PlanValue>> {
         let (mut others, mut stacks) = (Vec::new(), Vec::new());
         for input in inputs.split_off(self.carries) {
             others.push(builder.contiguous(input)?);
