@@ -12,6 +12,7 @@ use crate::layout::Dim;
 use crate::scalar::{Op, Signature};
 use crate::{ensure, error};
 use half::f16;
+use std::hint::black_box;
 
 /// An array, or a bare scalar that adopts the precision of the arrays beside it.
 pub enum Operand {
@@ -215,6 +216,12 @@ fn beyond_range(operands: &[Operand], dtype: DType) -> Result<Option<[Operand; 2
 
 /// Applies a ufunc.
 pub fn map(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Array> {
+    // Its checks call `add` and its kin. LLVM passes no array in a register to a function that it
+    // sees to be recursive, and those have hundreds of callers.
+    black_box(map_now as fn(_, _, _) -> _)(op, operands, dtype)
+}
+
+fn map_now(op: Op, operands: &[Operand], dtype: Option<DType>) -> Result<Array> {
     let (signature, arrays) = prepare(op, operands, dtype, None)?;
     let result = apply_one(&Elementwise(signature), &arrays.iter().collect::<Vec<_>>())?;
     match result.is_lazy() {

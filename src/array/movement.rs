@@ -10,7 +10,7 @@ use crate::layout::{Dim, Tuple, broadcasts_to, other_axes};
 
 impl Array {
     fn moved(&self, movement: Movement) -> Result<Self> {
-        apply_view(&movement, self)
+        apply_view(&movement, &self.local())
     }
 
     /// `length` elements of an axis from `start` on, all of them in range.

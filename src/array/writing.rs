@@ -41,7 +41,7 @@ impl Array {
     /// Overwrites the elements with `values`, broadcast and cast.
     pub fn assign(&self, values: &Self) -> Result<()> {
         values.check_broadcasts_to(self.shape())?;
-        self.update(Update::Assign, &[values])
+        self.local().update(Update::Assign, &[&values.local()])
     }
 
     /// Overwrites the elements with one value, for which it seldom has to make an array.

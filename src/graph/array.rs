@@ -212,6 +212,12 @@ impl Array {
         shape
     }
 
+    /// A clone, for a method with many callers to store a reference to. If it stored `self`, they
+    /// would all have to put the array in memory, where they now pass it in a register.
+    pub fn local(&self) -> Self {
+        self.clone()
+    }
+
     /// True for clones of one array, and not for other views of its elements.
     pub fn is(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)

@@ -70,7 +70,7 @@ impl Array {
     #[inline(never)]
     pub fn convert(&self, shape: &[Dim], dtype: DType) -> Result<Self> {
         self.check_broadcasts_to(shape)?;
-        apply_one(&Convert(Spec { shape: shape.to_vec(), dtype }), &[self])
+        apply_one(&Convert(Spec { shape: shape.to_vec(), dtype }), &[&self.local()])
     }
 
     /// The value of every element, if the graph shows that it is one constant.

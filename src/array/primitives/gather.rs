@@ -89,7 +89,7 @@ impl Array {
 
     /// `out[c] = self[i0[c], i1[c], ..., c]`. In mode `Checked` the indices must be in range.
     pub fn gather(&self, indices: &[Self], mode: IndexMode) -> Result<Self> {
-        apply_one(&Gather(mode), &operands(&[self], indices))
+        apply_one(&Gather(mode), &operands(&[&self.local()], indices))
     }
 
     /// NumPy's `take` along one axis. In mode `Checked` the indices must be in range.

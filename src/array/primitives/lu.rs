@@ -91,7 +91,7 @@ fn wide_vjp(packed: &Array, g: &Array, lower: Triangle, upper: Triangle) -> Resu
 impl Array {
     /// The packed factors and the permutation of each matrix of a float64 or complex128 stack.
     pub fn lu(&self) -> Result<[Self; 2]> {
-        let mut parts = apply(&Lu, &[self])?;
+        let mut parts = apply(&Lu, &[&self.local()])?;
         Ok([parts.remove(0), parts.remove(0)])
     }
 

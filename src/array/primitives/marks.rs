@@ -231,6 +231,6 @@ impl Array {
     }
 
     fn marked(&self, mark: &dyn Primitive, others: &[Self]) -> Result<Self> {
-        first_of(record(mark, &[std::slice::from_ref(self), others].concat()))
+        first_of(record(mark, &[&[self.local()], others].concat()))
     }
 }

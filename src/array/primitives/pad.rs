@@ -154,12 +154,12 @@ impl Array {
         }
         let pad = Pad { mode, widths: widths.to_vec() };
         if mode != PadMode::Constant {
-            return apply_one(&pad, &[self]);
+            return apply_one(&pad, &[&self.local()]);
         }
         let constants = match constants {
             Some(constants) => constants.cast(self.dtype())?,
             None => Self::scalar(0.into(), self.dtype())?,
         };
-        apply_one(&pad, &[self, &constants.broadcast_to(&[self.rank().into(), 2.into()])?])
+        apply_one(&pad, &[&self.local(), &constants.broadcast_to(&[self.rank().into(), 2.into()])?])
     }
 }

@@ -113,7 +113,7 @@ impl Array {
     /// associative and commutative and have a loop for `dtype`.
     pub fn reduce(&self, op: Op, axes: &[usize], dtype: DType) -> Result<Self> {
         let axes = (0..self.rank()).filter(|axis| axes.contains(axis)).collect();
-        apply_one(&Reduce { op, axes, dtype }, &[self])
+        apply_one(&Reduce { op, axes, dtype }, &[&self.local()])
     }
 
     /// The number of nonzero elements, as a 0-d int64 array.

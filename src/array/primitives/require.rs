@@ -88,7 +88,7 @@ impl Array {
     }
 
     fn checked(&self, check: RangeCheck) -> Result<Self> {
-        apply_one(&Require(check), &[self])
+        apply_one(&Require(check), &[&self.local()])
     }
 
     /// A copy that fails if `checked`, a 0-d result of [`Self::require`], does.
