@@ -14,6 +14,7 @@ use crate::scalar::Op;
 
 /// The cotangents of `inputs`, which are nodes of their own in the order of their ids, from one for
 /// each output. On the way, those of float16 values are float32.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn backward(inputs: &[Traced], outputs: &[Traced], cotangents: &[Array]) -> Result<Vec<Array>> {
     let start = inputs.first().map_or(Node::next_id(), |input| input.node.id);
     let nodes = ancestors(&[inputs, outputs].concat(), start);

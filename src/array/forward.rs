@@ -38,6 +38,7 @@ pub fn or_zeros(tangents: Tangents, values: &[Traced]) -> Result<Vec<Array>> {
 
 /// The tangents of `outputs`, from one for each of `inputs`, which are nodes of their own in the
 /// order of their ids.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Result<Tangents> {
     let nodes = ancestors(outputs, inputs.first().map_or(Node::next_id(), |input| input.node.id));
     // A rule may raise, so only those run whose tangents can reach an output.

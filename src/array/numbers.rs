@@ -107,6 +107,7 @@ impl Array {
 
 /// Makes the integer operands of a ufunc fail where a whole number among them would give a wrong
 /// value in `dtype`. `arrays` holds each operand as an array.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub(super) fn guard(
     op: Op,
     operands: &[Operand],

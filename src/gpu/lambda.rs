@@ -167,6 +167,7 @@ impl Printer<'_> {
     /// Declares `formula` and `value` for some nodes. Names count from the start of the stage,
     /// so that the stages of an unrolled loop share a pipeline. Each position has a column of words
     /// in `carried`, which a stage reads at its start and writes at its end.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn stage(&self, nodes: Range<usize>, carried: Option<&Scratch>, position: Position) -> Shader {
         let Self { lambda, inputs, space } = *self;
         let mut shader = Shader::default();

@@ -21,6 +21,7 @@ pub fn has_shader(routine: &Routine, matrices: &Candidate) -> bool {
 }
 
 /// The shaders call the inputs `a`, `b` and `c`, and the outputs `first` and `second`.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn matrices(plan: &Plan, routine: &Routine, inputs: &[SlotView], outputs: &[SlotView]) {
     let (SlotView { layout, dtype, .. }, mut shader) = (inputs[0], Shader::default());
     let &[ref stack @ .., rows, n] = &layout.shape[..] else { unreachable!("it takes matrices") };

@@ -104,6 +104,7 @@ fn has_shader(routine: &Routine, inputs: &[Candidate]) -> bool {
     }
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn add_routine(plan: &Plan, routine: &Routine, inputs: &[SlotView], outputs: &[SlotView]) {
     match routine {
         Routine::Nonzero => mask::nonzero(plan, &inputs[0], &outputs[0]),

@@ -71,6 +71,7 @@ pub fn sort(plan: &Plan, input: &SlotView, output: &SlotView, positions: bool) {
         .run(plan, size, "fn invoke(i: u32) { set_output(i, convert(result(i))); }");
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn order_statistics(plan: &Plan, inputs: &[SlotView], output: &SlotView) {
     let (input, last) = (&inputs[0], output.layout.shape.len() - 1);
     let length = input.layout.shape[last];

@@ -26,6 +26,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds a command that is ready, submitting whenever the batch is full.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn add(&mut self, command: &Rc<Command>) {
         const READY: &str = "only a command that is ready is submitted";
         let (rates, budget) = (self.gpu.rates(), self.gpu.budget());

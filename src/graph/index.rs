@@ -71,6 +71,7 @@ impl Index {
     }
 
     /// The position in `old` of the element at `position` in `new`, a shape of the same size.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn reshaped(lambda: &mut Lambda, position: &[Self], new: &[Dim], old: &[Dim]) -> Vec<Self> {
         let mut found = vec![Self::ZERO; old.len()];
         let (mut new_start, mut old_start) = (0, 0);

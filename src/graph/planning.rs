@@ -145,6 +145,7 @@ impl Planner<'_> {
     /// Adds a program's steps, and gives its outputs. Each that has a target is also left there.
     /// `position` finds a leaf among the arguments, to which the steps may write if nothing else
     /// holds them.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn program(
         &self,
         builder: &mut Builder,
@@ -199,6 +200,7 @@ impl Planner<'_> {
         Ok(results)
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn stage(
         &self,
         builder: &mut Builder,
@@ -291,6 +293,7 @@ impl Planner<'_> {
 
 /// Runs a primitive on what a host function is given. That is a stack with `axes` leading axes,
 /// and `item` counts through those.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn run_in_memory(
     primitive: &dyn Primitive,
     inputs: &[Input],

@@ -266,6 +266,7 @@ impl Schedule {
     }
 
     /// Whether the item is in memory, or a view of what is, at no cost.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn is_free_view(&self, mut at: usize) -> bool {
         while self.items[at].node.view().is_some() {
             at = self.items[at].inputs[0].0;
@@ -302,6 +303,7 @@ impl Schedule {
     }
 
     /// Goes from the outputs back, counting the ways in which each item is used.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn store_repeated_work(&mut self) {
         let mut ways = FxHashMap::default();
         let mut way = |key: [usize; 2], flags: usize| {
@@ -349,6 +351,7 @@ impl Schedule {
     }
 
     /// Goes forwards, storing the heaviest operands of an item until its kernel fits a device.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn split_large_kernels(&mut self) {
         // For each item, itself and the items that it is computed from, down to memory.
         let mut members: Vec<Vec<usize>> = Vec::new();

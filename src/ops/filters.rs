@@ -23,6 +23,7 @@ fn check(operands_fit: bool) -> Result<()> {
 /// Slides a kernel, `[..., outputs, channels, taps...]`, over a signal,
 /// `[..., channels, items, samples...]`. The result, `[..., outputs, items, windows...]`, has the
 /// sums of their products over channels and taps, wherever the whole kernel fits.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn correlation(
     signal: &Array,
     kernel: &Array,

@@ -93,6 +93,7 @@ pub fn integers_now(a: &Array) -> Result<Vec<i64>> {
 ///
 /// A copy with the elements moved along some axes, or in C order; those that pass the end come
 /// back at the start.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn roll(a: &Array, shift: Integers, Axes(axes): Axes) -> Result<Array> {
     let Some(axes) = axes else {
         return roll(&a.ravel()?, shift, Axes(Some(vec![0]))).reshape(a.shape());

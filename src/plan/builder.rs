@@ -317,6 +317,7 @@ impl Builder {
     }
 
     /// Adds a loop, and gives its last carries. The body may write to those in place.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn repeat(
         &mut self,
         trips: Trips,

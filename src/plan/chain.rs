@@ -30,6 +30,7 @@ struct Ports<'a> {
     count: usize,
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn compile(chain: &Chain) -> Option<Rc<dyn CompiledFunction>> {
     // The links, with a load before the first use of each other node, and one for each place to store.
     let (nodes, mut lambda, mut stores) = (chain.lambda.nodes(), Lambda::default(), Vec::new());

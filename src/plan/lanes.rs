@@ -239,6 +239,7 @@ impl<'a> Writer<'a> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn compute(&mut self, leaves: &mut dyn Leaves, id: ExprId, count: usize) {
         let ((node, dtype), width) = (&self.lambda.nodes()[id], self.widths[id]);
         match *node {

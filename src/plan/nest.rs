@@ -84,6 +84,7 @@ impl<'a> Loops<'a> {
         self.overshoots(id) || writer.is_gathered(id)
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn write(&mut self, writer: &mut Writer) {
         let (place, last) = (self.nest.place, self.last_axis());
         // Two lanes could have the same place.
@@ -145,6 +146,7 @@ impl<'a> Loops<'a> {
     /// Pushes the address of a load's element in a lane, or else of the first in its row. This is the
     /// bounds check of a plan's code: an address that cannot be proved good now is clamped, so that the
     /// element, or the whole row, lies within its buffer.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn checked_address(&self, writer: &mut Writer, id: ExprId, lane: Option<usize>) {
         let (Expr::Load { input, at: positions }, dtype) = &self.nodes()[id] else {
             unreachable!("only a load has an address")

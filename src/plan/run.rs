@@ -61,6 +61,7 @@ impl Plan {
 }
 
 impl<'a> Run<'a> {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn steps(&mut self, steps: &'a [PlanStep]) -> Result<()> {
         for step in steps {
             match step {

@@ -164,6 +164,7 @@ fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Optio
 }
 
 /// Cuts a routine between the items of its batch, or a product between its rows.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn batch(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> Option<Result<()>> {
     let first = inputs.first()?.layout;
     let (shape, rank, is_product) = (&first.shape, first.shape.len(), routine.takes_strides());

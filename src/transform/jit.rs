@@ -77,6 +77,7 @@ pub enum JitOutcome {
 }
 
 impl Jitted {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn new(
         (externals, presumed): (Vec<External>, Vec<Traced>),
         results: &[Array],

@@ -18,6 +18,7 @@ pub(super) struct Concatenate {
 }
 
 impl Primitive for Concatenate {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
         let mut joined = inputs[0].clone();
         for part in &inputs[1..] {
@@ -77,6 +78,7 @@ impl Primitive for Concatenate {
 }
 
 impl Fusable for Concatenate {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn element(&self, site: &mut Site) -> ExprId {
         let (axis, position) = (self.axis, site.position);
         let (mut start, mut source, mut joined) = (Dim::ZERO, position.to_vec(), None);

@@ -47,6 +47,7 @@ impl Primitive for Cond {
         Ok(specs(first.results()))
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn eager(&self, call: Eager) -> Result<Vec<View>> {
         if call.inputs[0].is_readable_now() {
             let is_true = stored(&call.inputs[0]).read_now()?.bytes()[0] != 0;

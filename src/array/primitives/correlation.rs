@@ -24,6 +24,7 @@ struct Correlate {
 }
 
 impl Primitive for Correlate {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
         let (kernel, signal) = (&inputs[0].shape, &inputs[1].shape);
         let items = signal.len() - self.windows.len() - 1;
@@ -43,6 +44,7 @@ impl Primitive for Correlate {
     }
 
     /// Correlations of the mask count the terms that each element has a part in.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
         let Some(k) = call.masked_factor() else { return call.giving(Support::Everywhere) };
         let ones = |shape: &[Dim]| Array::full(shape, 1.into(), DType::Float32);
@@ -82,6 +84,7 @@ impl Correlate {
     }
 
     /// The cotangent of input `k`. Each is a correlation again.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn cotangent(&self, inputs: &[Array], k: usize, g: &Array) -> Result<Array> {
         let first = g.rank() - self.windows.len();
         let swapped = |array: &Array| array.swap_axes(first - 2, first - 1);

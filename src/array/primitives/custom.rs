@@ -129,6 +129,7 @@ impl CustomRule {
     }
 
     /// False if the rule takes a step that is not linear in its seeds. Loops and branches are trusted.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn is_linear(&self) -> bool {
         let (nodes, seeds) = (self.rule.nodes(), &self.rule.parameters()[..self.seeds().len()]);
         let mut is_seeded = Vec::new();

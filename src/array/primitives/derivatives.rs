@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::scalar::{FormulaStep, Op};
 
 /// The cotangent of operand `k`, given the operands, the result `y` and its cotangent `g`.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn cotangent(
     op: Op,
     operands: &[Array],

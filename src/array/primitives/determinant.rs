@@ -128,6 +128,7 @@ fn root_of_exp(logarithms: Result<Array>) -> Result<Array> {
 
 /// The Hessian of the determinant times `change`. It is that of a matrix whose rows, columns and
 /// singular values are brought near 1, with half of the scale on each side, since it is symmetric.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn change_of_cofactors(matrices: &Array, change: &Array) -> Result<Array> {
     let ([rows, columns], last) = (scales(matrices)?, matrices.rank() - 1);
     // What is not finite would make the SVD raise, and shows in the scales anyway.

@@ -123,6 +123,7 @@ impl Factor {
         })
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn tangents(&self, a: &Array, factors: &[Array], da: &Array) -> Result<Vec<Array>> {
         if a.is_empty() {
             return factors.iter().map(Array::zeros_like).try_vec();

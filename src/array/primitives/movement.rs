@@ -160,6 +160,7 @@ impl Primitive for Movement {
 }
 
 impl Fusable for Movement {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn element(&self, site: &mut Site) -> ExprId {
         let (position, mut old) = (site.position, site.position.to_vec());
         match *self {
@@ -193,6 +194,7 @@ impl Fusable for Movement {
 }
 
 impl Rearrangement for Movement {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn layout(&self, old: &Layout, shape: Vec<usize>, sizes: &Sizes) -> Result<Option<Layout>> {
         let (mut strides, mut offset) = (Vec::new(), old.offset);
         match *self {

@@ -68,6 +68,7 @@ impl Primitive for Pad {
 }
 
 impl Fusable for Pad {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn element(&self, site: &mut Site) -> ExprId {
         let (shape, position, mut shifted) = (site.shape(0), site.position, Vec::new());
         let mut source = position.to_vec();

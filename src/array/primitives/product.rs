@@ -22,6 +22,7 @@ pub(super) struct Matmul {
 }
 
 impl Primitive for Matmul {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn shape(&self, inputs: &[&Spec]) -> Result<Vec<Spec>> {
         let (left, right, last) = (&inputs[0].shape, &inputs[1].shape, inputs[0].shape.len() - 1);
         debug_assert!(left[..last - 1] == right[..last - 1] && left[last] == right[last - 1]);
@@ -103,6 +104,7 @@ impl Array {
 
     /// Keeps the generic part of each call small.
     #[inline(never)]
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn times(&self, other: Result<Operand>) -> Result<Self> {
         let other = other?.to_array()?;
         let dtype = self.dtype().promote(other.dtype());

@@ -142,6 +142,7 @@ fn smooth_square(x: &Traced) -> Result<Option<Array>> {
 }
 
 /// The square of `x` in a form that has no kink, if `x` is a root or is made from one.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub(super) fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
     let Some(primitive) = x.node.primitive().filter(|_| reach > 0 && is_real(x)) else {
         return Ok(None);

@@ -36,6 +36,7 @@ enum Fate {
 }
 
 /// For each node, whether it is an extreme whose ties are kinks of `outputs`.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn kinked_extremes(nodes: &[Rc<Node>], outputs: &[Traced]) -> Vec<bool> {
     let mut is_kinked: Vec<_> = nodes.iter().map(|node| extreme_axes(node).is_some()).collect();
     if !is_kinked.contains(&true) {

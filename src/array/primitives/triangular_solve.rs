@@ -70,6 +70,7 @@ impl Primitive for TriangularSolve {
     }
 
     /// Where the items share the matrices, their constants become further columns.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {
         if (0..call.given.len()).any(|k| k != 1 && call.is_batched(k)) {
             return call.apply(self, Batch::filled);

@@ -90,6 +90,7 @@ struct Axes<'a> {
 }
 
 impl Axes<'_> {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn copy<T: Pod>(&self, axis: usize, to: &mut [T], to_at: isize, from: &[T], from_at: isize) {
         let next_loop = |first: usize| {
             (first..self.extents.len()).find(|&axis| axis != self.inner && self.extents[axis] > 1)
@@ -115,6 +116,7 @@ impl Axes<'_> {
 
 /// Copies `count` elements, at least one. Each side is its memory, a start and a step.
 #[inline]
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T], isize, isize)) {
     let ((to, to_at, to_step), (from, from_at, from_step)) = (to, from);
     if to_step == 1 && count >= SHORTEST_ROW && from_step.abs() <= 1 {

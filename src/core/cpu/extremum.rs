@@ -31,6 +31,7 @@ pub fn arg_extremum(op: Op, input: &Input, output: &mut Output) -> Result<()> {
     Ok(())
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn search<T: Ordered>(greatest: bool, input: &Input, records: &mut [u8], positions: &mut [i64]) {
     let (length, inner) = (input.layout.shape[1], input.layout.shape[2]);
     let blocks = input.elements::<T>().chunks_exact(length * inner);

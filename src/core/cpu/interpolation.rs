@@ -10,6 +10,7 @@ const NEAR: usize = 4;
 /// The inputs are the values, the ascending points, their heights, and the results before the first
 /// point and after the last. All are float64, and there are at least two points.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn interpolate(inputs: &[Input], output: &mut Output) -> Result<()> {
     let [values, xp, fp, left, right] = [0, 1, 2, 3, 4].map(|at| inputs[at].elements::<f64>());
     // Values are often in order, and so in or just after the segment of the last, which ends at `after`.

@@ -51,6 +51,7 @@ impl<'a> Binding<'a> {
 }
 
 /// Fills the output with the values of a lambda that is not general, from the position `start` on.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn map_box(
     lambda: &Lambda,
     inputs: &[Input],

@@ -76,6 +76,7 @@ fn write_positions(mask: &[u8], out: &mut [i64]) -> usize {
     found
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn nonzero(mask: &Input, output: &mut Output) {
     let Some((&row_length, outer)) = mask.layout.shape.split_last() else { return };
     let count = output.layout.shape[1];
@@ -103,6 +104,7 @@ pub fn place(inputs: &[Input], output: &mut Output) {
 }
 
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn place_of<T: Pod>(inputs: &[Input], output: &mut Output) {
     let (values, old, mut next) = (inputs[1].elements::<T>(), inputs[2].elements::<T>(), 0);
     let chunks = inputs[0].elements().chunks(64).zip(old.chunks(64));

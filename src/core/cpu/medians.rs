@@ -14,6 +14,7 @@ const FAN_BITS: usize = 3;
 /// `order` has the positions of the elements in sorted order. A window is some runs of positions,
 /// each `[start, end]` from its own. `picked` gets the position of each window's median, the
 /// greater of two, and 0 where the window would pass the end.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn find_medians(order: &[u32], runs: &[[u32; 2]], picked: &mut [u32]) -> Result<()> {
     let (length, mut reach, mut members) = (order.len(), 0, 0);
     for &[start, end] in runs {

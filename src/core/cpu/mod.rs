@@ -106,6 +106,7 @@ macro_rules! by_width {
 pub(crate) use by_width;
 
 /// A kernel that works in place leaves its output untouched when it fails.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn run(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
     if let Some(done) = sharing::offer(kernel, inputs, outputs) {
         return done;
@@ -129,6 +130,7 @@ pub fn run(kernel: &Kernel, inputs: &[Input], outputs: &mut [Output]) -> Result<
     }
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn run_routine(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> Result<()> {
     match routine {
         Routine::Nonzero => mask::nonzero(&inputs[0], &mut outputs[0]),

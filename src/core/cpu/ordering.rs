@@ -46,6 +46,7 @@ impl<'a> Keys<'a> {
 
     /// The bits of a real number, at the top of the word.
     #[inline(always)]
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn bits(&self, at: usize) -> u64 {
         if self.width == 4 {
             u64::from(self.words[at]) << 32

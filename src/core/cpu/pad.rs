@@ -10,6 +10,7 @@ use bytemuck::Pod;
 /// The array goes in bands of about this size, whose borders are filled while they are in cache.
 const BAND_BYTES: usize = 128 << 10;
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn pad(pad: &Pad, inputs: &[Input], output: &mut Output) {
     let (array, padded, width) = (&inputs[0], output.layout, output.dtype.width());
     let shape = &array.layout.shape;

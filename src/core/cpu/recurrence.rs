@@ -6,6 +6,7 @@ use crate::typed::{cast_slice, cast_slice_mut};
 /// Inputs: `[sections, order + 1, 2]` pairs of a numerator's and a denominator's coefficients, the
 /// latter starting with 1; `[rows, samples]` signals; and their `[rows, sections, order]` states.
 /// The outputs are the filtered signals and the last states. All are float64, and the order is not 0.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn filter_recursively(inputs: &[Input], outputs: &mut [Output]) {
     let [filtered, states] = outputs else { unreachable!("there are two outputs") };
     let (samples, order) = (filtered.layout.shape[1], states.layout.shape[2]);

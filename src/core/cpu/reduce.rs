@@ -50,6 +50,7 @@ pub fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> R
 }
 
 /// The reduction's lambda reads the values, and may cast them.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn combine(reduction: &Reduction, values: &mut Values, output: &mut Output) -> Result<()> {
     let ((space, reduced), from) = (reduction.space(&[values.input]), values.input.dtype);
     let mut walk = space.walks[0].clone();

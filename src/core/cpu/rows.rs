@@ -59,6 +59,7 @@ pub fn reduce_row(op: Op, dtype: DType, row: &[u8], result: &mut [u8]) -> Option
 }
 
 /// Whether it has done the reduction, whose space has one reduced axis, which is dense.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn reduce_rows(
     reduction: &Reduction,
     values: &mut Values,

@@ -12,6 +12,7 @@ const WIDE_ROW: usize = 8;
 /// Scans one block, whose rows have the given number of elements.
 type Columns = fn(&mut [u8], &[u8], usize);
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn scan(op: Op, input: &Input, output: &mut Output) {
     let (length, mut dtype) = (input.layout.shape[1], input.dtype);
     let row = input.layout.shape[2] * dtype.width();

@@ -37,6 +37,7 @@ pub fn search_sorted(inputs: &[Input], output: &mut [u64], after_ties: bool) -> 
 }
 
 /// Whether each integer of the second input is among those of the first, which are sorted.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn find_members(inputs: &[Input], output: &mut Output) -> Result<()> {
     let (length, found) = (inputs[0].layout.size(), output.elements_mut::<u8>());
     if length == 0 {

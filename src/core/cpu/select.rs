@@ -12,6 +12,7 @@ const MOST_BUCKET_BITS: u32 = 16;
 const UNWANTED: u32 = u32::MAX;
 
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn order_statistics(inputs: &[Input], output: &mut Output) -> Result<()> {
     let (input, last) = (&inputs[0], output.layout.shape.len() - 1);
     let (length, count) = (input.layout.shape[last], output.layout.shape[last]);

@@ -33,6 +33,7 @@ pub fn sort(input: &Input, output: &mut Output, positions: bool) -> Result<()> {
 }
 
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn sort_entries(
     input: &Input,
     output: &mut Output,
@@ -157,6 +158,7 @@ pub(super) fn by_key(keys: &Keys, entries: &mut [u64], room: &mut [u64], first: 
 /// Deals keys into about as many buckets, by the leading bits in which they differ, and the long buckets
 /// again. Each level takes at least 6 bits, so the time is linear.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn from_the_top(keys: &mut [u64], room: &mut [u64]) {
     if keys.len() <= SHORT {
         return insertion_sort(keys);

@@ -41,6 +41,7 @@ impl<'a> Values<'a> {
     }
 
     #[inline(never)]
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn compute(&mut self, mut next: usize, count: usize) -> Result<()> {
         let Input { layout: whole, dtype, .. } = self.input;
         let wanted = (self.batch / count).max(1) * count;

@@ -93,6 +93,7 @@ pub fn key_of(slot: &Slot, next: Option<&i32>) -> u32 {
 }
 
 /// An expression in postfix order as a lambda, and the dtype in which it reads each operand.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn lambda(
     tokens: &[i32],
     slots: &[Slot],

@@ -63,6 +63,7 @@ pub struct Windows {
 impl Windows {
     /// The layouts are those of the inputs and the output of `Routine::Correlate`.
     #[inline(never)]
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn new(spacings: &[Spacing], layouts: [&Layout; 3]) -> Self {
         let [kernel, signal, output] = layouts.map(|layout| &layout.shape[..]);
         let (mut terms, mut starts) = (Nest::new(1, 1), Nest::new(1, 1));

@@ -57,6 +57,7 @@ impl Kernel {
 }
 
 impl Routine {
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn cost(&self, inputs: &[SizedView], output: &SizedView) -> f64 {
         let (size, shape) = (output.layout.size() as f64, &output.layout.shape);
         let digits = |length: usize| f64::from((length | 2).ilog2());

@@ -16,6 +16,7 @@ pub struct Products {
 
 impl Products {
     /// Left matrices that share their right one are stacked, where strides can say so.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn new(left: &Layout, right: &Layout) -> Self {
         let last = left.shape.len() - 1;
         let walk = |layout: &Layout| Walk {

@@ -34,6 +34,7 @@ impl FromValue for Covariance {
 /// The polynomial of degree `deg` with the least squares of `w * (y - p(x))`, or one for each column
 /// of `y`. `full` adds `residuals, rank, s, rcond`, and otherwise `cov` adds the covariance of the
 /// coefficients, which the residuals scale unless it is `"unscaled"`.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn polyfit(
     x: &Array,
     y: &Array,

@@ -35,6 +35,7 @@ fn product(arrays: &[Array], out: Option<Target>) -> Result<Array> {
 }
 
 /// How many factors go into the left operand of the last product.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn best_cut(arrays: &[Array]) -> usize {
     let count = arrays.len();
     // Factor `k` has the shape `(lengths[k], lengths[k + 1])`. A symbolic length counts as moderate.

@@ -78,6 +78,7 @@ pub fn einsum_path(
 
 /// Contracts in a dtype, or without one only follows the labels. `note` gets the places of the
 /// operands of each step, and the size of their product.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn evaluate(
     mut terms: Vec<Term>,
     output: &[usize],

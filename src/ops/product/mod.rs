@@ -63,6 +63,7 @@ fn lengths_of(array: &Array, axes: &[usize]) -> Vec<Dim> {
 
 /// Multiplies along pairs of axes of equal length, and sums over all but the first `batch` pairs.
 /// The result has those first axes, then the other axes of `a`, then the other axes of `b`.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn contract(
     a: &Array,
     a_axes: &[usize],

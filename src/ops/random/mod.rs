@@ -99,6 +99,7 @@ fn draw(
 }
 
 /// As `draw`, with parameters, each beside a shape that its values fill when they are repeated.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn draw_with(
     Target(state): &Target,
     parameters: &[(&Array, &[Dim])],

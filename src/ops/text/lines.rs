@@ -55,6 +55,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Writes the axes from `axis` on, with an ellipsis in each that was shortened.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn write_axes(
         &mut self,
         words: &[String],

@@ -65,6 +65,7 @@ impl OpenLoop {
 
     /// Records the loop, and gives its last carries and its stacks. A carry is left out unless it is
     /// `wanted` or the rest depend on it. `outer` gives the array for a value from around the step.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn close(
         &self,
         trips: Trips,

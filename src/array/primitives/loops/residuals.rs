@@ -17,6 +17,7 @@ enum Origin {
 /// Values of the forward step from which the backward step can be computed. They are either the
 /// carries that it needs, from which it computes the step again, or the values that meet the
 /// cotangents; whichever take less memory.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn residuals(forward: &OpenLoop, backward: &OpenLoop) -> Vec<Traced> {
     let nexts = backward.carries.iter().map(|carry| &carry.next);
     let results: Vec<_> = nexts.chain(&backward.emitted).cloned().collect();

@@ -61,6 +61,7 @@ impl Loop {
         Ok(new)
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn run_counted(&self, count: i64, is_reversed: bool, call: Eager) -> Result<Vec<View>> {
         let (mut arguments, mut stacks) = (call.inputs.clone(), Vec::new());
         let pin = runtime::common_pin(call.inputs.iter().map(View::pin))?;
@@ -118,6 +119,7 @@ impl Loop {
     }
 
     /// Computes the predicate on the CPU, and the other carries wherever their kernels are placed.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn run_steered(&self, call: Eager) -> Result<Vec<View>> {
         let (steers, specs) = (self.steering(), self.input_specs());
         let part = |is_steering: bool| {

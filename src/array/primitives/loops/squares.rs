@@ -11,6 +11,7 @@ use crate::graph::{Array, Traced};
 impl Loop {
     /// The outputs of a loop whose step also has the square of each input that is a root, if the step
     /// squares anything. Or else only the square of the output that is `wanted`.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn with_squares(
         &self,
         inputs: &[Traced],

@@ -8,6 +8,7 @@ use crate::graph::{Array, Linear, Support, Supported};
 
 impl Loop {
     /// A carry has a mask if it has one at first or after any step, so this runs to a fixed point.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub(super) fn restricted(&self, call: &Linear) -> Result<Vec<Supported>> {
         let mut inputs = call.inputs.to_vec();
         loop {

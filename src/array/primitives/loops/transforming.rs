@@ -36,6 +36,7 @@ impl Loop {
 
     /// Marks all that derivatives pass to from the marked values, over any number of steps: forwards
     /// from the body's parameters to its results, or else backwards. It gives the marks of both.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn flow(&self, mut marked: Vec<bool>, is_forward: bool) -> [Vec<bool>; 2] {
         loop {
             let mut reached = match is_forward {
@@ -159,6 +160,7 @@ impl Loop {
     }
 
     /// A loop of the batched step. A carry is batched if it is so at first, or after any step.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub(super) fn batched(&self, call: &Batch) -> Result<Vec<Array>> {
         let (axes, mut inputs, mut body) = (call.axes(), call.given.to_vec(), self.body.clone());
         let rank = |k: usize| self.body.results()[k].spec().shape.len();

@@ -9,6 +9,7 @@ use crate::error::Result;
 
 /// The inputs are `[..., diagonals, n]` bands as LAPACK stores them, of which the last `lower` lie
 /// below the main one, and `[..., n, r]` constants. Neither is empty.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn banded_solve(lower: usize, inputs: &[Input], output: &mut Output) -> Result<()> {
     let solutions = output.elements_mut::<f64>();
     solutions.copy_from_slice(inputs[1].elements());
@@ -19,6 +20,7 @@ pub fn banded_solve(lower: usize, inputs: &[Input], output: &mut Output) -> Resu
     Ok(())
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn solve(band: InputMatrix, lower: usize, x: &mut [f64]) -> Result<()> {
     let InputMatrix { values, rows: diagonals, columns: n, parts } = band;
     // Exchanges of rows fill `lower` more diagonals above the band.

@@ -47,6 +47,7 @@ struct Block {
 
 impl Band<'_> {
     /// Leaves the singular values on the diagonal, descending.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn singular_values(&mut self) -> Result<()> {
         let n = self.diagonal.len();
         let mut last = n.saturating_sub(1);
@@ -129,6 +130,7 @@ impl Band<'_> {
     }
 
     /// One step of the iteration. False if the block split without one.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn sweep(&mut self, block: Block) -> bool {
         let Block { first, last, .. } = block;
         let n = self.diagonal.len() as f64;
@@ -152,6 +154,7 @@ impl Band<'_> {
         true
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn shifted_sweep(&mut self, block: Block, mut x: f64) {
         let mut bulge = self.beside[block.first];
         for k in block.first..block.last {
@@ -172,6 +175,7 @@ impl Band<'_> {
 
     /// This subtracts nothing. It keeps tiny values accurate, and moves a zero to the end of the
     /// block, where a shifted sweep would stall on it.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn unshifted_sweep(&mut self, block: Block) {
         let (mut right_cos, mut cos, mut sin) = (1.0, 1.0, 0.0);
         for k in block.first..block.last {

@@ -41,6 +41,7 @@ pub fn cholesky(a: InputMatrix, lower: &mut [f64]) -> Result<()> {
 }
 
 /// Finishes columns that have lost the terms of all earlier ones.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn finish_columns(lower: &mut [f64], [n, parts]: [usize; 2], columns: Range<usize>) -> Result<()> {
     let (width, first) = (n * parts, columns.start * parts);
     for i in columns.start..n {

@@ -122,6 +122,7 @@ impl Hessenberg {
     }
 
     /// One step of QR on the block `first..=last`, as a bulge that reflections chase down it.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn sweep(&mut self, first: usize, last: usize, shift: Z, bulge: &mut Matrix) {
         let (n, parts) = (self.h.count, self.h.parts);
         let width = if parts == 1 { 3 } else { 2 };

@@ -82,6 +82,7 @@ impl Band<'_> {
         Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn symmetric_sweep(&mut self, first: usize, last: usize) {
         let (d, e) = (&mut *self.diagonal, &mut *self.beside);
         let shift = wilkinson_shift(d[last - 1], e[last - 1], d[last]);

@@ -90,6 +90,7 @@ pub fn update_and_dot(y: &mut [f64], terms: [(Z, &[f64]); 2], v: &[f64], parts: 
 /// `x -= tau v (v* x)` for `count` short vectors, `stride` elements apart, whose own elements are
 /// `step` apart. `v` is 1, `second` and, in real lines only, perhaps a `third`.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn reflect_short(
     x: &mut [f64],
     [step, stride, count]: [usize; 3],

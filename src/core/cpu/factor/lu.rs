@@ -9,6 +9,7 @@ use num_complex::Complex64 as Z;
 use std::ops::Range;
 
 /// Fills the packed factors and the permutation of each matrix.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn lu(matrices: &Input, outputs: &mut [Output]) -> Result<()> {
     let [packed, permutations] = outputs else { panic!("LU has two outputs") };
     let (packed, permutations) = (packed.elements_mut(), permutations.elements_mut());
@@ -21,6 +22,7 @@ pub fn lu(matrices: &Input, outputs: &mut [Output]) -> Result<()> {
     Ok(())
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn eliminate(
     matrix: &mut [f64],
     permutation: &mut [i32],
@@ -51,6 +53,7 @@ fn eliminate(
 }
 
 /// Clears some columns below the diagonal. It swaps whole rows, and changes no later column otherwise.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn eliminate_columns(
     matrix: &mut [f64],
     permutation: &mut [i32],

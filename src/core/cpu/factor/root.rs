@@ -5,6 +5,7 @@ use crate::cpu::{Input, Output};
 use num_complex::Complex64 as Z;
 
 /// The input is a stack of upper triangular complex128 matrices, and is not empty.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn triangular_sqrt(input: &Input, output: &mut Output) {
     let (all, n) = (output.elements_mut::<f64>(), input.layout.shape[input.layout.shape.len() - 1]);
     all.copy_from_slice(input.elements());

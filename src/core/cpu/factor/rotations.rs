@@ -95,6 +95,7 @@ impl<'a> Vectors<'a> {
 
 /// A sweep's next rotation starts from the second line of the last, so that one stays in registers.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn apply(list: &[Rotation], strip: &mut [[[f64; 2]; STRIP / 2]]) {
     let load = |line: &[[f64; 2]; STRIP / 2]| line.each_ref().map(Pair::load);
     let (mut held, mut x) = (0, load(&strip[0]));

@@ -54,6 +54,7 @@ pub fn eigh(source: InputMatrix, values: &mut [f64], vectors: &mut [f64]) -> Res
 /// Reads the lower triangle, and leaves there the vectors of the reflections. One by `v` takes
 /// `v w* + w v*` from the later columns.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn tridiagonalise(
     a: &mut Matrix,
     taus: &mut Matrix,
@@ -136,6 +137,7 @@ pub fn svd(source: InputMatrix, values: &mut [f64], u: &mut [f64], vh: &mut [f64
 /// Column `j` gains a multiple of the first kind's vector `v`, and one of `w`, which is the matrix times
 /// the second kind's.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn bidiagonalise(
     [a, rows]: [&mut Matrix; 2],
     [left_taus, right_taus]: [&mut Matrix; 2],

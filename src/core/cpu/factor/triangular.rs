@@ -13,6 +13,7 @@ use std::ops::Range;
 /// Fewer columns of constants do not pay for the copies that products need.
 const FEWEST_BLOCKED: usize = 4;
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn triangular_solve(triangle: Triangle, inputs: &[Input], output: &mut Output) -> Result<()> {
     let count = stack_count(&inputs[0]);
     for index in 0..count {
@@ -30,6 +31,7 @@ pub fn triangular_solve(triangle: Triangle, inputs: &[Input], output: &mut Outpu
     Ok(())
 }
 
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn take_rows(source: &[f64], permutation: &[i32], target: &mut [f64], width: usize) {
     for (to, &from) in permutation.iter().enumerate() {
         let row = &source[from as usize * width..][..width];
@@ -56,6 +58,7 @@ fn substitute(triangle: Triangle, a: InputMatrix, x: &mut [f64], width: usize) -
 }
 
 /// Solves some rows, from which the terms of all other rows have been taken.
+#[cfg_attr(not(debug_assertions), track_caller)]
 fn substitute_rows(
     triangle: Triangle,
     a: InputMatrix,

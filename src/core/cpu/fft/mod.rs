@@ -30,6 +30,7 @@ pub fn real_fft(inputs: &[Input], output: &mut Output) -> Result<()> {
 
 /// Reals are taken in twos as complex numbers, which halves the work.
 #[inline(never)]
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn fft(inverse: bool, input: &Input, output: &mut Output) -> Result<()> {
     let (is_real, shape) = (input.dtype != output.dtype, &input.layout.shape);
     let length = if is_real { shape[1].max(output.layout.shape[1]) / 2 } else { shape[1] };

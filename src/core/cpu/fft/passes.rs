@@ -89,6 +89,7 @@ impl Pass<'_> {
     }
 
     /// Opposite inputs share a cosine and a sine, and so do opposite outputs.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn any_odd_radix(&self, from: &[Point], to: &mut [Point]) {
         let &Self { roots, radix, groups, width } = self;
         let (half, apart, step) = (radix / 2, groups * width, roots.len() / (radix * groups));

@@ -61,6 +61,7 @@ pub struct Distribution {
 
 impl Distribution {
     /// The values of each parameter repeat until the elements are filled.
+    #[cfg_attr(not(debug_assertions), track_caller)]
     pub fn fill(&self, stream: &mut Stream, bytes: &mut [u8], given: &[&[f64]]) -> Result<()> {
         let (width, mut values) = (self.dtype.width(), [0.0; 3]);
         let vary = given.iter().any(|values| values.len() != 1);

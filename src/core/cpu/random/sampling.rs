@@ -70,6 +70,7 @@ pub fn sample_distinct(
 /// Fills `sample` with positions as likely as their `weights`, which are finite and not negative.
 /// Enough of them are positive. Without replacement, each round draws again for the repeats of the
 /// round before, among the positions that are left.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn sample_weighted(
     stream: &mut Stream,
     sample: &mut [u64],

@@ -17,6 +17,7 @@ fn checked_sum(name: &str, values: &[f64], domain: Domain) -> Result<f64> {
 }
 
 /// Normalised gammas or, where those could all underflow, a stick broken by betas.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn dirichlet(
     stream: &mut Stream,
     bytes: &mut [u8],
@@ -52,6 +53,7 @@ pub fn dirichlet(
 }
 
 /// A binomial for each outcome, among the trials that are left. The last outcome takes the rest.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn multinomial(
     stream: &mut Stream,
     bytes: &mut [u8],
@@ -119,6 +121,7 @@ pub fn colors_by_marginals(
 }
 
 /// Shuffles the start of a list with an entry for each item.
+#[cfg_attr(not(debug_assertions), track_caller)]
 pub fn colors_by_count(
     stream: &mut Stream,
     bytes: &mut [u8],

@@ -96,6 +96,7 @@ impl Loop {
 
 impl Staging {
     #[inline(never)]
+    #[cfg_attr(not(debug_assertions), track_caller)]
     fn run(self, routine: LoopFn, out: &mut [u8], inputs: &Inputs) {
         let Self { outer, inner } = self;
         let widen = Loop::cast(outer.0, inner.0);
