@@ -1,13 +1,13 @@
-//! The crate's side of `pkg/src/threads.ts` and `worker.ts`. They call it through the function table,
+//! The crate's side of `pkg/src/shares.ts`, `threads.ts` and `worker.ts`. They call it through the function table,
 //! whose positions are the same in a worker, which has no glue.
 
 use super::compiler::{FREE, TableEntry};
 use crate::cpu::assembler::{COMPILER, CompiledFunction};
 use crate::cpu::formula::EMITTER;
 use crate::plan;
-use crate::threads::{Job, POOL, Share};
+use crate::threads::message::{self, Byte};
+use crate::threads::{Job, POOL};
 use std::cell::RefCell;
-use std::mem::MaybeUninit;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
@@ -30,7 +30,7 @@ extern "C" {
 
 thread_local! {
     static WORKERS: RefCell<Option<Workers>> = const { RefCell::new(None) };
-    static MESSAGE: RefCell<Vec<MaybeUninit<u8>>> = const { RefCell::new(Vec::new()) };
+    static MESSAGE: RefCell<Vec<Byte>> = const { RefCell::new(Vec::new()) };
 }
 
 #[wasm_bindgen(js_name = connectWorkers)]
@@ -40,7 +40,7 @@ pub fn connect_workers(workers: Workers) {
     workers.connect(wasm_bindgen::memory(), table, &entries);
     WORKERS.set(Some(workers));
     POOL.set(Some(|job| {
-        let (units, estimate, is_fixed) = (job.units, job.estimate, job.is_fixed());
+        let (units, estimate, is_fixed) = (job.cuts.units, job.cuts.estimate, job.is_fixed());
         WORKERS.with_borrow(|it| {
             it.as_ref().is_some_and(|it| it.share(job, units, estimate, is_fixed))
         })
@@ -52,21 +52,21 @@ extern "C" fn run(job: &mut Job, start: usize, end: usize) -> bool {
 }
 
 /// The message of a share, which lasts until the next.
-extern "C" fn describe(job: &mut Job, start: usize, end: usize) -> *const MaybeUninit<u8> {
+extern "C" fn describe(job: &mut Job, start: usize, end: usize) -> *const Byte {
     job.select(start..end);
     MESSAGE.with_borrow_mut(|message| {
-        job.share.write(message);
+        message::write(&mut job.share, message);
         message.as_ptr()
     })
 }
 
 /// # Safety
-/// As for `Share::serve`.
-unsafe extern "C" fn serve(message: *const MaybeUninit<u8>, base: usize) -> bool {
+/// As for `message::serve`.
+unsafe extern "C" fn serve(message: *const Byte, base: usize) -> bool {
     COMPILER.set(Some(compile));
     EMITTER.set(Some(plan::CHAINS));
     // SAFETY: the caller vouches for the message.
-    unsafe { Share::serve(message, base).is_ok() }
+    unsafe { message::serve(message, base).is_ok() }
 }
 
 fn compile(bytes: &[u8]) -> Option<Rc<dyn CompiledFunction>> {

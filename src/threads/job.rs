@@ -1,11 +1,11 @@
 //! A kernel that is being run in shares.
 
-use super::share::{Share, ShareOperand, Span};
+use super::share::{Share, ShareOperand, ShareOperands, Span};
 use crate::cpu::sharing::DIVIDER;
 use crate::cpu::{Input, Output};
 use crate::dtype::{DType, Element};
 use crate::error::Result;
-use crate::kernel::{Expr, ExprId, Kernel, Lambda, Routine};
+use crate::kernel::{Expr, ExprId, Kernel, Lambda};
 use crate::layout::Layout;
 use crate::scalar::Op;
 use std::cell::Cell;
@@ -18,62 +18,68 @@ thread_local! {
     pub static POOL: Cell<Option<Pool>> = const { Cell::new(None) };
 }
 
-/// Shares are ranges of units. A unit is `grain` positions along the axis, and the last is all the rest.
-/// The operands must outlive the job, and nothing else may use them meanwhile.
-pub struct Job {
+/// Where a kernel may be cut. Shares are ranges of units. A unit is `grain` positions along the axis,
+/// and the last is all the rest.
+pub struct Cuts {
     axis: usize,
     length: usize,
     grain: usize,
     pub units: usize,
-    /// In nanoseconds, on one thread.
+    /// The time of the whole, in nanoseconds, on one thread.
     pub estimate: f64,
     /// The node that holds where the share starts, if the lambda asks for its position.
     start: Option<ExprId>,
+}
+
+/// Collects a job's operands. They must outlive the job, and nothing else may use them meanwhile.
+pub(super) struct JobBuilder {
+    pub cuts: Cuts,
+    pub operands: ShareOperands,
+}
+
+pub struct Job {
+    pub cuts: Cuts,
     /// The one that was selected last.
     pub share: Share,
     outcome: Result<()>,
 }
 
-impl Job {
-    pub(super) fn new(axis: usize, length: usize, grain: usize, estimate: f64) -> Self {
-        let (share, units) = (Share::new(Kernel::Routine(Routine::Matmul)), length / grain);
-        Self { axis, length, grain, units, estimate, start: None, share, outcome: Ok(()) }
+impl JobBuilder {
+    pub fn new(axis: usize, length: usize, grain: usize, estimate: f64) -> Self {
+        let cuts = Cuts { axis, length, grain, units: length / grain, estimate, start: None };
+        Self { cuts, operands: ShareOperands::default() }
     }
 
-    pub(super) fn add(
+    pub fn add(
         &mut self,
         storage: Span,
         layout: Layout,
         dtype: DType,
         is_cut: bool,
     ) -> &mut ShareOperand {
-        let step = if is_cut { layout.strides[self.axis] * self.grain as isize } else { 0 };
+        let step =
+            if is_cut { layout.strides[self.cuts.axis] * self.cuts.grain as isize } else { 0 };
         let origin = layout.offset as isize;
-        self.share.spans.push(storage);
-        self.share.operands.push_mut(ShareOperand { storage, origin, step, is_cut, layout, dtype })
+        self.operands.spans.push(storage);
+        self.operands.list.push_mut(ShareOperand { storage, origin, step, is_cut, layout, dtype })
     }
 
     /// Adds an input. They come before the outputs.
-    pub(super) fn read(&mut self, input: &Input, layout: Layout, is_cut: bool) {
+    pub fn read(&mut self, input: &Input, layout: Layout, is_cut: bool) {
         let storage = [input.memory.as_ptr().expose_provenance(), input.memory.len()];
         self.add(storage, layout, input.dtype, is_cut);
-        self.share.inputs += 1;
+        self.operands.inputs += 1;
     }
 
-    pub(super) fn write(
-        &mut self,
-        to: &mut Output,
-        layout: Layout,
-        is_cut: bool,
-    ) -> &mut ShareOperand {
+    pub fn write(&mut self, to: &mut Output, layout: Layout, is_cut: bool) -> &mut ShareOperand {
         // Memory is copied by spans, so what lies in the gaps must come back unchanged.
-        self.share.is_in_place |= !layout.is_contiguous();
+        self.operands.is_in_place |= !layout.is_contiguous();
         let storage = [to.memory.as_mut_ptr().expose_provenance(), to.memory.len()];
         self.add(storage, layout, to.dtype, is_cut)
     }
 
     /// Adds an input for each load, and gives the lambda of a share. It declines one that gathers.
-    pub(super) fn read_for(
+    pub fn read_for(
         &mut self,
         whole: &Lambda,
         inputs: &[Input],
@@ -87,15 +93,15 @@ impl Job {
                     let strides = input.layout.broadcast_strides(0, shape.len());
                     let offset = input.layout.offset;
                     self.read(input, Layout { shape: shape.to_vec(), strides, offset }, true);
-                    lambda.read(self.share.inputs - 1, dtype)
+                    lambda.read(self.operands.inputs - 1, dtype)
                 }
-                &Expr::Coordinate(axis) if axis == self.axis => {
-                    let start = *self.start.get_or_insert_with(|| lambda.int32(0));
+                &Expr::Coordinate(axis) if axis == self.cuts.axis => {
+                    let start = *self.cuts.start.get_or_insert_with(|| lambda.int32(0));
                     let within = lambda.coordinate(axis);
                     lambda.binary(Op::Add, within, start)
                 }
                 _ => {
-                    self.share.is_in_place |= matches!(node, Expr::Target);
+                    self.operands.is_in_place |= matches!(node, Expr::Target);
                     lambda.push(node.renumbered(&ids), dtype)
                 }
             });
@@ -103,25 +109,41 @@ impl Job {
         Some(lambda)
     }
 
+    /// It declines if the job cannot be cut, or need not be.
+    pub fn run(self, kernel: Kernel) -> Option<Result<()>> {
+        let Self { cuts, operands } = self;
+        (cuts.units > 1 && operands.list.iter().all(|it| it.layout.size() > 0)).then_some(())?;
+        Job { cuts, share: Share { header: [0; 3], operands, kernel }, outcome: Ok(()) }.run()
+    }
+}
+
+impl Job {
     /// Whether each share must be one unit.
     pub fn is_fixed(&self) -> bool {
         matches!(self.share.kernel, Kernel::Reduce(_))
     }
 
     pub fn select(&mut self, units: Range<usize>) {
-        let start = units.start * self.grain;
-        let end = if units.end == self.units { self.length } else { units.end * self.grain };
-        for (operand, span) in self.share.operands.iter_mut().zip(&mut self.share.spans) {
+        let Self { cuts, share: Share { operands, kernel, .. }, .. } = self;
+        let start = units.start * cuts.grain;
+        let end = if units.end == cuts.units { cuts.length } else { units.end * cuts.grain };
+        for (operand, span) in operands.list.iter_mut().zip(&mut operands.spans) {
             if operand.is_cut {
-                operand.layout.shape[self.axis] = end - start;
+                operand.layout.shape[cuts.axis] = end - start;
             }
             *span = operand.move_to(units.start);
         }
-        if let Kernel::Reduce(reduction) = &mut self.share.kernel {
-            reduction.shape[self.axis] = end - start;
-        }
-        if let (Some(node), Some(lambda)) = (self.start, self.share.lambda()) {
-            lambda.list()[node].0 = Expr::Constant(Element::int32(start as i32));
+        let lambda = match kernel {
+            Kernel::Map(lambda) => lambda,
+            Kernel::Reduce(reduction) => {
+                reduction.shape[cuts.axis] = end - start;
+                &mut reduction.lambda
+            }
+            _ => return,
+        };
+        if let Some(node) = cuts.start {
+            let (nodes, ..) = lambda.fields();
+            nodes[node].0 = Expr::Constant(Element::int32(start as i32));
         }
     }
 
@@ -133,23 +155,18 @@ impl Job {
         self.outcome.is_ok()
     }
 
-    /// It declines if the job cannot be cut, or need not be.
-    pub(super) fn run(mut self, kernel: Kernel) -> Option<Result<()>> {
-        self.share.kernel = kernel;
-        let has_elements = self.share.operands.iter().all(|it| it.layout.size() > 0);
-        (self.units > 1 && has_elements).then_some(())?;
+    fn run(mut self) -> Option<Result<()>> {
         self.select(0..1);
         // No two shares may write to one span.
-        for (operand, span) in
-            self.share.operands.iter().zip(&self.share.spans).skip(self.share.inputs)
-        {
+        let ShareOperands { list, spans, inputs, .. } = &self.share.operands;
+        for (operand, span) in list.iter().zip(spans).skip(*inputs) {
             (span[1] / operand.dtype.width() <= operand.step.unsigned_abs()).then_some(())?;
         }
         let divider = DIVIDER.take();
         let is_shared = POOL.get().is_some_and(|pool| pool(&mut self));
         let is_done_here = !is_shared && self.is_fixed();
         if is_done_here {
-            (0..self.units).all(|unit| self.run_here(unit..unit + 1));
+            (0..self.cuts.units).all(|unit| self.run_here(unit..unit + 1));
         }
         DIVIDER.set(divider);
         (is_shared || is_done_here).then_some(self.outcome)

@@ -5,10 +5,10 @@
 //! its shape: that is cut at the same places on any number of threads, one included.
 
 mod job;
+pub mod message;
 mod share;
 
 pub use job::{Job, POOL};
-pub use share::Share;
 
 use crate::cpu::sharing::Divider;
 use crate::cpu::walk::{Cursor, Extents};
@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::kernel::{Expr, Kernel, Lambda, MemoryView, Reduction, Routine};
 use crate::layout::Layout;
 use crate::scalar::{Loop, Op};
+use job::JobBuilder;
 
 /// The least estimate, in nanoseconds, that is worth waking a worker for.
 const SHORTEST_ROUTINE: f64 = 4e5;
@@ -78,7 +79,7 @@ fn map(lambda: &Lambda, inputs: &[Input], output: &mut Output) -> Option<Result<
         }));
     }
     let (axis, inner) = outermost(shape)?;
-    let mut job = Job::new(axis, shape[axis], LARGE_TILE.div_ceil(inner), estimate);
+    let mut job = JobBuilder::new(axis, shape[axis], LARGE_TILE.div_ceil(inner), estimate);
     let kernel = Kernel::Map(job.read_for(lambda, inputs, shape)?);
     job.write(output, layout.clone(), true);
     job.run(kernel)
@@ -94,7 +95,7 @@ unsafe fn formula(lambda: &Lambda, extents: &Extents, cursors: &[Cursor]) -> Opt
     shape.reverse();
     let estimate = estimate(lambda, &shape)?;
     let (axis, inner) = outermost(&shape)?;
-    let mut job = Job::new(axis, shape[axis], LARGE_TILE.div_ceil(inner), estimate);
+    let mut job = JobBuilder::new(axis, shape[axis], LARGE_TILE.div_ceil(inner), estimate);
     for cursor in cursors {
         (!cursor.is_aliased).then_some(())?;
         let (reach, width) = (cursor.reach(extents), cursor.dtype.width());
@@ -104,10 +105,10 @@ unsafe fn formula(lambda: &Lambda, extents: &Extents, cursors: &[Cursor]) -> Opt
             *stride = step / width as isize;
         }
         // The output comes last, so its answer stands.
-        job.share.is_in_place = !layout.is_contiguous();
+        job.operands.is_in_place = !layout.is_contiguous();
         job.add([reach.start, reach.len()], layout, cursor.dtype, true);
     }
-    job.share.inputs = cursors.len() - 1;
+    job.operands.inputs = cursors.len() - 1;
     job.run(Kernel::Map(lambda.clone()))
 }
 
@@ -127,8 +128,8 @@ fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Optio
     let is_kept = !axes.contains(&axis);
     (shares >= 4 && (is_kept || keeps_bits && size <= MOST_PARTIAL_RESULTS)).then_some(())?;
     let grain = (length / shares).max(LARGE_TILE / inner).next_power_of_two();
-    let (mut job, mut kept) = (Job::new(axis, length, grain, estimate), shape.clone());
-    job.units = length.div_ceil(grain);
+    let (mut job, mut kept) = (JobBuilder::new(axis, length, grain, estimate), shape.clone());
+    job.cuts.units = length.div_ceil(grain);
     axes.iter().for_each(|&axis| kept[axis] = 1);
     let lambda = job.read_for(&part.lambda, &part.inputs(inputs), shape)?;
     let mut own = Reduction { lambda, shape: shape.clone(), axes: axes.clone(), ..*reduction };
@@ -137,7 +138,7 @@ fn reduce(reduction: &Reduction, inputs: &[Input], output: &mut Output) -> Optio
         return job.run(Kernel::Reduce(own));
     }
     // Each share gives a row of partial results.
-    let (count, row, layout) = (job.units, size * dtype.width(), &Layout::contiguous(kept));
+    let (count, row, layout) = (job.cuts.units, size * dtype.width(), &Layout::contiguous(kept));
     let mut rows = match Bytes::new(count, row) {
         Ok(rows) => rows,
         Err(error) => return Some(Err(error)),
@@ -185,7 +186,7 @@ fn batch(routine: &Routine, inputs: &[Input], outputs: &mut [Output]) -> Option<
     (estimate >= SHORTEST_ROUTINE).then_some(())?;
     let (axis, inner) = outermost(&shape[..rank - own_axes])?;
     let grain = if is_product { FEWEST_ROWS.div_ceil(inner) } else { 1 };
-    let mut job = Job::new(axis, shape[axis], grain, estimate);
+    let mut job = JobBuilder::new(axis, shape[axis], grain, estimate);
     for (number, input) in inputs.iter().enumerate() {
         // Every row needs all of the right matrix.
         job.read(input, input.layout.clone(), !(is_product && number == 1 && axis + 2 == rank));

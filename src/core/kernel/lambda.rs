@@ -69,9 +69,11 @@ impl Lambda {
         self.nodes.iter_mut().map(|(node, _)| node)
     }
 
-    /// The nodes as they are stored, for whoever sends a lambda to another thread.
-    pub fn list(&mut self) -> &mut Vec<(Expr, DType)> {
-        &mut self.nodes
+    /// Every field, for whoever sends a lambda to another thread and must leave none behind.
+    #[deny(unused_variables)]
+    pub fn fields(&mut self) -> (&mut Vec<(Expr, DType)>, &mut bool, &mut Vec<usize>) {
+        let Self { nodes, is_general, inputs_in_order } = self;
+        (nodes, is_general, inputs_in_order)
     }
 
     pub fn result(&self) -> ExprId {
