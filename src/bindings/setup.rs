@@ -2,6 +2,7 @@
 
 use super::encode::serialize;
 use super::{compiler, promise, wrapper};
+use crate::cpu::FUSED_TILES;
 use crate::cpu::assembler::COMPILER;
 use crate::cpu::formula::EMITTER;
 use crate::cpu::sharing::DIVIDER;
@@ -24,6 +25,7 @@ pub fn start(device: String, gpu: Option<Object>) -> Promise {
     COMPILER.set(Some(compiler::compile));
     DIVIDER.set(Some(threads::DIVIDE));
     EMITTER.set(Some(plan::CHAINS));
+    FUSED_TILES.set(Some(plan::fused_tile));
     promise(Box::pin(async move {
         let mode = match Device::from_name(&device) {
             Ok(device) => Ok(Mode::Only(device)),

@@ -2,6 +2,7 @@
 //! whose positions are the same in a worker, which has no glue.
 
 use super::compiler::{FREE, TableEntry};
+use crate::cpu::FUSED_TILES;
 use crate::cpu::assembler::{COMPILER, CompiledFunction};
 use crate::cpu::formula::EMITTER;
 use crate::plan;
@@ -65,6 +66,7 @@ extern "C" fn describe(job: &mut Job, start: usize, end: usize) -> *const Byte {
 unsafe extern "C" fn serve(message: *const Byte, base: usize) -> bool {
     COMPILER.set(Some(compile));
     EMITTER.set(Some(plan::CHAINS));
+    FUSED_TILES.set(Some(plan::fused_tile));
     // SAFETY: the caller vouches for the message.
     unsafe { message::serve(message, base).is_ok() }
 }

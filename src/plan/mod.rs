@@ -11,11 +11,13 @@ mod kernels;
 mod lanes;
 mod modules;
 mod nest;
+mod product_tiles;
 mod reductions;
 mod run;
 
 pub use builder::{Builder, PlanValue, Rows, Trips};
 pub use chain::CHAINS;
+pub use product_tiles::fused_tile;
 
 use crate::cpu::assembler::CompiledFunction;
 use crate::dtype::DType;

@@ -48,7 +48,7 @@ pub use factor::{banded_solve, triangular_sqrt};
 pub use fft::real_fft;
 pub use interpolation::interpolate;
 pub use medians::find_medians;
-pub use product::{Matrices, matrix_product};
+pub use product::{Block, FUSED_TILES, LARGEST_SIDE, Matrices, TileShape, matrix_product};
 pub use range::{bounds, first_outside, run_bounds};
 pub use recurrence::filter_recursively;
 pub use rows::reduce_row;

@@ -151,6 +151,29 @@ fn copies_maps_and_sums_match_plain_loops() {
     }
 }
 
+/// The depths leave one to eight terms to a tile, and the widths up to three columns to no vector.
+#[test]
+fn rows_times_wide_matrices_match_a_double_loop() {
+    let mut random = Random(5);
+    for (depth, columns, is_reversed) in
+        [(9, 64, false), (16, 65, true), (29, 67, false), (70, 130, true)]
+    {
+        let x = random.view(&[2, 1, depth], |random| f32::from(random.small()));
+        let mut layout = Layout::contiguous(vec![2, depth, columns]);
+        if is_reversed {
+            (layout.offset, layout.strides[1]) = ((depth - 1) * columns, -(columns as isize));
+        }
+        let a = Sample {
+            memory: (0..layout.size()).map(|_| f32::from(random.small())).collect(),
+            layout,
+        };
+        let expected = tabulate([2, 1, columns], |[n, _, j]| {
+            (0..depth).map(|k| x.at(&[n, 0, k]) * a.at(&[n, k, j])).sum::<f32>()
+        });
+        assert_eq!(result(&MATMUL, DType::Float32, &[&x, &a], &[2, 1, columns]), expected);
+    }
+}
+
 #[test]
 fn matrices_times_vectors_match_a_double_loop() {
     let mut random = Random(4);

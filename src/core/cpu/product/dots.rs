@@ -7,21 +7,24 @@ use crate::vector::{Lane, VECTOR_BYTES, Vector, turn};
 const RUN: usize = 2048;
 
 /// Computes `count` products of a real matrix and a column, and stores them one after another.
-/// Four rows at a time share the column's loads, and keep more of memory in flight.
+/// Four rows at a time share the column's loads, and keep more of memory in flight. They are taken
+/// from far apart, so that each turn reads on where the last one stopped.
 ///
 /// # Safety
 /// The elements of all those blocks must be valid, and the terms of each sum adjacent.
 pub unsafe fn row_dots<T: Lane>(block: &Block, count: usize) {
     let &Block { mut left, mut right, out, rows, depth, .. } = block;
     let mut out = out.cast::<T>();
+    let apart = rows.div_ceil(4);
     for _ in 0..count {
-        for first in (0..rows).step_by(4) {
+        for first in 0..apart {
             // Missing rows repeat the last, so that every row is rounded alike.
-            let starts = [0, 1, 2, 3].map(|k| left.at((first + k).min(rows - 1), 0).start.cast());
+            let chosen = [0, 1, 2, 3].map(|k| (first + k * apart).min(rows - 1));
+            let starts = chosen.map(|row| left.at(row, 0).start.cast());
             // SAFETY: these rows, the column and the results belong to one of the blocks.
             unsafe {
                 let sums = four_dots::<T>(starts, right.start.cast(), depth);
-                unrolled!(k < (rows - first).min(4), { *out.add(first + k) = sums[k] });
+                unrolled!(k < 4, { *out.add(chosen[k]) = sums[k] });
             }
         }
         out = out.wrapping_add(rows);

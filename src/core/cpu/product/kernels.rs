@@ -1,10 +1,11 @@
 //! The inner loops of products. Elements have `PARTS` lanes: one, or two if they are complex.
 
 use super::dots::{dots, row_dots};
-use super::fused;
+use super::sums::add_rows;
 use crate::cpu::assembler::CompiledFunction;
 use crate::dtype::DType;
 use crate::vector::{Lane, VECTOR_BYTES, Vector, turn};
+use std::cell::Cell;
 use std::num::Wrapping;
 use std::rc::Rc;
 
@@ -47,6 +48,22 @@ pub struct Block {
 /// The most rows that a tile has, and the most vectors in each.
 pub const LARGEST_SIDE: usize = 4;
 
+/// The sums that a tile keeps in registers.
+#[derive(Clone, Copy, PartialEq)]
+pub struct TileShape {
+    pub dtype: DType,
+    pub rows: usize,
+    pub vectors: usize,
+}
+
+/// Gives the loop of `strips` with a fused multiply-add, if the dtype and the engine have one.
+type FusedTiles = fn(TileShape) -> Option<Rc<dyn CompiledFunction>>;
+
+thread_local! {
+    /// It lies outside this crate, to be built for size. There is none outside wasm.
+    pub static FUSED_TILES: Cell<Option<FusedTiles>> = const { Cell::new(None) };
+}
+
 /// A loop that keeps the sums for `rows` rows and `strip` bytes of columns in registers.
 #[derive(Clone)]
 pub struct Tiles {
@@ -77,7 +94,7 @@ impl Tiles {
     /// Multiplies and adds in one instruction from now on, if the dtype and the engine have one.
     pub fn fuse(&mut self) {
         let (dtype, rows, vectors) = (self.dtype, self.rows, self.strip / VECTOR_BYTES);
-        self.fused = fused::compiled(fused::TileShape { dtype, rows, vectors });
+        self.fused = FUSED_TILES.get().and_then(|fused| fused(TileShape { dtype, rows, vectors }));
     }
 
     /// Multiplies a block of up to `rows` rows, and stores the result or adds it to what is there.
@@ -131,6 +148,8 @@ pub struct Kernels {
     pub dots: unsafe fn(&Block, usize),
     /// For a real matrix times a vector.
     pub row_dots: Option<unsafe fn(&Block, usize)>,
+    /// For a vector times a real matrix.
+    pub add_rows: Option<unsafe fn(&Block)>,
     pub square: Tiles,
     /// For a single row.
     pub flat: Tiles,
@@ -139,12 +158,8 @@ pub struct Kernels {
 impl Kernels {
     pub fn of(dtype: DType) -> Self {
         match dtype {
-            DType::Float32 => {
-                Self { row_dots: Some(row_dots::<f32>), ..Self::new::<f32, 1>(dtype) }
-            }
-            DType::Float64 => {
-                Self { row_dots: Some(row_dots::<f64>), ..Self::new::<f64, 1>(dtype) }
-            }
+            DType::Float32 => Self::of_floats::<f32>(dtype),
+            DType::Float64 => Self::of_floats::<f64>(dtype),
             DType::Complex64 => Self::new::<f32, 2>(dtype),
             DType::Complex128 => Self::new::<f64, 2>(dtype),
             DType::Int32 | DType::Uint32 => Self::new::<Wrapping<u32>, 1>(dtype),
@@ -153,11 +168,19 @@ impl Kernels {
         }
     }
 
+    fn of_floats<T: Lane>(dtype: DType) -> Self {
+        Self {
+            row_dots: Some(row_dots::<T>),
+            add_rows: Some(add_rows::<T>),
+            ..Self::new::<T, 1>(dtype)
+        }
+    }
+
     fn new<T: Lane, const PARTS: usize>(dtype: DType) -> Self {
         // Eight sums and their operands fill the registers of x86-64.
         let square = Tiles::new::<T, PARTS, 4, 2>(dtype);
         let flat = Tiles::new::<T, PARTS, PARTS, 4>(dtype);
-        Self { dots: dots::<T, PARTS>, row_dots: None, square, flat }
+        Self { dots: dots::<T, PARTS>, row_dots: None, add_rows: None, square, flat }
     }
 }
 

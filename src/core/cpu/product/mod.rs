@@ -2,8 +2,8 @@
 
 mod correlation;
 mod dots;
-mod fused;
 mod kernels;
+mod sums;
 
 use super::{Bytes, Input, Output, bounds};
 use crate::dtype::DType;
@@ -11,15 +11,19 @@ use crate::error::Result;
 use crate::kernel::Products;
 use crate::typed::{cast_slice, cast_slice_mut};
 use crate::vector::{VECTOR_BYTES, Vector};
-use kernels::{Block, Kernels, Matrix, Tiles};
+use kernels::{Kernels, Matrix, Tiles};
+use sums::SUMMED_ROWS;
 
 pub use correlation::correlate;
+pub use kernels::{Block, FUSED_TILES, LARGEST_SIDE, TileShape};
 
 /// A packed block of the right matrix has this many rows of this many bytes.
 const PACKED_ROWS: usize = 256;
 const PACKED_ROW_BYTES: usize = 1024;
 /// The rows of a large matrix that are read side by side where it is not packed.
 const STREAMED_ROWS: usize = 16;
+/// With fewer bytes in a row, a tile is as quick for a row times a matrix.
+const SHORTEST_SUMMED: usize = 256;
 /// A matrix this small stays in the first-level cache however it lies.
 const CACHED_BYTES: usize = 16 << 10;
 /// Compiling and calling the fused loop pays where one call multiplies this many bytes.
@@ -234,6 +238,23 @@ impl<'a> Multiplier<'a> {
         accumulate: bool,
     ) -> Result<()> {
         let (&Block { left, right, rows, depth, columns, .. }, width) = (whole, self.width);
+        if let Some(add_rows) = self.kernels.add_rows
+            && rows == 1
+            && depth > SUMMED_ROWS
+            && right.column == width as isize
+            && columns * width >= SHORTEST_SUMMED
+            && right.row.unsigned_abs() >= SHORTEST_SUMMED
+        {
+            // A tile starts the sums, with the terms that fill no whole turn.
+            let first = (depth - 1) % SUMMED_ROWS + 1;
+            let (left, right) = (left.at(0, first), right.at(first, 0));
+            // SAFETY: these are the two parts of the block.
+            unsafe {
+                self.multiply_in_tiles(&Block { depth: first, ..*whole }, limit, accumulate)?;
+                add_rows(&Block { left, right, depth: depth - first, ..*whole });
+            }
+            return Ok(());
+        }
         let mut tiles = if rows == 1 { &self.kernels.flat } else { &self.kernels.square }.clone();
         let is_cached = depth.saturating_mul(right.row.unsigned_abs()) <= CACHED_BYTES;
         let in_place = right.column == width as isize && (is_cached || rows <= 8);
@@ -340,7 +361,7 @@ unsafe fn pack(
 /// # Safety
 /// Both sides must be valid for `rows` values, the given numbers of bytes apart.
 #[inline(always)]
-unsafe fn copy_column<T>(
+pub(super) unsafe fn copy_column<T>(
     mut from: *const u8,
     from_step: isize,
     mut to: *mut u8,

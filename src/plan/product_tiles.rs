@@ -1,18 +1,16 @@
-//! Writes the loop of `kernels::strips` with relaxed SIMD's multiply-add.
+//! Writes the inner loop of products, `cpu::product::kernels::strips`, with relaxed SIMD's multiply-add.
 //!
 //! An engine that lacks one instruction of a module refuses all of it, so this loop cannot be
 //! compiled in. It is a module of its own, which such an engine is free to refuse.
 
-use super::kernels::{Block, LARGEST_SIDE};
 use crate::cpu::assembler::{Assembled, COMPILER, CompiledFunction, at};
-use crate::dtype::DType;
-use crate::vector::VECTOR_BYTES;
+use crate::cpu::{Block, LARGEST_SIDE, TileShape};
 use std::cell::RefCell;
 use std::mem::offset_of;
 use std::rc::Rc;
 use wasm_encoder::{BlockType, Function, InstructionSink, ValType};
 
-// The parameters, which are those of `kernels::strips`.
+// The parameters, which are those of `strips`.
 const BLOCK: u32 = 0;
 const STRIPS: u32 = 1;
 const ACCUMULATE: u32 = 2;
@@ -41,16 +39,9 @@ const VALUES: u32 = FACTOR + 1;
 /// The sums of each line in turn.
 const SUMS: u32 = VALUES + SIDE;
 
+const VECTOR_BYTES: usize = 16;
 /// The terms in one turn of the unrolled loop.
 const UNROLLED: usize = 4;
-
-/// The sums that a tile keeps in registers.
-#[derive(Clone, Copy, PartialEq)]
-pub struct TileShape {
-    pub dtype: DType,
-    pub rows: usize,
-    pub vectors: usize,
-}
 
 /// A shape's loop, or nothing if the engine has refused it.
 type CachedTile = (TileShape, Option<Rc<dyn CompiledFunction>>);
@@ -60,7 +51,7 @@ thread_local! {
 }
 
 /// The loop for a shape. There is none for integers, or where the engine refuses it.
-pub fn compiled(shape: TileShape) -> Option<Rc<dyn CompiledFunction>> {
+pub fn fused_tile(shape: TileShape) -> Option<Rc<dyn CompiledFunction>> {
     let compiler = COMPILER.get().filter(|_| shape.dtype.is_inexact())?;
     COMPILED.with_borrow_mut(|compiled| {
         if let Some((_, function)) = compiled.iter().find(|entry| entry.0 == shape) {
@@ -92,25 +83,21 @@ fn assemble(TileShape { dtype, rows, vectors }: TileShape) -> Assembled {
 }
 
 /// Pushes the field of the block at this offset.
-#[inline(never)]
 fn field<'c, 's>(code: &'c mut InstructionSink<'s>, offset: usize) -> &'c mut InstructionSink<'s> {
     code.local_get(BLOCK).i32_load(at(offset))
 }
 
 /// Pushes whether the block has this row.
-#[inline(never)]
 fn has_row(code: &mut InstructionSink, row: u32) {
     field(code, offset_of!(Block, rows)).i32_const(row as i32).i32_gt_u();
 }
 
 /// Adds the number on the stack to a local.
-#[inline(never)]
 fn advance(code: &mut InstructionSink, local: u32) {
     code.local_get(local).i32_add().local_set(local);
 }
 
 /// Ends a loop, which runs again unless that was the last of the turns that `counter` holds.
-#[inline(never)]
 fn repeat(code: &mut InstructionSink, counter: u32) {
     code.local_get(counter).i32_const(1).i32_sub().local_tee(counter).br_if(0).end();
 }
