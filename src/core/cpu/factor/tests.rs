@@ -267,6 +267,33 @@ fn waiting_rotations_reach_every_vector() {
     }
 }
 
+/// Cosines of 0 and tiny ones cannot go into the scales, and many small ones use those up.
+#[test]
+fn waiting_rotations_of_any_angle_match_plain_ones() {
+    const LINES: usize = 40;
+    let mut plain = Stack::random(LINES, LINES, DType::Float64).floats;
+    plain.truncate(LINES * LINES);
+    let mut matrix = super::Matrix::zeros(LINES, LINES, 1).unwrap();
+    matrix.load(&plain, false);
+    let mut vectors = super::rotations::Vectors::new(&mut matrix, LINES).unwrap();
+    for step in 0..3000 {
+        let cos: f64 = [0.6, 0.0, 1e-30, -1.0, 1e-200, -0.1, 1e-60][step % 7];
+        let (sin, k) = ((1.0 - cos * cos).sqrt(), step % (LINES - 1));
+        let (x, y) = if step % 500 < 250 { (k, k + 1) } else { (LINES - 1 - k, LINES - 2 - k) };
+        vectors.rotate(x, y, cos, sin);
+        for at in 0..LINES {
+            let (a, b) = (plain[x * LINES + at], plain[y * LINES + at]);
+            (plain[x * LINES + at], plain[y * LINES + at]) = (cos * a + sin * b, cos * b - sin * a);
+        }
+        if step % 11 == 0 {
+            vectors.negate(y);
+            plain[y * LINES..][..LINES].iter_mut().for_each(|value| *value = -*value);
+        }
+    }
+    let found = vectors.finish().values();
+    assert!(found.iter().zip(&plain).all(|(found, plain)| (found - plain).abs() < 1e-13));
+}
+
 #[test]
 fn a_constant_matrix_leaves_no_subnormals() {
     let mut a = Stack::random(60, 60, DType::Float64);
