@@ -332,19 +332,25 @@ pub fn modulus(out: &mut [u8], inputs: &Inputs) {
 
 fn powers(out: &mut [Lanes], x: &[Lanes], y: &[Lanes]) {
     let first = elements(y.as_flattened()).next().unwrap_or(0.0);
-    match if any(y.as_flattened(), |y| y.ne(first)) { f64::NAN } else { first } {
+    let common = if any(y.as_flattened(), |y| y.ne(first)) { f64::NAN } else { first };
+    // A negative number has no real fractional power, so there are no signs to keep.
+    let is_fractional = (common - common.trunc()).abs() > 0.0;
+    match common {
         // Adding 0 makes the root of -0 positive.
         0.5 => return write(out, read(x).map(|x| x.sqrt() + 0.0)),
         -1.0 => return write(out, read(x).map(|x| Pair::splat(1.0) / x)),
+        _ if is_fractional => {}
         _ => write(out, read(x).map(Pair::abs)),
     }
     let mut stage = Stage::new();
-    let parts = log_pass(&mut stage, out);
+    let parts = log_pass(&mut stage, if is_fractional { x } else { out });
     for (parts, y) in parts.iter_mut().zip(read(y)) {
         *parts = pairs::reduce_parts_for_exp(pairs::power_exponent(y, *parts));
     }
     exp_pass(out, parts, 0.0);
-    update(out, read(x).zip(read(y)), |magnitude, (x, y)| pairs::signed_power(x, y, magnitude));
+    if !is_fractional {
+        update(out, read(x).zip(read(y)), |magnitude, (x, y)| pairs::signed_power(x, y, magnitude));
+    }
 }
 
 pub fn power(out: &mut [u8], inputs: &Inputs) {
