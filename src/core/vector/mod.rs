@@ -2,8 +2,10 @@
 //! instruction that is compiled in.
 
 mod pair;
+mod quad;
 
 pub use pair::Pair;
+pub use quad::Quad;
 
 use bytemuck::{Pod, cast, cast_slice};
 #[cfg(target_arch = "wasm32")]

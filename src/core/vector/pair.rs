@@ -55,6 +55,30 @@ impl Pair {
         Self(simd_or!(u64x2_shuffle::<1, 0>(self.0, self.0), self.0.rotate_left(64)))
     }
 
+    /// The complex number times `i`.
+    #[inline(always)]
+    pub fn turned(self) -> Self {
+        Self(super::turn::<f64>(self.0))
+    }
+
+    /// From the bytes of two float32.
+    #[inline(always)]
+    pub fn from_singles(bytes: [u8; 8]) -> Self {
+        Self(simd_or!(
+            f64x2_promote_low_f32x4(u64x2_splat(cast(bytes))),
+            cast(cast::<_, [f32; 2]>(bytes).map(f64::from)),
+        ))
+    }
+
+    /// The bytes of the nearest two float32.
+    #[inline(always)]
+    pub fn singles(self) -> [u8; 8] {
+        simd_or!(
+            cast(u64x2_extract_lane::<0>(f32x4_demote_f64x2_zero(self.0))),
+            cast(self.lanes().map(|lane| lane as f32)),
+        )
+    }
+
     /// The first lanes of both, and their second lanes.
     #[inline(always)]
     pub fn zip(self, other: Self) -> [Self; 2] {

@@ -1,10 +1,11 @@
 //! The tables for transforms of one length, and a cache of the latest.
 
-use super::factor::{Factor, Point};
+use super::factor::{Factor, Point, Points};
 use super::passes::{LARGEST_PRIME, Pass};
 use crate::error;
 use crate::error::Result;
 use crate::kernel::fft::{convolution_length, radices, root_of_unity};
+use crate::typed::cast_slice_mut;
 use crate::vector::Pair;
 use std::cell::RefCell;
 use std::mem::swap;
@@ -32,10 +33,10 @@ pub struct Plan {
     turns: Vec<Point>,
 }
 
-/// Lines of points, interleaved, and as much room again for a pass to write to.
+/// Lines of points, interleaved, with room for one more in each. A pass writes to `spare`.
 pub struct Lines<'a> {
-    pub points: &'a mut [Point],
-    pub spare: &'a mut [Point],
+    pub points: Points<'a>,
+    pub spare: Points<'a>,
     pub count: usize,
 }
 
@@ -98,15 +99,19 @@ impl Plan {
 
     fn by_convolution(length: usize) -> Result<Self> {
         let padded = convolution_length(length);
-        let (mut filter, mut spare, mut chirp) = (table(padded)?, table(padded)?, table(length)?);
+        let (mut filter, mut spare) = (table(padded + 1)?, table(padded + 1)?);
+        let mut chirp = table(length)?;
         let plan = Self::new(padded)?;
         for (k, point) in chirp.iter_mut().enumerate() {
             *point = root_of_unity(k as u64 * k as u64, 2 * length as u64);
             filter[k] = [point[0] / padded as f64, -point[1] / padded as f64];
             filter[(padded - k) % padded] = filter[k];
         }
-        plan.run_passes(&mut Lines { points: &mut filter, spare: &mut spare, count: 1 });
-        let filter = if plan.radices.len() % 2 == 0 { filter } else { spare };
+        let [points, other] = [&mut filter, &mut spare]
+            .map(|table| Points { bytes: cast_slice_mut(table), width: size_of::<Point>() });
+        plan.run_passes(&mut Lines { points, spare: other, count: 1 });
+        let mut filter = if plan.radices.len() % 2 == 0 { filter } else { spare };
+        filter.truncate(padded);
         Ok(Self { length, chirp, filter, ..plan })
     }
 
@@ -122,7 +127,7 @@ impl Plan {
             return self.run_passes(lines);
         }
         lines.multiply(&self.chirp, None);
-        lines.points[self.length * lines.count..self.room() * lines.count].fill([0.0; 2]);
+        lines.points.bytes[self.length * lines.count * lines.points.width..].fill(0);
         self.run_passes(lines);
         lines.multiply(&self.filter, None);
         // A forward transform, read backwards, is the inverse.
@@ -137,22 +142,21 @@ impl Plan {
         if !inverse {
             self.transform(lines);
         }
-        // The constant and the alternating term are real, and share a point.
-        for line in 0..count {
-            let ([a, b], [c, _]) = (lines.points[line], lines.points[last + line]);
-            lines.points[line] = if inverse { [c + a, c - a] } else { [a + b, 0.0] };
-            lines.points[last + line] = [a - b, 0.0];
-        }
-        // Opposite terms are the sum and the difference of those of the even and the odd reals.
         let (scale, conjugate) = (if inverse { 1.0 } else { 0.5 }, Pair::new(0.0, -0.0));
-        for (k, turn) in self.turns.iter().enumerate().skip(1) {
-            for line in 0..count {
-                let (turn, low, high) =
-                    (Factor::of(turn), k * count + line, last - k * count + line);
-                let [a, b] = [low, high].map(|at| Pair::load(&lines.points[at]) * scale);
-                let (even, odd) = (a + (b ^ conjugate), turn.times(a - (b ^ conjugate)));
-                lines.points[high] = ((even ^ conjugate) - (odd ^ conjugate)).lanes();
-                lines.points[low] = (even + odd).lanes();
+        let points = &mut Points { bytes: lines.points.bytes, ..lines.points };
+        for line in 0..count {
+            // The constant and the alternating term are real, and share a point.
+            let (mut low, mut high) = (line, last + line);
+            let ([a, b], [c, _]) = (points.get(low).lanes(), points.get(high).lanes());
+            points.set(low, if inverse { Pair::new(c + a, c - a) } else { Pair::new(a + b, 0.0) });
+            points.set(high, Pair::new(a - b, 0.0));
+            // Opposite terms are the sum and the difference of those of the even and the odd reals.
+            for turn in self.turns.iter().skip(1) {
+                (low, high) = (low + count, high - count);
+                let (a, b) = (points.get(low) * scale, (points.get(high) * scale) ^ conjugate);
+                let (even, odd) = (a + b, Factor::of(turn).times(a - b));
+                points.set(high, (even ^ conjugate) - (odd ^ conjugate));
+                points.set(low, even + odd);
             }
         }
         if inverse {
@@ -160,11 +164,12 @@ impl Plan {
         }
     }
 
+    #[inline(never)]
     fn run_passes(&self, lines: &mut Lines) {
         let (mut groups, mut width) = (self.room(), lines.count);
         for &radix in &self.radices {
             groups /= radix;
-            Pass { roots: &self.roots, radix, groups, width }.run(lines.points, lines.spare);
+            Pass { roots: &self.roots, radix, groups, width }.run(&lines.points, &mut lines.spare);
             swap(&mut lines.points, &mut lines.spare);
             width *= radix;
         }
@@ -180,7 +185,7 @@ impl Lines<'_> {
             let (factor, to) = (Factor::of(factor), k * count);
             let from = end.filter(|_| k > 0).map_or(to, |end| end * count - to);
             for line in 0..count {
-                self.spare[to + line] = factor.times(Pair::load(&self.points[from + line])).lanes();
+                self.spare.set(to + line, factor.times(self.points.get(from + line)));
             }
         }
         swap(&mut self.points, &mut self.spare);
