@@ -12,7 +12,10 @@ use std::ops::Range;
 const MAX_PARAMETERS: usize = 1000;
 /// The time to compile a shader grows faster than its size, so a lambda of more instructions than
 /// this runs in stages.
-const MAX_STAGE_SIZE: usize = 8000;
+const MAX_STAGE_SIZE: usize = 6000;
+/// An operation of more instructions than this has a stage apart from the casts of its operands, so
+/// that it is not compiled again for each of their dtypes.
+const HEAVIEST_WITH_CASTS: usize = 2000;
 /// The most memory that is spent on the values which pass from one stage to the next.
 const MAX_CARRIED_BYTES: u64 = 256 << 20;
 /// How `value` starts where the twin saves work. It leaves `doubt` false.
@@ -118,13 +121,20 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// The nodes at which a new stage starts. Only fusion makes lambdas that need any.
+    /// The nodes at which a new stage starts.
     fn cuts(&self) -> Vec<usize> {
-        let (mut cuts, mut total) = (Vec::new(), Size::default());
+        let (mut cuts, mut total, mut has_casts) = (Vec::new(), Size::default(), false);
         for (id, (node, _)) in self.lambda.nodes().iter().enumerate() {
             // Only the last stage has the output.
-            if !self.lambda.is_general || *node == Expr::Target {
+            if *node == Expr::Target {
                 return Vec::new();
+            }
+            if !self.lambda.is_general {
+                if has_casts && size(self.lambda, id).quick > HEAVIEST_WITH_CASTS {
+                    cuts.push(id);
+                }
+                has_casts |= matches!(node, Expr::Cast(_));
+                continue;
             }
             let (size, before) = (size(self.lambda, id), total.careful);
             total += size;
@@ -220,7 +230,7 @@ impl Printer<'_> {
                     }
                     let (strides, mut walk) =
                         (&inputs[*input].layout.strides, space.walks[id].clone());
-                    if arguments.len() == strides.len() {
+                    if !strides.is_empty() && arguments.len() == strides.len() {
                         walk.strides.clear();
                     }
                     let mut at = address(&mut shader, &name, &walk);

@@ -10,10 +10,16 @@ use crate::kernel::Lambda;
 /// A kernel for vectors takes longer to compile, which fewer elements than this would not repay.
 const FEWEST_IN_FOURS: usize = 1 << 14;
 /// With more instructions than this, memory is not what limits a lambda.
-const HEAVIEST_IN_FOURS: usize = 600;
+const HEAVY: usize = 600;
+/// Such a lambda is given at least this many axes, so that it is not compiled again for each rank.
+const HEAVY_RANK: usize = 3;
 
 pub fn map(plan: &Plan, lambda: &Lambda, inputs: &[SlotView], output: &SlotView) {
-    if transpose(plan, lambda, inputs, output).is_some() || fours(plan, lambda, inputs, output) {
+    let is_light = lambda::is_within(lambda, HEAVY);
+    if is_light
+        && (transpose(plan, lambda, inputs, output).is_some()
+            || fours(plan, lambda, inputs, output))
+    {
         return;
     }
     let (mut shader, count, body) = shader(plan, lambda, inputs, output);
@@ -51,8 +57,7 @@ fn fours(plan: &Plan, lambda: &Lambda, inputs: &[SlotView], output: &SlotView) -
     let fits = output.dtype.width() == 4
         && layout.is_contiguous()
         && layout.offset.is_multiple_of(4)
-        && (size >= FEWEST_IN_FOURS || lambda.is_general)
-        && lambda::is_within(lambda, HEAVIEST_IN_FOURS);
+        && (size >= FEWEST_IN_FOURS || lambda.is_general);
     if fits {
         let rounds = plan.limits.run(size, 4) / 4;
         let workgroups = size.div_ceil(4 * rounds * WORKGROUP_SIZE);
@@ -75,8 +80,12 @@ pub fn shader(
     output: &SlotView,
 ) -> (Shader, usize, &'static str) {
     let layout = output.layout;
-    let mut shader =
-        lambda::declare(plan, lambda, inputs, &lambda.space(inputs, layout), Position::Whole);
+    let mut space = lambda.space(inputs, layout);
+    while space.rank() < HEAVY_RANK && !lambda.is_general && !lambda::is_within(lambda, HEAVY) {
+        space.shape.push(1);
+        space.walks.iter_mut().for_each(|walk| walk.strides.push(0));
+    }
+    let mut shader = lambda::declare(plan, lambda, inputs, &space, Position::Whole);
     let lanes = 4 / output.dtype.width();
     if lanes <= 1 || !layout.is_contiguous() {
         shader.write("output", output.storage());

@@ -64,7 +64,7 @@ testOnOwnDevice("stages carry values of every width, into maps and reductions", 
   const mix = (x) => {
     const [flags, small] = [x.greater(1), x.multiply(40).astype("uint8")];
     let [z, u] = [x.astype("complex128"), x];
-    for (let step = 0; step < 4; step++) [z, u] = [z.multiply(z).add(u), u.multiply(u).subtract(x)];
+    for (let step = 0; step < 7; step++) [z, u] = [z.multiply(z).add(u), u.multiply(u).subtract(x)];
     return nd.where(flags, nd.real(z).add(small), u.add(nd.imag(z)));
   };
   const x = nd.array(Float64Array.from({ length: 210 }, (_, k) => k / 150)).reshape(3, 70);

@@ -42,7 +42,9 @@ const QUICK: &str = "quick_";
 
 /// The one loop that is most of its callers' work, and how often it goes round.
 const SERIES: &str = "series_fixed";
-const SERIES_TERMS: usize = 18;
+const SERIES_TERMS: usize = 20;
+/// The bound of each loop over the two parts of a complex number.
+const BOTH_PARTS: &str = "BOTH_PARTS";
 
 /// A top-level function, constant, variable or struct.
 struct Item {
@@ -173,14 +175,14 @@ fn twin(source: &str, name: &str) -> String {
 #[derive(Clone, Copy, Default)]
 pub struct Size {
     pub careful: usize,
-    /// With the twin of each function in its place, and the series counted in full.
+    /// With the twin of each function in its place, and loops counted in full.
     pub quick: usize,
 }
 
 impl Size {
     /// Whether the twins save enough to be tried first.
     pub fn is_quick(self) -> bool {
-        4 * self.quick < 3 * self.careful
+        3 * self.quick < 2 * self.careful
     }
 
     /// With the twins beside the originals, if they are tried.
@@ -207,7 +209,8 @@ pub fn size(code: &str) -> Size {
             let body = text.split_once('{').filter(|_| text.starts_with("fn "));
             let own = size(body.map_or("", |(_, body)| body));
             let written = size(&format!("{QUICK}{name}")).quick;
-            let turns = if name == SERIES { SERIES_TERMS } else { 1 };
+            let loops = words(text).filter(|&word| word == BOTH_PARTS).count();
+            let turns = if name == SERIES { SERIES_TERMS } else { 1 + loops };
             Size { quick: if written > 0 { written } else { own.quick * turns }, ..own }
         });
     }

@@ -9,21 +9,23 @@ fn divide_fine(a: Wide, b: Wide) -> Wide {
 }
 
 // 1/1! + z/3! + ... + z^8/17! and 1/2! + z/4! + ... + z^8/18!, for |z| < 0.62. The sums are in fixed
-// point, in units of 1 / (2048 18!), which makes each coefficient a whole number.
+// point, in units of 1 / (2048 18!), which makes each coefficient a whole number. Two more turns
+// of the loop change that unit to 2^-63.
 fn series_fixed(z: Wide) -> vec4<u32> {
   let size = down_u64(z.digits, u32(-1 - z.exponent));
   var sums = vec4(0u);
   var coefficient = vec2(2048u, 0u);
-  for (var k = 18u; k > 0u; k--) {
-    sums = vec4(add_u64(coefficient, negate_if_u64(product_u64(sums.zw, size).zw, z.sign != 0u)), sums.xy);
-    coefficient = multiply_u64(coefficient, vec2(k, 0u));
+  for (var k = 18; k > -2; k--) {
+    let product = product_u64(sums.zw, select(vec2(0xcbecbbdeu, 0xb413c31du), size, k > 0)).zw;
+    sums = vec4(select(product, add_u64(coefficient, negate_if_u64(product, z.sign != 0u)), k > 0), sums.xy);
+    coefficient = multiply_u64(coefficient, vec2(u32(k), 0u));
   }
   return sums;
 }
 
 fn series_fine(z: Wide) -> Pair {
   let sums = series_fixed(z);
-  return times_real_pair(Pair(unpack_u64(sums.xy), unpack_u64(sums.zw)), Wide(0u, -64, vec2(0xcbecbbdeu, 0xb413c31du)));
+  return Pair(normalize_wide(0u, 0, sums.xy), normalize_wide(0u, 0, sums.zw));
 }
 
 // For |x| < 0.78.
@@ -104,32 +106,14 @@ fn tanh_f64(a: vec2<u32>) -> vec2<u32> {
   return select(round_f64(divide_fine(rise, add_wide(rise, ldexp_wide(ONE_wide, 1)))), a, isnan_f64(a));
 }
 
-// As `TWO_OVER_PI`, which is kept short since a compiler may copy a table wherever it is indexed.
-const TWO_OVER_PI_fine = array(
-  0u, 0u, 0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u,
-  0xfe5163abu, 0xdebbc561u, 0xb7246e3au, 0x424dd2e0u, 0x06492eeau, 0x09d1921cu, 0xfe1deb1cu, 0xb129a73eu,
-  0xe88235f5u, 0x2ebb4484u, 0xe99c7026u, 0xb45f7e41u, 0x3991d639u, 0x835339f4u, 0x9c845f8bu, 0xbdf9283bu,
-  0x1ff897ffu, 0xde05980fu, 0xef2f118bu, 0x5a0a6d1fu, 0x6d367ecfu, 0x27cb09b7u, 0x4f463f66u, 0x9e5fea2du,
-  0x7527bac7u, 0xebe5f17bu, 0x3d0739f7u, 0x8a5292eau, 0x6bfb5fb1u, 0x1f8d5d08u);
-
-// cos x + i sin x. Of 1 / 2 pi, 192 bits give 128 of the fraction of a turn, which is enough for the
-// float64 that is nearest to a quarter turn.
+// cos x + i sin x.
 fn cis_fine(x: Wide) -> Pair {
   var angle = abs_wide(x);
   var quadrant = 0u;
   if x.exponent >= -1 {
-    var table = TWO_OVER_PI_fine;
-    var words: array<u32, 6>;
-    for (var k = 0u; k < 6u; k++) {
-      let bit = u32(min(x.exponent, 1023) + 31) + 32u * k;
-      words[k] = up_u64(vec2(table[(bit >> 5u) + 1u], table[bit >> 5u]), bit & 31u).y;
-    }
-    let middle = product_u64(x.digits, vec2(words[3], words[2]));
-    let low = add_u64(middle.xy, product_u64(x.digits, vec2(words[5], words[4])).zw);
-    let carried = add_u64(middle.zw, vec2(u32(less_u64(low, middle.xy)), 0u));
-    let turn = add_u64(carried, multiply_u64(x.digits, vec2(words[1], words[0])));
-    quadrant = (turn.y + 0x20000000u) >> 30u;
-    let offset = add_wide(unpack_i64(up_u64(turn, 2u)), ldexp_wide(unpack_u64(low), -62));
+    let turn = turn_wide(x);
+    quadrant = (turn.w + 0x20000000u) >> 30u;
+    let offset = add_wide(unpack_i64(up_u64(turn.zw, 2u)), ldexp_wide(unpack_u64(turn.xy), -62));
     angle = ldexp_wide(multiply_wide(offset, PI_wide), -65);
   }
   let z = negative_wide(square_wide(angle));

@@ -31,22 +31,26 @@ fn imag_c128(z: vec4<u32>) -> vec2<u32> { return z.zw; }
 fn exponent_f32(a: u32) -> i32 { return i32((a >> 23u) & 0xffu) - 127; }
 fn exponent_f64(a: vec2<u32>) -> i32 { return i32((a.y >> 20u) & 0x7ffu) - 1023; }
 
+// The bits of |a|, with a subnormal given its leading one and an exponent field below 1. That of zero is -149.
+fn normal_f32(a: u32) -> i32 {
+  let size = i32(abs_f32(a));
+  return select(size, bitcast<i32>(f32(size)) - 0x4a800000, size < 0x800000);
+}
+
 // An infinity or NaN unpacks as a number too large for its format.
 fn unpack_f16(a: u32) -> Wide { return unpack_f32(f32_from_f16(a)); }
 
 fn unpack_f32(a: u32) -> Wide {
-  let exponent = exponent_f32(a);
-  let digits = ((a << 8u) & ~SIGN) | select(SIGN, 0u, exponent == -127);
-  let zeros = countLeadingZeros(digits);
-  let normalized = select(max(exponent, -126) - i32(zeros), ZERO_EXPONENT, digits == 0u);
-  return Wide(a & SIGN, normalized, vec2(0u, digits << zeros));
+  let bits = normal_f32(a);
+  let digits = select((u32(bits) * 0x100u) | SIGN, 0u, iszero_f32(a));
+  return Wide(a & SIGN, select((bits >> 23u) - 127, ZERO_EXPONENT, digits == 0u), vec2(0u, digits));
 }
 
 fn unpack_f64(a: vec2<u32>) -> Wide {
-  let exponent = exponent_f64(a);
   let digits = up_u64(a, 11u);
-  if exponent == -1023 { return normalize_wide(a.y & SIGN, -1022, digits); }
-  return Wide(a.y & SIGN, exponent, digits | SIGN_f64);
+  var x = Wide(a.y & SIGN, exponent_f64(a), digits | SIGN_f64);
+  if x.exponent == -1023 { x = normalize_wide(x.sign, -1022, digits); }
+  return x;
 }
 
 fn unpack_u64(a: vec2<u32>) -> Wide { return normalize_wide(0u, 63, a); }
@@ -59,7 +63,7 @@ fn round_narrow(x: Wide, fraction_bits: u32, bias: i32) -> u32 {
   let kept = down_u32(x.digits.y, dropped);
   let rest = (x.digits.y << (32u - dropped)) | u32(x.digits.x != 0u) | (kept & 1u);
   let rounded = kept + u32((rest > SIGN) & (dropped <= 32u));
-  return min((u32(max(biased - 1, 0)) << fraction_bits) + rounded, u32(2 * bias + 1) << fraction_bits);
+  return min(u32(max(biased - 1, 0)) * (1u << fraction_bits) + rounded, u32(2 * bias + 1) << fraction_bits);
 }
 
 fn round_f16(x: Wide) -> u32 { return (x.sign >> 16u) | round_narrow(x, 10u, 15); }
@@ -70,7 +74,7 @@ fn round_f64(x: Wide) -> vec2<u32> {
   if x.exponent < -1022 { digits = down_sticky_u64(digits, u32(-1022 - x.exponent)); }
   let kept = down_u64(digits, 11u);
   let carry = u32(((digits.x & 0x7ffu) | (kept.x & 1u)) > 0x400u);
-  let magnitude = add_u64(kept, vec2(carry, u32(max(x.exponent + 1022, 0)) << 20u));
+  let magnitude = add_u64(kept, vec2(carry, u32(max(x.exponent + 1022, 0)) * 0x100000u));
   return select(magnitude, INF_f64, x.exponent > 1023) | vec2(0u, x.sign);
 }
 
@@ -82,8 +86,9 @@ fn f32_from_f16(a: u32) -> u32 {
 }
 
 fn f64_from_f32(a: u32) -> vec2<u32> {
-  let special = vec2(a << 29u, (a & SIGN) | select(INF_f64.y, NAN_f64.y, isnan_f32(a)) | (a >> 3u));
-  return select(special, round_f64(unpack_f32(a)), isfinite_f32(a));
+  let bits = normal_f32(a);
+  let high = u32(bits >> 3u) + select(0x70000000u, 0x38000000u, isfinite_f32(a));
+  return vec2(u32(bits) * 0x20000000u, (a & SIGN) | select(high, 0u, iszero_f32(a)) | select(0u, NAN_f64.y, isnan_f32(a)));
 }
 
 fn f64_from_f16(a: u32) -> vec2<u32> { return f64_from_f32(f32_from_f16(a)); }

@@ -13,7 +13,13 @@ fn subtract_pair(a: Pair, b: Pair) -> Pair { return add_pair(a, flip_pair(b, SIG
 fn norm_pair(z: Pair) -> Wide { return add_wide(square_wide(z.re), square_wide(z.im)); }
 
 fn multiply_pair(a: Pair, b: Pair) -> Pair {
-  return add_pair(times_real_pair(a, b.re), times_real_pair(Pair(negative_wide(a.im), a.re), b.im));
+  var z = a;
+  var factors = Pair(b.re, negative_wide(b.im));
+  for (var k = 0; k < BOTH_PARTS; k++) {
+    z = Pair(z.im, add_wide(multiply_wide(a.re, factors.re), multiply_wide(a.im, factors.im)));
+    factors = Pair(b.im, b.re);
+  }
+  return z;
 }
 
 fn reciprocal_pair(z: Pair) -> Pair {

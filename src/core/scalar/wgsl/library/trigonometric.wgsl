@@ -1,21 +1,36 @@
 // Circular functions and angles to the precision of float32.
 
-// The bits of 2 / pi, after 96 zeros.
-const TWO_OVER_PI = array(
-  0u, 0u, 0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u,
-  0xfe5163abu, 0xdebbc561u, 0xb7246e3au, 0x424dd2e0u, 0x06492eeau);
-
-fn two_over_pi_u32(bit: u32) -> u32 {
-  return up_u64(vec2(TWO_OVER_PI[(bit >> 5u) + 1u], TWO_OVER_PI[bit >> 5u]), bit & 31u).y;
+// A word of 2 / pi, after three of zeros. A compiler would copy an array into memory to index it.
+fn two_over_pi_u32(at: u32) -> u32 {
+  var four = vec4(0u, 0u, 0u, 0xa2f9836eu);
+  four = select(four, vec4(0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u), at >= 4u);
+  four = select(four, vec4(0x3c439041u, 0xfe5163abu, 0xdebbc561u, 0xb7246e3au), at >= 8u);
+  four = select(four, vec4(0x424dd2e0u, 0x06492eeau, 0x09d1921cu, 0xfe1deb1cu), at >= 12u);
+  four = select(four, vec4(0xb129a73eu, 0xe88235f5u, 0x2ebb4484u, 0xe99c7026u), at >= 16u);
+  four = select(four, vec4(0xb45f7e41u, 0x3991d639u, 0x835339f4u, 0x9c845f8bu), at >= 20u);
+  four = select(four, vec4(0xbdf9283bu, 0x1ff897ffu, 0xde05980fu, 0xef2f118bu), at >= 24u);
+  four = select(four, vec4(0x5a0a6d1fu, 0x6d367ecfu, 0x27cb09b7u, 0x4f463f66u), at >= 28u);
+  four = select(four, vec4(0x9e5fea2du, 0x7527bac7u, 0xebe5f17bu, 0x3d0739f7u), at >= 32u);
+  four = select(four, vec4(0x8a5292eau, 0x6bfb5fb1u, 0x1f8d5d08u, 0u), at >= 36u);
+  let two = select(four.xy, four.zw, (at & 2u) != 0u);
+  return select(two.x, two.y, (at & 1u) != 0u);
 }
 
-// 64 bits of the fraction of digits 2^(exponent - 31) / 2 pi, for an exponent from -63 to 288.
-// Only 96 bits of the constant matter: earlier ones add whole turns.
-fn turn_u32(digits: u32, exponent: i32) -> vec2<u32> {
-  let bit = u32(exponent + 63);
-  let low = product_u32(digits, two_over_pi_u32(bit + 64u)).y;
-  let high = digits * two_over_pi_u32(bit);
-  return add_u64(product_u32(digits, two_over_pi_u32(bit + 32u)), vec2(low, high));
+// 128 bits of the fraction of |x| / 2 pi, from 2^-31 on, which is enough for the float64 that is nearest
+// to a quarter turn. Only six words of the constant matter: earlier ones add whole turns.
+fn turn_wide(x: Wide) -> vec4<u32> {
+  let bit = u32(min(x.exponent, 1023) + 31);
+  var turn = vec4(0u);
+  var carry = vec2(0u);
+  var words = vec2(0u);
+  for (var k = 6; k >= 0; k--) {
+    words = vec2(words.y, two_over_pi_u32((bit >> 5u) + u32(k)));
+    let word = up_u64(words, bit & 31u).y;
+    let low = add_u64(product_u32(x.digits.x, word), vec2(carry.x, 0u));
+    carry = add_u64(product_u32(x.digits.y, word), add_u64(vec2(low.y, 0u), vec2(carry.y, 0u)));
+    turn = vec4(turn.yzw, low.x);
+  }
+  return turn;
 }
 
 // The cosine and sine of a fraction of a turn.
@@ -36,8 +51,7 @@ fn cis_float(r: f32, quadrant: u32) -> vec2<u32> {
 // cos x + i sin x.
 fn cis_wide(x: Wide) -> vec2<u32> {
   if x.exponent < -13 { return vec2(ONE_f32, round_f32(x)); }
-  let turn = add_u64(turn_u32(x.digits.y, x.exponent), turn_u32(x.digits.x, x.exponent - 32));
-  return cis_turn(turn) ^ vec2(0u, x.sign);
+  return cis_turn(turn_wide(x).zw) ^ vec2(0u, x.sign);
 }
 
 fn cos_f32(a: u32) -> u32 { return cis_f32(a).x; }

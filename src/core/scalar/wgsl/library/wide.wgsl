@@ -12,8 +12,9 @@ fn normalize_wide(sign: u32, exponent: i32, digits: vec2<u32>) -> Wide {
 }
 
 fn down_sticky_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
-  let kept = down_u64(a, n);
-  return kept | vec2(u32(any(up_u64(kept, n) != a)), 0u);
+  let rest = a * (2u << ~n);
+  let lost = select(a.x | select(a.y, rest.y, n < 64u), rest.x, n < 32u);
+  return down_u64(a, n) | vec2(min(lost, 1u), 0u);
 }
 
 fn add_wide(a: Wide, b: Wide) -> Wide {
@@ -29,8 +30,8 @@ fn add_wide(a: Wide, b: Wide) -> Wide {
 
 fn multiply_wide(a: Wide, b: Wide) -> Wide {
   let product = product_u64(a.digits, b.digits);
-  let carry = product.w >> 31u;
-  let digits = select(up_u64(product.zw, 1u), product.zw, carry == 1u);
+  let carry = product.w >= SIGN;
+  let digits = select(add_u64(product.zw, product.zw), product.zw, carry);
   let exponent = select(a.exponent + b.exponent + i32(carry), ZERO_EXPONENT, product.w == 0u);
   return Wide(a.sign ^ b.sign, exponent, digits | vec2(u32(!iszero_u64(product.xy)), 0u));
 }

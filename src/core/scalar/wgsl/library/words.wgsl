@@ -1,4 +1,8 @@
 // The integer primitives that differ between one word and two.
+//
+// Drivers inline every call, so the smallest functions decide how long a shader takes to compile.
+// They avoid early returns, `countLeadingZeros`, which browsers expand, and shifts, which SwiftShader
+// does lane by lane. Other compilers turn a product with a power of two back into a shift.
 
 const SIGN = 0x80000000u;
 const ONE_u32 = 1u;
@@ -55,12 +59,12 @@ fn up_u32(a: u32, n: u32) -> u32 { return select(0u, a << n, n < 32u); }
 fn down_u32(a: u32, n: u32) -> u32 { return select(0u, a >> n, n < 32u); }
 
 fn up_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
-  let near = vec2(a.x << n, (a.y << n) | ((a.x >> 1u) >> (~n & 31u)));
+  let near = (a * (1u << n)) | vec2(0u, select(a.x >> (0u - n), 0u, n == 0u));
   return select(vec2(0u, select(0u, near.x, n < 64u)), near, n < 32u);
 }
 
 fn down_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
-  let near = vec2((a.x >> n) | ((a.y << 1u) << (~n & 31u)), a.y >> n);
+  let near = vec2((a.x >> n) + a.y * (2u << ~n), a.y >> n);
   return select(vec2(select(0u, near.y, n < 64u), 0u), near, n < 32u);
 }
 
@@ -70,8 +74,10 @@ fn count_u64(n: vec2<u32>) -> u32 { return select(n.x, 64u, n.y != 0u); }
 fn bitwise_count_u32(a: u32) -> u32 { return countOneBits(a); }
 fn bitwise_count_u64(a: vec2<u32>) -> u32 { return countOneBits(a.x) + countOneBits(a.y); }
 
+// The exponent of a float counts them. With the second digit cleared, rounding cannot raise it.
 fn leading_zeros_u64(a: vec2<u32>) -> u32 {
-  return countLeadingZeros(select(a.y, a.x, a.y == 0u)) + select(0u, 32u, a.y == 0u);
+  let top = select(a.y, a.x, a.y == 0u);
+  return min(158u - (bitcast<u32>(f32(top & ~(top >> 1u))) >> 23u), 32u) + select(0u, 32u, a.y == 0u);
 }
 
 // A zero divisor gives zero.
