@@ -22,6 +22,9 @@ export default async function runUnderAuto(cases, { stalls, ...options }) {
       if (stalls) {
         driver.compilerIsFree = device.lost.then(() => Promise.reject(new Error("lost")));
         driver.compilerIsFree.catch(() => {});
+        // The library stops waiting for the compiler once too many commands do, and then the loss comes early.
+        const compile = device.createComputePipeline;
+        device.createComputePipeline = (descriptor) => (device.destroy(), compile(descriptor));
         return void setTimeout(() => device.destroy());
       }
       let reads = below(6);
