@@ -8,7 +8,7 @@ fn fold(result: u32, first: u32, end: u32) -> T {
   var has_total = first == 0u && p.has_initial != 0u;
   for (var k = first; k < end; k += step) {
     let next = formula(result, k);
-    if has_total { total = combine(total, next); } else { total = next; }
+    total = select(next, combine(total, next), has_total);
     has_total = true;
   }
   return total;

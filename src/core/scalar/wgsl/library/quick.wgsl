@@ -23,6 +23,9 @@ fn quick_multiply_f32(a: u32, b: u32) -> u32 {
   return copysign_f32(bits_f32(value_f32(a) * value_f32(b)), a ^ b);
 }
 
+// A whole number below 2^22 as an integer. Browsers clamp the operand of `i32()`, which costs more than this.
+fn whole_float(x: f32) -> i32 { return bitcast<i32>(x + 0x1.8p23f) - 0x4b400000; }
+
 fn digits_f32(a: u32) -> i32 { return i32((a & 0x7fffffu) | 0x800000u); }
 
 // The hardware guesses 24 digits. The exact remainder, which fits a word, corrects and rounds them.
@@ -32,8 +35,8 @@ fn quick_divide_f32(a: u32, b: u32) -> u32 {
   let divisor = digits_f32(b);
   let dividend = digits_f32(a) + select(0, digits_f32(a), digits_f32(a) < divisor);
   let unit = 1.0 / f32(divisor);
-  let guess = i32(f32(dividend) * unit * 0x1p23f);
-  let near = guess + i32(floor(f32(dividend * 0x800000 - guess * divisor) * unit));
+  let guess = bitcast<i32>(f32(dividend) * unit) - 0x3f000000;
+  let near = guess + whole_float(floor(f32(dividend * 0x800000 - guess * divisor) * unit));
   let digits = near + i32(2 * (dividend * 0x800000 - near * divisor) > divisor);
   return copysign_f32(select(((a - b + HALF_f32) & INF_f32) + u32(digits), 0u, abs_f32(a) == 0u), a ^ b);
 }
@@ -42,8 +45,8 @@ fn quick_sqrt_f32(a: u32) -> u32 {
   watch_f32(a);
   let square = digits_f32(a) + select(0, digits_f32(a), (a & 0x800000u) == 0u);
   let unit = inverseSqrt(f32(square) * 0x1p23f);
-  let guess = i32(f32(square) * unit * 0x1p23f);
-  let near = guess + i32(floor(f32(square * 0x800000 - guess * guess) * unit * 0.5));
+  let guess = bitcast<i32>(f32(square) * unit) - 0x3f000000;
+  let near = guess + whole_float(floor(f32(square * 0x800000 - guess * guess) * unit * 0.5));
   let digits = near + i32(square * 0x800000 - near * near > near);
   return select((((a + 0x3e800000u) >> 1u) & INF_f32) + u32(digits), 0u, a == 0u);
 }
@@ -54,9 +57,10 @@ fn quick_cis_f32(a: u32) -> vec2<u32> {
   let x = value_f32(abs_f32(a));
   let n = round(x * 0.63661975);
   let last = n * 0.13050474;
-  let rest = i32((x - n * 1.57080078125) * 0x1p31f) + i32(n) * 9566 - i32(round(last));
-  doubt |= (abs_f32(a) >= 0x46000000u) | (abs(rest) < 2 * i32(n));
-  let point = cis_float(select((f32(rest) - (last - round(last))) * 0x1p-31f, x, n == 0.0), u32(i32(n)));
+  let turns = whole_float(n);
+  let rest = i32((x - n * 1.57080078125) * 0x1p31f) + turns * 9566 - whole_float(round(last));
+  doubt |= (abs_f32(a) >= 0x46000000u) | (abs(rest) < 2 * turns);
+  let point = cis_float(select((f32(rest) - (last - round(last))) * 0x1p-31f, x, n == 0.0), u32(turns));
   return select(point ^ vec2(0u, a & SIGN), vec2(ONE_f32, a), abs_f32(a) < 0x39000000u);
 }
 
@@ -78,12 +82,12 @@ fn cis_f32(a: u32) -> vec2<u32> {
 fn exp_bits_float(x: f32) -> u32 {
   let n = round(x * 1.442695);
   let r = trunc((x - n * 0.693359375) * 0x1p31f) * 0x1p-31f + n * 2.1219444e-4;
-  return bits_f32(1.0 + (r + r * r * (0.5 + r * exp_tail_float(r)))) + u32(i32(n)) * 0x800000u;
+  return bits_f32(1.0 + (r + r * r * (0.5 + r * exp_tail_float(r)))) + u32(whole_float(n)) * 0x800000u;
 }
 
 fn exp_f32(a: u32) -> u32 {
   let bits = exp_bits_float(value_f32(copysign_f32(min(abs_f32(a), 0x42d00000u), a)));
-  let subnormal = u32(i32(round(value_f32(bits + 0x4a800000u))));
+  let subnormal = bits_f32(round(value_f32(bits + 0x4a800000u)) + 0x1p23f) - 0x4b000000u;
   return select(select(min(bits, INF_f32), subnormal, (i32(a) < 0) & (i32(bits) < 0x800000)), a, isnan_f32(a));
 }
 

@@ -45,7 +45,7 @@ fn cis_float(r: f32, quadrant: u32) -> vec2<u32> {
   let sine = r + r * z * horner_float(z, vec4(-0.16666667, 0.00833338, -0.00019853511, 2.8375123e-6), 0.0);
   let cosine = 1.0 + z * horner_float(z, vec4(-0.5, 0.041666646, -0.0013887301, 2.4430661e-5), 0.0);
   let near = vec2(bits_f32(cosine), bits_f32(sine));
-  return select(near, vec2(near.y ^ SIGN, near.x), (quadrant & 1u) == 1u) ^ vec2((quadrant >> 1u) << 31u);
+  return select(near, vec2(near.y ^ SIGN, near.x), (quadrant & 1u) == 1u) ^ vec2((quadrant & 2u) * 0x40000000u);
 }
 
 // cos x + i sin x.
