@@ -6,7 +6,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageVersion } from "../scripts/lib/packages.mjs";
 import { Failure } from "../scripts/lib/process.mjs";
-import { loadDawn } from "../tests/support/dawn.mjs";
+import { DAWN_FLAGS, loadDawn } from "../tests/support/dawn.mjs";
 import { relativeError } from "./agreement.mjs";
 import { geometricMean, rounded, table, times } from "./format.mjs";
 import { GPU_ROWS } from "./gpu-rows.mjs";
@@ -32,7 +32,7 @@ function shaderTime() {
 /** Gives Node the globals of a page with WebGPU, and counts every library's dispatches. */
 async function installWebGpu() {
   const { create, globals } = await loadDawn();
-  const gpu = create([]);
+  const gpu = create(DAWN_FLAGS);
   const info = (await gpu.requestAdapter())?.info;
   if (!/swiftshader/i.test(`${info?.architecture} ${info?.device}`)) throw new Failure("gpu-work needs SwiftShader, which comes with Chromium on Linux");
   Object.assign(globalThis, globals);

@@ -1,9 +1,9 @@
 // Starts WebGPU in Node, and runs work that must stay on it.
 import assert from "node:assert/strict";
 import * as nd from "ndweb";
-import { loadDawn } from "./dawn.mjs";
+import { DAWN_FLAGS, loadDawn } from "./dawn.mjs";
 
-export const gpu = (await loadDawn()).create([]);
+export const gpu = (await loadDawn()).create(DAWN_FLAGS);
 await nd.init({ device: "webgpu", gpu });
 
 /** Lets the queue and the GPU finish, by reading an array that is no part of the work. */
