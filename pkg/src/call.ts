@@ -113,7 +113,7 @@ const OWN_METHODS: Record<string, (general: Method) => Method> = {
   set: (general) =>
     function set(...values): unknown {
       const view = values.length === 2 ? storedView(this) : undefined;
-      const named = isOptions(values[0]) ? values[0] : undefined;
+      const named = !Array.isArray(values[0]) && isOptions(values[0]) ? values[0] : undefined;
       const given = named ? named.keys : values[0];
       const keys = Array.isArray(given) ? given : [given];
       const target = view && !named && index(view, keys);
@@ -194,15 +194,14 @@ export function defineMethods(prototype: object, methods: Table): void {
   for (const [name, id, sync] of rowsOf(methods)) {
     const form = formOf(id);
     const fields = FIELDS[id];
-    const general = (values: unknown[]): unknown => {
-      if (!ownersIn(values)) return callGenerally(id, values, sync);
-      const fn = defined.get(sync ? ~id : id) ?? ((...copies): unknown => callGenerally(id, copies, sync));
-      return routeCall(name, fn, values);
-    };
+    const own = (...values: unknown[]): unknown => callGenerally(id, values, sync);
+    const general = (...values: unknown[]): unknown =>
+      withFields(ownersIn(values) ? routeCall(name, defined.get(sync ? ~id : id) ?? own, values) : callGenerally(id, values, sync), fields);
+    // An engine makes no list of arguments that are only read and passed on.
     const method: Method = function (...others) {
-      return (form.arity === 0 ? undefined : callDirectly(form, 1 + others.length, this, others[0], others[1])) ?? withFields(general([this, ...others]), fields);
+      return (form.arity === 0 ? undefined : callDirectly(form, 1 + others.length, this, others[0], others[1])) ?? general(this, ...others);
     };
-    const own = prototype === NDArrayMethods.prototype && Object.hasOwn(OWN_METHODS, name) ? OWN_METHODS[name] : undefined;
-    Object.defineProperty(prototype, name, { value: own?.(method) ?? method, writable: true, configurable: true });
+    const quicker = prototype === NDArrayMethods.prototype && Object.hasOwn(OWN_METHODS, name) ? OWN_METHODS[name] : undefined;
+    Object.defineProperty(prototype, name, { value: quicker?.(method) ?? method, writable: true, configurable: true });
   }
 }

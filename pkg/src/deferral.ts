@@ -4,23 +4,24 @@
 // A deferred result reads its operands as they are now, so it is evaluated before one of them is written
 // or freed. A temporary that was fused gets a recipe, like any array that has been dropped.
 //
-// `evaluate` need not guess which results are temporaries. Its formulas run in the same way, with no inner arrays.
+// A short program runs all this before the engine has optimised it, where iterators and callbacks cost
+// several times what indexed loops do.
 import { countBirth } from "./census.js";
 import { keepWithinLimits, noteRecipe, tidy } from "./eviction.js";
 import { frame, refresh } from "./frame.js";
 import { runDirectly } from "./guard.js";
-import { DISPOSED, DISPOSED_AT_ONCE, UNFUSED, bytesMade, hasMet, noteFate, noteResult } from "./lifetimes.js";
+import { DISPOSED, DISPOSED_AT_ONCE, UNFUSED, clock, hasMet, noteCall, noteFate, noteResult } from "./lifetimes.js";
 import { SMALL_BYTES } from "./nursery.js";
-import { pass, use } from "./operands.js";
-import { newUsage, record, secure } from "./recipes.js";
-import { NOBODY, bringBack, repeatOn } from "./recomputation.js";
+import { pass, passFormula, runPassed, use } from "./operands.js";
+import { beforeWrite, record, secure } from "./recipes.js";
+import { bringBack, repeatOn } from "./recomputation.js";
 import { enter, watch } from "./residence.js";
 import { viewIn, writeNumber, writeView } from "./slots.js";
-import { type Expression, NO_HANDLE, OPAQUE, type Plain, Storage, type Usage, View, sizeOf } from "./storage.js";
-import { Exact, type Formula, type Term, isFormula } from "./terms.js";
+import { type Citation, type Expression, NO_HANDLE, OPAQUE, type Plain, Storage, type Usage, type View, bytesOf, newOwner, sizeOf } from "./storage.js";
+import { expressionOf } from "./terms.js";
 import { Destination, DirectCall, Most, Word } from "./wasm/ndweb.js";
 
-const { Operands, NextSlot, Single, Tokens } = Word;
+const { Operands, NextSlot, Single, Target } = Word;
 const MOST_DEFERRED = 48;
 /** A deferred result keeps its operands from being freed. It may keep this much, or one operand of its own size. */
 const MOST_FRESH_BYTES = 4 << 20;
@@ -28,29 +29,36 @@ const MOST_FRESH_BYTES = 4 << 20;
 /** Oldest first. */
 export const deferred: Expression[] = [];
 
-const expressionOf = (operand: Term): Expression | undefined => (typeof operand === "object" ? (operand as View).storage?.usage?.expression : undefined);
-const usageOf = ({ result }: Expression): Usage => result.storage.usage as Usage;
+const usageOfResult = ({ result }: Expression): Usage => result.storage.usage as Usage;
 
 function rootOf(expression: Expression): Expression {
   return expression.consumer ? rootOf(expression.consumer) : expression;
 }
 
+function coincide(first: View, second: View): boolean {
+  if (first.dtype !== second.dtype || first.offset !== second.offset || first.axes.length !== second.axes.length) return false;
+  for (let at = 0; at < first.axes.length; at++) if (first.axes[at] !== second.axes[at]) return false;
+  return true;
+}
+
 /** Whether an expression reads the target's storage other than element for element. */
 function overlaps({ operands }: Expression, target: View): boolean {
-  return operands.some((operand) => {
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
     const inner = expressionOf(operand);
-    if (inner) return overlaps(inner, target);
-    if (typeof operand !== "object" || operand.storage !== target.storage) return false;
-    const { dtype, offset, axes } = operand;
-    return dtype !== target.dtype || offset !== target.offset || axes.length !== target.axes.length || axes.some((word, at) => word !== target.axes[at]);
-  });
+    if (inner ? overlaps(inner, target) : typeof operand === "object" && operand.storage === target.storage && !coincide(operand, target)) return true;
+  }
+  return false;
 }
 
 /** Takes the deferred operands into an expression where they fit, and evaluates the others. */
 function claim(consumer: Expression, isWrite: boolean): void {
-  for (const operand of consumer.operands) {
-    const inner = expressionOf(operand);
-    if (typeof operand === "object" && operand.storage.usage?.uses === 0) consumer.freshBytes += inner?.freshBytes ?? operand.storage.size;
+  for (let at = 0; at < consumer.operands.length; at++) {
+    const operand = consumer.operands[at];
+    if (typeof operand !== "object") continue;
+    const { usage, size } = operand.storage;
+    const inner = usage?.expression;
+    if (usage?.uses === 0) consumer.freshBytes += inner?.freshBytes ?? size;
     if (!inner) continue;
     const isWhole = operand === inner.result && sizeOf(operand) === sizeOf(consumer.result);
     const fits = consumer.leaves + inner.leaves - 1 <= Most.Operands && consumer.operations + inner.operations <= Most.Operations;
@@ -66,7 +74,8 @@ function claim(consumer: Expression, isWrite: boolean): void {
 
 /** Gives the operands their values or, if they are to be fused, their recipes. */
 function prepareOperands({ operands }: Expression): void {
-  for (const operand of operands) {
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
     if (typeof operand !== "object") continue;
     const { storage } = operand;
     const inner = storage.usage?.expression;
@@ -85,87 +94,22 @@ function prepared(expression: Expression): Expression {
   return expression;
 }
 
-let slots = 0;
-let tokens = 0;
-let isFused = false;
-
-function emit({ call, operands }: Formula): boolean {
-  for (let at = 0; at < operands.length; at++) {
-    const operand = operands[at];
-    const inner = isFormula(operand) ? operand : expressionOf(operand);
-    if (inner) {
-      isFused = true;
-      if (!emit(inner)) return false;
-      continue;
-    }
-    const slot = Operands + NextSlot * slots++;
-    if (typeof operand === "object" && !(operand as View).storage) writeNumber(slot, (operand as Exact).number, (operand as Exact).dtype);
-    else if (!pass(slot, operand as Plain)) return false;
-    frame.words[Tokens + tokens++] = DirectCall.Operand;
-  }
-  if (call !== DirectCall.Copy) frame.words[Tokens + tokens++] = call;
-  return true;
-}
-
-/** Writes the operands, and those of all that is fused, to the frame. */
-function passAll(formula: Formula): boolean {
-  refresh();
-  slots = tokens = 0;
-  isFused = false;
-  return emit(formula);
-}
-
-/** Runs the call whose operands were passed last. */
-export function runPassed({ call }: Formula, destination: Destination): boolean {
-  return runDirectly(isFused ? DirectCall.Expression : call, isFused ? tokens : slots, destination);
-}
-
-export function forEachView({ operands }: Formula, action: (view: View) => void): void {
-  for (const operand of operands) {
-    if (operand instanceof View) action(operand);
-    else if (isFormula(operand)) forEachView(operand, action);
-  }
-}
-
-function giveValues(view: View): void {
-  evaluateOperand(view);
-  if (view.storage.handle === NO_HANDLE && view.storage.usage) bringBack(view.storage);
-}
-
-/** As `passAll`, for a formula of `evaluate`, whose arrays may be deferred or evicted. */
-export function passFormula(formula: Formula): boolean {
-  if (deferred.length === 0 && passAll(formula)) return true;
-  forEachView(formula, giveValues);
-  return passAll(formula);
-}
-
-/** Gives a formula's result its recipe. Each inner result stands in that as an array that has been dropped. */
-export function recordFormula({ id, call, operands }: Formula, made?: Storage): View | undefined {
-  const terms = operands.map((operand) => (isFormula(operand) ? recordFormula(operand) : operand));
-  if (!foresee(call, terms)) return undefined;
-  const storage = made ?? new Storage(refresh()[Single + Word.Size]);
-  const view = viewIn(storage, NOBODY);
-  storage.usage ??= newUsage(0, 1, 0);
-  record(storage, id, terms.map((term) => (term instanceof Exact ? term.argument : term)), frame.doubles[Word.Work >> 1]);
-  return view;
-}
-
 function forget(expression: Expression): void {
-  usageOf(expression).expression = expression.consumer = undefined;
+  usageOfResult(expression).expression = expression.consumer = undefined;
   let kept = 0;
-  for (const other of deferred) if (other !== expression) deferred[kept++] = other;
+  for (let at = 0; at < deferred.length; at++) if (deferred[at] !== expression) deferred[kept++] = deferred[at];
   if (kept < deferred.length) deferred.pop();
 }
 
 /** Notes that the operands have been read, and that those which were fused are deferred no longer. */
 function finish({ operands }: Expression): void {
-  for (const operand of operands) {
-    const inner = expressionOf(operand);
+  for (let at = 0; at < operands.length; at++) {
+    const inner = expressionOf(operands[at]);
     if (inner) {
       finish(inner);
       forget(inner);
     }
-    use(operand);
+    use(operands[at]);
   }
 }
 
@@ -173,7 +117,7 @@ function finish({ operands }: Expression): void {
 function run(expression: Expression): void {
   const { id, operands, result } = expression;
   let handle;
-  if (passAll(expression) && runPassed(expression, Destination.New)) {
+  if (passFormula(expression) && runPassed(expression, Destination.New)) {
     handle = refresh()[Single + Word.At];
   } else {
     for (const operand of operands) if (expressionOf(operand)) run(expressionOf(operand) as Expression);
@@ -188,7 +132,7 @@ function run(expression: Expression): void {
 
 /** Gives a deferred result its values, since something wants them that cannot fuse it. */
 export function evaluate(expression: Expression): void {
-  noteFate(usageOf(expression), UNFUSED);
+  noteFate(usageOfResult(expression), UNFUSED);
   run(prepared(expression));
   keepWithinLimits();
 }
@@ -200,14 +144,20 @@ export function evaluateOperand(operand: Plain): void {
 
 /** Must precede a write to the storage, and its release. `writer` is an expression that makes the write. */
 export function evaluateReaders(storage: Storage, writer?: Expression): void {
-  const isReader = (expression: Expression): boolean =>
-    expression.operands.some((operand) => typeof operand === "object" && operand.storage === storage) && rootOf(expression) !== writer;
-  for (let reader; (reader = deferred.find(isReader)); ) evaluate(rootOf(reader));
+  for (let at = 0; at < deferred.length; at++) {
+    const { operands } = deferred[at];
+    let isReader = false;
+    for (let own = 0; own < operands.length; own++) isReader ||= typeof operands[own] === "object" && (operands[own] as View).storage === storage;
+    if (!isReader || rootOf(deferred[at]) === writer) continue;
+    evaluate(rootOf(deferred[at]));
+    // That has changed the list.
+    at = -1;
+  }
 }
 
 /** A temporary inside an expression needs no values. Any other result gets them, so that a loop which only times calls times their work. */
 export function beforeRelease(storage: Storage): void {
-  if (storage.usage) noteFate(storage.usage, storage.usage.lastUse === bytesMade ? DISPOSED | DISPOSED_AT_ONCE : DISPOSED);
+  if (storage.usage) noteFate(storage.usage, storage.usage.lastUse === clock ? DISPOSED | DISPOSED_AT_ONCE : DISPOSED);
   if (deferred.length === 0) return;
   const expression = storage.usage?.expression;
   if (!expression) evaluateReaders(storage);
@@ -244,12 +194,11 @@ function expressionFor(result: View, id: number, call: number, operands: Plain[]
 }
 
 /** Has the module describe a ufunc's result without computing it, and says whether it could. */
-function foresee(call: number, operands: (Plain | Exact)[]): boolean {
+function foresee(call: number, operands: Plain[]): boolean {
   refresh();
   for (let at = 0; at < operands.length; at++) {
     const operand = operands[at];
     if (typeof operand === "number") writeNumber(Operands + at * NextSlot, operand);
-    else if (operand instanceof Exact) writeNumber(Operands + at * NextSlot, operand.number, operand.dtype);
     else if (operand && operand.dtype !== OPAQUE && !operand.storage.parcel?.state) writeView(Operands + at * NextSlot, operand);
     else return false;
   }
@@ -262,14 +211,15 @@ export function computeLarge(id: number, call: number, operands: Plain[]): View 
   const size = refresh()[Single + Word.Size];
   if (size <= SMALL_BYTES) return undefined;
   const storage = new Storage(size);
-  const result = viewIn(storage, { pressure: undefined, base: undefined });
+  const result = viewIn(storage, newOwner());
   const expression = expressionFor(result, id, call, operands, frame.doubles[Word.Work >> 1]);
   const usage = noteResult(storage, id);
   try {
     claim(expression, false);
     // The line's last result has waited for a whole round, in vain.
-    const last = deferred.find((other) => !other.consumer && usageOf(other).site === usage.site);
-    if (last) evaluate(last);
+    for (let at = 0; at < deferred.length; at++) {
+      if (!deferred[at].consumer && usageOfResult(deferred[at]).site === usage.site) evaluate(deferred[at]);
+    }
     const isLight = expression.freshBytes <= Math.max(MOST_FRESH_BYTES, 1.5 * size);
     if (usage.expected === 1 && isLight && !hasMet(usage, UNFUSED)) defer(expression, usage);
     else run(prepared(expression));
@@ -285,21 +235,45 @@ export function computeLarge(id: number, call: number, operands: Plain[]): View 
 
 /** Lets go of the operands of an expression that has not run. */
 function release(consumer: Expression): void {
-  for (const inner of consumer.operands.map(expressionOf)) if (inner?.consumer === consumer) inner.consumer = undefined;
+  for (let at = 0; at < consumer.operands.length; at++) {
+    const inner = expressionOf(consumer.operands[at]);
+    if (inner?.consumer === consumer) inner.consumer = undefined;
+  }
 }
 
-/** Writes a ufunc's results, or a copy, to `target`. `ready` is to pass the target, once the operands are in the frame. */
-export function writeFused(target: View, id: number, call: number, operands: Plain[], ready: (target: View) => boolean): boolean {
+/** As `beforeWrite`, for a direct call. */
+export function beforeDirectWrite(target: View): Citation | undefined {
+  const { storage } = target;
+  // Filling a new array bit by bit is not worth a recipe for each bit.
+  if (storage.recipe && !storage.citation && !storage.usage?.isRewritten && bytesOf(target) <= SMALL_BYTES) storage.recipe = undefined;
+  return storage.citation || storage.recipe ? beforeWrite(storage) : undefined;
+}
+
+/** Writes a ufunc's results, or a copy, where deferred results or recipes may be involved. It says whether it could. */
+export function writeFused(target: View, id: number, call: number, operands: Plain[]): boolean {
+  const { storage } = target;
   const writer = expressionFor(target, id, call, operands, 0);
   try {
     evaluateOperand(target);
     claim(writer, true);
-    evaluateReaders(target.storage, writer);
+    evaluateReaders(storage, writer);
     prepareOperands(writer);
-    if (!passAll(writer) || !ready(target) || !runPassed(writer, Destination.Target)) return false;
+    if (!passFormula(writer) || !pass(Target, target)) return false;
+    const old = beforeDirectWrite(target);
+    if (!runPassed(writer, Destination.Target)) return false;
+    if (old && storage.usage) {
+      refresh();
+      noteCall(id, storage.size);
+      const values = call === DirectCall.Copy ? [target, "...", operands[0]] : [...operands, target];
+      // The temporaries' recipes have their own shares of the work.
+      record(storage, id, values, frame.doubles[Word.Work >> 1] / writer.operations, old);
+      noteRecipe(storage);
+    }
     finish(writer);
-    return true;
   } finally {
     release(writer);
   }
+  use(target);
+  tidy();
+  return true;
 }

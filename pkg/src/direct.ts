@@ -1,25 +1,18 @@
 // Direct calls: arithmetic, copies and products on arrays that are on the host, whose operands cross the
 // border as a few numbers. Each gives undefined where the general call must be made.
-import { computeLarge, deferred, evaluateOperand, evaluateReaders, forEachView, passFormula, recordFormula, runPassed, writeFused } from "./deferral.js";
+import { beforeDirectWrite, computeLarge, deferred, evaluateOperand, evaluateReaders, writeFused } from "./deferral.js";
 import { noteRecipe, tidy } from "./eviction.js";
 import { frame, refresh } from "./frame.js";
 import { IDS } from "./generated/methods.js";
 import { runDirectly } from "./guard.js";
-import { noteCall } from "./lifetimes.js";
 import { SMALL_BYTES } from "./nursery.js";
-import { pass, use } from "./operands.js";
-import { beforeWrite, record } from "./recipes.js";
+import { pass, passFormula, passOperands, runPassed, use } from "./operands.js";
+import { record } from "./recipes.js";
+import { bringBack } from "./recomputation.js";
 import { readResult } from "./slots.js";
-import { type Citation, DTYPES, type Plain, type View, bytesOf } from "./storage.js";
-import type { Formula } from "./terms.js";
+import { DTYPES, NO_HANDLE, type Plain, View, bytesOf } from "./storage.js";
+import { type Formula, isFormula } from "./terms.js";
 import { Destination, DirectCall, Word } from "./wasm/ndweb.js";
-
-const { Operands, NextSlot, Target } = Word;
-
-function passAll(count: number, a: Plain, b: Plain, c: Plain): boolean {
-  refresh();
-  return pass(Operands, a) && (count < 2 || pass(Operands + NextSlot, b)) && (count < 3 || pass(Operands + 2 * NextSlot, c));
-}
 
 const isLarge = (operand: Plain): boolean =>
   typeof operand === "object" && operand.axes.length > 0 && operand.storage.usage !== undefined && bytesOf(operand) > SMALL_BYTES;
@@ -31,7 +24,7 @@ export function compute(id: number, call: number, count: number, a: Plain, b: Pl
   const large = call >= 0 && (isLarge(a) || isLarge(b) || isLarge(c)) ? computeLarge(id, call, listOf(count, a, b, c)) : undefined;
   if (large) return large;
   if (deferred.length > 0) listOf(count, a, b, c).forEach(evaluateOperand);
-  if (!passAll(count, a, b, c) || !runDirectly(call, count, Destination.New)) return undefined;
+  if (!passOperands(count, a, b, c) || !runDirectly(call, count, Destination.New)) return undefined;
   refresh();
   const result = readResult(id) as View;
   use(a);
@@ -47,41 +40,15 @@ export function compute(id: number, call: number, count: number, a: Plain, b: Pl
   return result;
 }
 
-/** The contents from before the last write, if they were kept. */
-let overwritten: Citation | undefined;
-
-/** Readies a target for the call whose operands are in the frame, and says whether it could. */
-function passTarget(target: View): boolean {
-  const { storage } = target;
-  if (!pass(Target, target)) return false;
-  // Filling a new array bit by bit is not worth a recipe for each bit.
-  if (storage.recipe && !storage.citation && !storage.usage?.isRewritten && !isLarge(target)) storage.recipe = undefined;
-  overwritten = storage.citation || storage.recipe ? beforeWrite(storage) : undefined;
-  return true;
-}
-
 /** As `compute`, with the results written to `target`, which it then gives. */
 export function write(target: View, id: number, call: number, count: number, a: Plain, b: Plain, c: Plain): View | undefined {
   if (!target.isWritable) return undefined;
-  if (deferred.length > 0) {
-    if (!writeFused(target, id, call, listOf(count, a, b, c), passTarget)) return undefined;
-  } else {
-    if (!passAll(count, a, b, c) || !passTarget(target) || !runDirectly(call, count, Destination.Target)) return undefined;
-    use(a);
-    use(b);
-    use(c);
-  }
+  if (deferred.length > 0 || target.storage.citation || target.storage.recipe) return writeFused(target, id, call, listOf(count, a, b, c)) ? target : undefined;
+  if (!passOperands(count, a, b, c) || !pass(Word.Target, target) || !runDirectly(call, count, Destination.Target)) return undefined;
+  use(a);
+  use(b);
+  use(c);
   use(target);
-  const { storage } = target;
-  if (overwritten && storage.usage) {
-    const values = call === DirectCall.Copy ? [target, "...", a] : [...listOf(count, a, b, c), target];
-    refresh();
-    noteCall(id, storage.size);
-    record(storage, id, values, frame.doubles[Word.Work >> 1], overwritten);
-    noteRecipe(storage);
-    tidy();
-  }
-  overwritten = undefined;
   return target;
 }
 
@@ -89,18 +56,38 @@ export function assign(target: View, values: Plain): View | undefined {
   return write(target, IDS.set, DirectCall.Copy, 1, values, undefined, undefined);
 }
 
+function forEachView({ operands }: Formula, action: (view: View) => void): void {
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
+    if (operand instanceof View) action(operand);
+    else if (isFormula(operand)) forEachView(operand, action);
+  }
+}
+
+function giveValues(view: View): void {
+  evaluateOperand(view);
+  if (view.storage.handle === NO_HANDLE && view.storage.usage) bringBack(view.storage);
+}
+
+/** As `passFormula`, for one of `evaluate`, whose arrays may be deferred or evicted. */
+function passWithValues(formula: Formula): boolean {
+  if (deferred.length === 0 && passFormula(formula)) return true;
+  forEachView(formula, giveValues);
+  return passFormula(formula);
+}
+
 /** A smaller result is quicker to copy out than a formula's recipe is to write. */
 const FEWEST_BYTES_FOR_RECIPE = 16 << 10;
 
 /** As `compute`, for a whole formula. Its result gets a recipe only if it `isKept`, or goes into one that is. */
 export function computeFormula(formula: Formula, isKept: boolean): View | undefined {
-  if (!passFormula(formula) || !runPassed(formula, Destination.New)) return undefined;
+  if (!passWithValues(formula) || !runPassed(formula, Destination.New)) return undefined;
   refresh();
   const result = readResult(formula.id) as View;
   const { storage } = result;
   forEachView(formula, use);
   if (isKept && storage.size >= FEWEST_BYTES_FOR_RECIPE) {
-    recordFormula(formula, storage);
+    record(storage, formula.id, formula.operands, frame.doubles[Word.Work >> 1]);
     noteRecipe(storage);
   }
   if (storage.usage) tidy();
@@ -114,18 +101,17 @@ export function writeFormula(target: View, formula: Formula): boolean {
     evaluateOperand(target);
     evaluateReaders(target.storage);
   }
-  const hasRun = passFormula(formula) && passTarget(target) && runPassed(formula, Destination.Target);
-  overwritten = undefined;
-  if (hasRun) {
-    forEachView(formula, use);
-    use(target);
-  }
-  return hasRun;
+  if (!passWithValues(formula) || !pass(Word.Target, target)) return false;
+  beforeDirectWrite(target);
+  if (!runPassed(formula, Destination.Target)) return false;
+  forEachView(formula, use);
+  use(target);
+  return true;
 }
 
 /** The only element of an array, if a number or a boolean can stand for it. */
 export function item(view: View): number | boolean | undefined {
-  if (!passAll(1, view, undefined, undefined) || !runDirectly(DirectCall.Item, 1, Destination.New)) return undefined;
+  if (!passOperands(1, view, undefined, undefined) || !runDirectly(DirectCall.Item, 1, Destination.New)) return undefined;
   use(view);
   refresh();
   const number = frame.doubles[(Word.Single + Word.Number) >> 1];

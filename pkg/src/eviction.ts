@@ -2,10 +2,10 @@
 // the rest is copied to a parcel.
 import { uncount } from "./census.js";
 import { hasTrapped } from "./guard.js";
-import { DISPOSED, DISPOSED_AT_ONCE, bytesMade, hasMet, isSpent, spent } from "./lifetimes.js";
+import { DISPOSED, DISPOSED_AT_ONCE, clock, hasMet, isSpent, spent } from "./lifetimes.js";
 import { UNFORESEEN, checkpoint, disown, isCheap, secure } from "./recipes.js";
 import { free, onCollected, pack, residents, totals } from "./residence.js";
-import { NO_HANDLE, type Storage, type Usage } from "./storage.js";
+import { NO_HANDLE, type Storage, type Usage, kibibytes } from "./storage.js";
 import { State, stateOf } from "./wasm/ndweb.js";
 
 /** Storage that has come back raises these limits, since evicting it was a waste. */
@@ -18,13 +18,14 @@ const MOST_SMALL = 256;
 /** Storage is idle once so many times its size has been made since its last use. */
 const LEAST_PATIENCE = 24;
 const MOST_PATIENCE = 1 << 12;
-/** In bytes. The first result of a line is often an input of all that follows. */
-const PATIENCE_WITH_FIRST_RESULTS = 32 << 20;
+/** In kibibytes. The first result of a line is often an input of all that follows. */
+const PATIENCE_WITH_FIRST_RESULTS = 32 << 10;
 /** Within so many times its size, and so many bytes, it is spared even over the limits. */
 const RECENT = 4;
 const RECENT_BYTES = 256 << 20;
-/** So many bytes that are spent, and have no recipe, await their finalizers. */
+/** So many bytes that are spent, and have no recipe, await their finalizers; or so many arrays, where those outgrow the cache anyway. */
 const MOST_WAITING = 8 << 20;
+const FEWEST_WAITING = 16;
 
 const limits = { bytes: FEWEST_BYTES, large: FEWEST_LARGE, patience: LEAST_PATIENCE };
 /** The totals at which the next sweep starts. They lie above the limits where little can be evicted. */
@@ -33,11 +34,11 @@ const next = { bytes: FEWEST_BYTES, large: FEWEST_LARGE, small: MOST_SMALL };
 const droppable = new Set<number>();
 let recipesUntilSweep = 0;
 /** Oldest first. */
-const waiting = new Set<Storage>();
+const waiting: Storage[] = [];
 let bytesWaiting = 0;
 
 const usageOf = (storage: Storage): Usage => storage.usage as Usage;
-const idleness = (storage: Storage): number => (bytesMade - usageOf(storage).lastUse) / storage.size;
+const idleness = (storage: Storage): number => (clock - usageOf(storage).lastUse) / kibibytes(storage);
 const isMovable = (storage: Storage): boolean => !storage.usage?.holds && (stateOf(storage.handle) & State.Movable) !== 0;
 
 /** Frees storage that has a recipe which will work, and says whether it could. */
@@ -93,11 +94,10 @@ function retire(storage: Storage): void {
   if (hasMet(usageOf(storage), DISPOSED_AT_ONCE)) return;
   dropIfMovable(storage);
   if (storage.handle === NO_HANDLE || usageOf(storage).uses === 0 || hasMet(usageOf(storage), DISPOSED)) return;
-  waiting.add(storage);
+  waiting.push(storage);
   bytesWaiting += storage.size;
-  for (const oldest of waiting) {
-    if (bytesWaiting <= MOST_WAITING) break;
-    waiting.delete(oldest);
+  while (bytesWaiting > MOST_WAITING && waiting.length > FEWEST_WAITING) {
+    const oldest = waiting.shift() as Storage;
     bytesWaiting -= oldest.size;
     if (oldest.handle !== NO_HANDLE && isSpent(usageOf(oldest)) && isMovable(oldest)) tryToEvict(oldest);
   }
@@ -106,10 +106,11 @@ function retire(storage: Storage): void {
 /** The next result then gets memory that is still in the processor's cache. */
 function dropSpent(): void {
   let kept = 0;
-  for (const storage of spent) {
+  for (let at = 0; at < spent.length; at++) {
+    const storage = spent[at];
     const usage = usageOf(storage);
     // One that is never used gets the chance until the next result.
-    if (usage.uses === 0 && usage.lastUse === bytesMade) spent[kept++] = storage;
+    if (usage.uses === 0 && usage.lastUse === clock) spent[kept++] = storage;
     else if (isSpent(usage)) retire(storage);
   }
   while (spent.length > kept) spent.pop();
@@ -117,7 +118,7 @@ function dropSpent(): void {
 
 function isIdle(storage: Storage): boolean {
   const { expected, lastUse } = usageOf(storage);
-  return idleness(storage) > limits.patience && (expected !== UNFORESEEN || bytesMade - lastUse > PATIENCE_WITH_FIRST_RESULTS);
+  return idleness(storage) > limits.patience && (expected !== UNFORESEEN || clock - lastUse > PATIENCE_WITH_FIRST_RESULTS);
 }
 
 function dropIdle(): void {

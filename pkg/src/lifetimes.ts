@@ -4,7 +4,7 @@
 // one line are used equally often in each round. A line is known by the last few calls before it,
 // as in a processor's branch predictor. A wrong guess costs time, and never a value.
 import { UNFORESEEN, newUsage } from "./recipes.js";
-import type { Storage, Usage } from "./storage.js";
+import { NO_HANDLE, type Storage, type Usage, kibibytes } from "./storage.js";
 
 const SITE_BITS = 12;
 /** So many uses stand for any number. */
@@ -22,8 +22,8 @@ const entryOf = (site: number): number => Math.imul(site, 0x85ebca6b) >>> (32 - 
 let history = 0;
 let results = 0;
 
-/** The bytes of all large results so far, which is the clock that tells how long storage has been idle. */
-export let bytesMade = 0;
+/** The kibibytes of all large results so far, which tell how long storage has been idle. */
+export let clock = 0;
 /** Storage that has just had its last expected use. */
 export const spent: Storage[] = [];
 
@@ -37,20 +37,21 @@ export function noteResult(storage: Storage, id: number): Usage {
   if (++results % RESULTS_REMEMBERED === 0) sites.fill(0);
   const entry = entryOf(history);
   const isKnown = sites[entry] === history;
-  if (!isKnown) [sites[entry], mostUses[entry], fates[entry]] = [history, 0, 0];
+  if (!isKnown) mostUses[entry] = fates[entry] = 0;
+  sites[entry] = history;
   const expected = isKnown && mostUses[entry] < COUNTLESS ? mostUses[entry] : UNFORESEEN;
-  storage.usage = newUsage(history, expected, (bytesMade += storage.size));
+  storage.usage = newUsage(history, expected, (clock += kibibytes(storage)));
   if (expected === 0) spent.push(storage);
   return storage.usage;
 }
 
 export function noteUse(storage: Storage, usage: Usage): void {
-  usage.lastUse = bytesMade;
+  usage.lastUse = clock;
   if (usage.uses === COUNTLESS) return;
   const uses = ++usage.uses;
   const entry = entryOf(usage.site);
-  if (uses === usage.expected) spent.push(storage);
-  else if (uses > mostUses[entry] && sites[entry] === usage.site) mostUses[entry] = uses;
+  if (uses === usage.expected && storage.handle !== NO_HANDLE) spent.push(storage);
+  if (uses > mostUses[entry] && sites[entry] === usage.site) mostUses[entry] = uses;
 }
 
 export function isSpent({ uses, expected }: Usage): boolean {

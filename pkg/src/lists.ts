@@ -6,7 +6,7 @@ import { refresh } from "./frame.js";
 import { noteResult } from "./lifetimes.js";
 import { SMALL_BYTES, moveIn } from "./nursery.js";
 import { unpack, watch } from "./residence.js";
-import { DTYPES, Storage, View } from "./storage.js";
+import { DTYPES, Storage, View, newOwner } from "./storage.js";
 
 const MOST_AXES = 8;
 const MOST_NUMBERS = 1 << 22;
@@ -29,7 +29,7 @@ function copy(list: unknown, axes: number[], axis: number, to: Float64Array, sta
 
 function store(numbers: Float64Array, count: number, axes: number[], id: number): View {
   const storage = new Storage(8 * count);
-  const view = new View(storage, { pressure: undefined, base: undefined }, FLOAT64, 0, axes, true);
+  const view = new View(storage, newOwner(), FLOAT64, 0, axes, true);
   const bytes = new Uint8Array(numbers.buffer, 0, storage.size);
   if (storage.size <= SMALL_BYTES) {
     refresh();

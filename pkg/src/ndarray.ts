@@ -17,6 +17,9 @@ declare global {
 
 const PERMIT = Symbol();
 
+/** Otherwise only the module knows the array, or can say that it is disposed. */
+const isStored = (view: View | undefined): view is View => view !== undefined && view.dtype !== OPAQUE;
+
 /** What the rest of the wrapper knows of the class, which is not part of the interface. */
 export let internals: {
   isArray(value: object): boolean;
@@ -54,14 +57,10 @@ export class NDArray<out D extends DType = AnyDType> extends NDArrayMethods {
     Object.freeze(this);
   }
 
-  /** The view, unless only the module knows the array, or can say that it is disposed. */
-  get #stored(): View | undefined {
-    return this.#view?.dtype === OPAQUE ? undefined : this.#view;
-  }
-
   /** The length of each axis. In a lazy array, a symbolic length is a `Size`. */
   get shape(): readonly number[] {
-    return (this.#shape ??= Object.freeze(this.#stored ? shapeOf(this.#stored) : invoke<number[]>(IDS.shape, [this])));
+    const view = this.#view;
+    return (this.#shape ??= Object.freeze(isStored(view) ? shapeOf(view) : invoke<number[]>(IDS.shape, [this])));
   }
 
   /** The number of axes. */
@@ -74,17 +73,17 @@ export class NDArray<out D extends DType = AnyDType> extends NDArrayMethods {
 
   /** The number of elements. */
   get size(): number {
-    return this.#stored ? sizeOf(this.#stored) : invoke(IDS.size, [this]);
+    return isStored(this.#view) ? sizeOf(this.#view) : invoke(IDS.size, [this]);
   }
 
   /** The name of the elements' type. */
   get dtype(): Names[D] {
-    return this.#stored ? (DTYPES[this.#stored.dtype] as Names[D]) : invoke(IDS.get_dtype_name, [this]);
+    return isStored(this.#view) ? (DTYPES[this.#view.dtype] as Names[D]) : invoke(IDS.get_dtype_name, [this]);
   }
 
   /** Where the newest values are. */
   get device(): Device {
-    const storage = this.#stored?.storage;
+    const storage = isStored(this.#view) ? this.#view.storage : undefined;
     // Asking the module would bring an evicted array back.
     if (storage?.handle === NO_HANDLE) return storage.parcel?.state === State.PinnedToGpu ? "webgpu" : "cpu";
     return invoke(IDS.device, [this]);

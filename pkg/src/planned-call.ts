@@ -10,13 +10,11 @@ import { noteResult, noteUse } from "./lifetimes.js";
 import { type NDArray, internals } from "./ndarray.js";
 import { SMALL_BYTES, bytesInParcel, moveIn, place } from "./nursery.js";
 import { enter, watch } from "./residence.js";
-import { DTYPES, Storage, View } from "./storage.js";
+import { DTYPES, Storage, View, WIDTHS, newOwner } from "./storage.js";
 import type { Tree } from "./tree.js";
 import { type Jitted, Word } from "./wasm/ndweb.js";
 
 const { viewOf } = internals;
-/** The bytes of each of `DTYPES`. */
-const WIDTHS = DTYPES.map((name) => Number(/\d+/.exec(name)?.[0] ?? 8) / 8);
 /** Larger trees are left to the general call, which has limits for them. */
 const MOST_ENTRIES = 1024;
 
@@ -163,7 +161,7 @@ function caller(program: Jitted, matches: Matcher, results: Result[]): PlannedCa
     for (const storage of sources) if (storage.usage) noteUse(storage, storage.usage);
     const words = refresh();
     const arrays = results.map(({ dtype, axes, isWritable }, at) => {
-      const [storage, owner] = [targets[at], { pressure: undefined, base: undefined }];
+      const [storage, owner] = [targets[at], newOwner()];
       if (storage.size > SMALL_BYTES) {
         noteResult(storage, 0);
         enter(storage, words[Word.Operands + 2 * (count + at)]);

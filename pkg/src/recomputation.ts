@@ -1,16 +1,18 @@
 // Brings evicted storage back, from its parcel or by its recipe.
 import { keepWithinLimits, noteMiss } from "./eviction.js";
-import { bytesMade } from "./lifetimes.js";
-import { Cited, budgetOf, checkpoint } from "./recipes.js";
+import { refresh } from "./frame.js";
+import { clock } from "./lifetimes.js";
+import { Cited, Nested, budgetOf, checkpoint } from "./recipes.js";
 import { enter, free, leave, unpack } from "./residence.js";
-import { type Citation, NO_HANDLE, type Owner, type Plain, type Recipe, type Storage, type Usage, View } from "./storage.js";
-import { repeat } from "./wasm/ndweb.js";
+import { viewIn } from "./slots.js";
+import { type Citation, NO_HANDLE, type Owner, type Plain, type Recipe, Storage, type Usage, View, newOwner } from "./storage.js";
+import { Word, repeat } from "./wasm/ndweb.js";
 
 /** A chain that had to be replayed gets this many checkpoints, since its other links may be wanted too. */
 const CHECKPOINTS = 8;
 
 /** The owner of the views that a replayed call takes, which no program sees. */
-export const NOBODY: Owner = { pressure: undefined, base: undefined };
+export const NOBODY: Owner = newOwner();
 
 /** The storage that a replayed call is writing, which only restores the version that others know. */
 export let restoring: Storage | undefined;
@@ -51,16 +53,32 @@ export function repeatOn(id: number, operands: Plain[]): number {
   return repeat(id, operands.map((operand) => (typeof operand === "object" ? ownerless(operand.storage, operand) : operand)), false) as number;
 }
 
-function argumentOf(value: unknown, locate: (citation: Citation) => Storage): unknown {
-  if (value instanceof Cited) return ownerless(locate(value.citation), value);
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((entry) => argumentOf(entry, locate));
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, argumentOf(entry, locate)]));
+/** Makes a recipe's call, after those of its temporaries. Unless it `writes`, it gives the handle of the result. */
+function perform({ id, values }: Nested, locate: (citation: Citation) => Storage, writes: boolean): number {
+  const temporaries: Storage[] = [];
+  function argumentOf(value: unknown): unknown {
+    if (value instanceof Cited) return ownerless(locate(value.citation), value);
+    if (value instanceof Nested) {
+      const handle = perform(value, locate, false);
+      const storage = new Storage(refresh()[Word.Single + Word.Size]);
+      enter(storage, handle);
+      temporaries.push(storage);
+      return ownerless(storage, viewIn(storage, NOBODY));
+    }
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map(argumentOf);
+    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, argumentOf(entry)]));
+  }
+  try {
+    return repeat(id, argumentOf(values), writes) as number;
+  } finally {
+    for (const storage of temporaries) if (storage.handle !== NO_HANDLE) free(storage);
+  }
 }
 
-function replay(storage: Storage, { id, values, target }: Recipe): void {
-  const list = argumentOf(values, (citation) => (citation === target ? storage : storageOf(citation)));
-  if (!target) return enter(storage, repeat(id, list, false) as number);
+function replay(storage: Storage, recipe: Recipe): void {
+  const { target } = recipe;
+  if (!target) return enter(storage, perform(recipe, storageOf, false));
   // The write goes to the memory of the old version, if that is not wanted again and can be dropped.
   const old = storageOf(target);
   if (old.recipe && old.handle !== NO_HANDLE && (old.usage as Usage).holds === 1) enter(storage, leave(old));
@@ -68,7 +86,7 @@ function replay(storage: Storage, { id, values, target }: Recipe): void {
   const outer = restoring;
   restoring = storage;
   try {
-    repeat(id, list, true);
+    perform(recipe, (citation) => (citation === target ? storage : storageOf(citation)), true);
   } catch (error) {
     free(storage);
     throw error;
@@ -89,7 +107,7 @@ function recompute(goal: Storage): void {
       replay(storage, recipe);
       done++;
       hold(recipe, -1);
-      (storage.usage as Usage).lastUse = bytesMade;
+      (storage.usage as Usage).lastUse = clock;
       recipe.cost = recipe.work + Math.max(0, ...operands.map((operand) => operand.recipe?.cost ?? 0));
       if (storage === goal || recipe.cost > budgetOf(storage) / CHECKPOINTS) checkpoint(storage);
       // The links stay while there is room, since a program that wants one often wants the one before.

@@ -10,35 +10,38 @@ export const residents: (Storage | undefined)[] = [];
 /** Of the storage that has a handle. */
 export const totals = { small: 0, large: 0, bytes: 0 };
 
-/** The owners that this task has made or passed to the module. */
-const owners = new Map<Storage, Owner>();
-/** The storage whose owner has a finalizer. */
-const watched = new Set<Storage>();
+/**
+ * By handle, the owners that this task has made or passed to the module; null where the storage has left since.
+ * A `Map` would leave old tables behind, which keep their entries from the young generation's collector.
+ */
+const owners: (Owner | null | undefined)[] = [];
+/** The handles that have an entry there. */
+const ownedHandles: number[] = [];
+/** By handle, whether the owner has a finalizer. */
+const isWatched: boolean[] = [];
 let collector: FinalizationRegistry<Storage>;
-let willWatch = false;
 
 export function onCollected(finalize: (storage: Storage) => void): void {
   collector ??= new FinalizationRegistry(finalize);
 }
 
 function watchOwners(): void {
-  willWatch = false;
-  for (const [storage, owner] of owners) {
-    if (!watched.has(storage)) collector.register(owner, storage, storage);
-    watched.add(storage);
+  for (const handle of ownedHandles.splice(0)) {
+    const [storage, owner] = [residents[handle] as Storage, owners[handle]];
+    if (owner && !isWatched[handle]) collector.register(owner, storage, storage);
+    if (owner) isWatched[handle] = true;
+    owners[handle] = undefined;
   }
-  owners.clear();
 }
 
 /** Registering is slow, and no finalizer runs before the current task ends, by when most storage has left. */
-export function watch(storage: Storage, owner: Owner): void {
-  if (!willWatch) queueMicrotask(watchOwners);
-  willWatch = true;
-  owners.set(storage, owner);
+export function watch({ handle }: Storage, owner: Owner): void {
+  if (owners[handle] === undefined && ownedHandles.push(handle) === 1) queueMicrotask(watchOwners);
+  owners[handle] = owner;
 }
 
-export function ownerOf(storage: Storage): Owner | undefined {
-  return owners.get(storage);
+export function ownerOf({ handle }: Storage): Owner | undefined {
+  return owners[handle] ?? undefined;
 }
 
 function count({ size, usage }: Storage, change: number): void {
@@ -49,6 +52,7 @@ function count({ size, usage }: Storage, change: number): void {
 
 export function enter(storage: Storage, handle: number): void {
   residents[(storage.handle = handle)] = storage;
+  isWatched[handle] = false;
   count(storage, 1);
 }
 
@@ -58,9 +62,9 @@ export function leave(storage: Storage): number {
   residents[handle] = undefined;
   storage.handle = NO_HANDLE;
   count(storage, -1);
-  owners.delete(storage);
+  owners[handle] &&= null;
   // A finalizer would keep the storage, and with it a parcel, until the program yields.
-  if (watched.size > 0 && watched.delete(storage)) collector.unregister(storage);
+  if (isWatched[handle]) collector.unregister(storage);
   return handle;
 }
 

@@ -4,7 +4,7 @@ import { frame } from "./frame.js";
 import { noteResult } from "./lifetimes.js";
 import { SMALL_BYTES, place } from "./nursery.js";
 import { enter, ownerOf, residents, watch } from "./residence.js";
-import { NO_AXES, OPAQUE, type Owner, Storage, View, axesIn } from "./storage.js";
+import { NO_AXES, OPAQUE, type Owner, Storage, View, axesIn, newOwner } from "./storage.js";
 import { Place, Word } from "./wasm/ndweb.js";
 
 const { At, Size, Dtype, Offset, IsWritable, Rank, Axes, Single } = Word;
@@ -50,7 +50,7 @@ export function readResult(id: number): View | undefined {
     return owner && viewIn(storage, owner);
   }
   const storage = new Storage(where === Place.Opaque ? 0 : words[Single + Size]);
-  const owner: Owner = { pressure: undefined, base: undefined };
+  const owner = newOwner();
   const view = where === Place.Opaque ? new View(storage, owner, OPAQUE, 0, NO_AXES, false) : viewIn(storage, owner);
   if (where === Place.Nursery) {
     place(storage);

@@ -26,14 +26,14 @@ export interface Parcel {
 /** The call that makes some contents again. */
 export interface Recipe {
   id: number;
-  /** The arguments, with a `Cited` for each array. */
+  /** The arguments, with a `Cited` for each array and a `Nested` for each temporary of a formula. */
   values: unknown[];
-  citations: Citation[];
+  citations: readonly Citation[];
   /** The contents that the call writes to, if it makes no new array. */
   target: Citation | undefined;
   /** The nanoseconds of the longest chain of recipes that ends in this one. */
   cost: number;
-  /** Those of this call alone. */
+  /** Those of this recipe alone. */
   work: number;
   /** The bytes that the chains start from, which the recipe keeps from the collector. */
   burdens: readonly Burden[];
@@ -55,7 +55,7 @@ export interface Citation {
   isNeeded: boolean;
   /** How many calls have read it. */
   readers: number;
-  /** The bytes of the results that have cited it. */
+  /** The kibibytes of the results that have cited it. */
   weight: number;
   burden: readonly Burden[] | undefined;
 }
@@ -88,11 +88,11 @@ export interface Usage {
   uses: number;
   /** The number of uses after which earlier results of its site were never used again. */
   expected: number;
-  /** The bytes that had been made by the time of its last use. */
+  /** The `clock` at its last use. */
   lastUse: number;
   /** How many pending steps of a recomputation read it. */
   holds: number;
-  /** The bytes of the results whose recipes its writes have spoiled. */
+  /** The kibibytes of the results whose recipes its writes have spoiled. */
   orphaned: number;
   /** Whether it has given up a recipe. */
   isCheckpoint: boolean;
@@ -107,20 +107,30 @@ export interface Usage {
  * dropped and exist only as a recipe, or are deferred.
  */
 export class Storage {
+  // A field that is only declared costs no second pass over each new object.
+  declare readonly size: number;
   /** How many of its views have not been disposed of. */
-  views = 0;
-  handle = NO_HANDLE;
-  parcel: Parcel | undefined = undefined;
-  position = 0;
-  recipe: Recipe | undefined = undefined;
-  citation: Citation | undefined = undefined;
+  declare views: number;
+  declare handle: number;
+  declare parcel: Parcel | undefined;
+  declare position: number;
+  declare recipe: Recipe | undefined;
+  declare citation: Citation | undefined;
   /** Small storage has none. */
-  usage: Usage | undefined = undefined;
+  declare usage: Usage | undefined;
   /** The generation of `census.ts` that counts it. */
-  generation = 0;
+  declare generation: number;
 
-  constructor(readonly size: number) {}
+  constructor(size: number) {
+    this.size = size;
+    this.handle = NO_HANDLE;
+    this.views = this.position = this.generation = 0;
+    this.parcel = this.recipe = this.citation = this.usage = undefined;
+  }
 }
+
+/** Sums of these stay small integers, and an engine recompiles what meets a larger one. */
+export const kibibytes = ({ size }: Storage): number => size >>> 10;
 
 /** An object that only the views of one storage refer to, so that the collector can tell when all are gone. */
 export interface Owner {
@@ -130,18 +140,27 @@ export interface Owner {
   base: object | undefined;
 }
 
+export const newOwner = (): Owner => ({ pressure: undefined, base: undefined });
+
 /** Offsets and strides count elements. A view never changes. */
 export class View {
-  constructor(
-    readonly storage: Storage,
-    readonly owner: Owner,
-    /** A position in `DTYPES`, or `OPAQUE`. */
-    readonly dtype: number,
-    readonly offset: number,
-    /** The length and the stride of each axis in turn. */
-    readonly axes: readonly number[],
-    readonly isWritable: boolean,
-  ) {}
+  declare readonly storage: Storage;
+  declare readonly owner: Owner;
+  /** A position in `DTYPES`, or `OPAQUE`. */
+  declare readonly dtype: number;
+  declare readonly offset: number;
+  /** The length and the stride of each axis in turn. */
+  declare readonly axes: readonly number[];
+  declare readonly isWritable: boolean;
+
+  constructor(storage: Storage, owner: Owner, dtype: number, offset: number, axes: readonly number[], isWritable: boolean) {
+    this.storage = storage;
+    this.owner = owner;
+    this.dtype = dtype;
+    this.offset = offset;
+    this.axes = axes;
+    this.isWritable = isWritable;
+  }
 }
 
 export const NO_AXES: readonly number[] = [];
@@ -151,6 +170,7 @@ export function axesIn(words: Int32Array, at: number, count: number): readonly n
   if (count === 0) return NO_AXES;
   if (count === 2) return [words[at], words[at + 1]];
   if (count === 4) return [words[at], words[at + 1], words[at + 2], words[at + 3]];
+  if (count === 6) return [words[at], words[at + 1], words[at + 2], words[at + 3], words[at + 4], words[at + 5]];
   const axes = [];
   for (let word = 0; word < count; word++) axes.push(words[at + word]);
   return axes;

@@ -4,7 +4,7 @@ import { IDS } from "./generated/methods.js";
 import { invoke } from "./module.js";
 import { internals } from "./ndarray.js";
 import { SMALL_BYTES, bytesInParcel, moveIn } from "./nursery.js";
-import { DTYPES, Storage, View, WIDTHS, bytesOf, shapeOf } from "./storage.js";
+import { DTYPES, Storage, View, WIDTHS, bytesOf, newOwner, shapeOf } from "./storage.js";
 import { npyStart } from "./wasm/ndweb.js";
 
 /** The bytes of the elements in C order, after some others. */
@@ -30,7 +30,7 @@ function dataOf(view: View, others: unknown[]): Uint8Array {
     const storage = new Storage(Math.min(SMALL_BYTES, bytes.length - start));
     refresh();
     moveIn(storage, bytes.subarray(start, (start += SMALL_BYTES)));
-    const piece = internals.wrap(new View(storage, { pressure: undefined, base: undefined }, view.dtype, 0, [storage.size / WIDTHS[view.dtype], 1], false));
+    const piece = internals.wrap(new View(storage, newOwner(), view.dtype, 0, [storage.size / WIDTHS[view.dtype], 1], false));
     const part = invoke<Uint8Array>(IDS.data, [piece, ...others], true);
     piece.dispose();
     all ??= new (part.constructor as typeof Uint8Array)(bytes.length * (part.length / storage.size || 0));

@@ -1,5 +1,5 @@
-// The operands of a formula that `evaluate` builds. Its inner results are known to be dead, so they need no arrays.
-import { DTYPES, type Plain } from "./storage.js";
+// The operands of a formula. The inner results of one that `evaluate` builds are known to be dead, so they need no arrays.
+import { DTYPES, type Expression, type Plain } from "./storage.js";
 
 const INT64 = DTYPES.indexOf("int64");
 const FLOAT64 = DTYPES.indexOf("float64");
@@ -33,3 +33,6 @@ export interface Formula {
 export type Term = Plain | Exact | Formula;
 
 export const isFormula = (term: Term): term is Formula => typeof term === "object" && (term as Formula).operands !== undefined;
+
+/** The call that will give an operand its values, while that is deferred. */
+export const expressionOf = (operand: Plain): Expression | undefined => (typeof operand === "object" ? operand.storage.usage?.expression : undefined);

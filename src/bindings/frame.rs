@@ -140,12 +140,20 @@ pub fn write_stored(array: &Array, view: &View) {
             !array.has_clones()
                 && view.move_storage(&mut frame.nursery[position..][..size]).is_some()
         });
-        let (slot, layout) = (&mut frame.single, &*view.layout);
-        (slot.place, slot.at) = match (vacancy, view.handle()) {
+        (frame.single.place, frame.single.at) = match (vacancy, view.handle()) {
             (Some(position), _) => (place::NURSERY, position as u32),
             (None, Some(handle)) => (place::MODULE, handle),
             (None, None) => (place::NEW, handles::insert(Held::Storage(Loan::of(view)))),
         };
+    });
+    write_layout(array, view);
+}
+
+/// Describes all of a stored array but its place.
+pub fn write_layout(array: &Array, view: &View) {
+    let size = view.storage_identity().1;
+    with(|frame| {
+        let (slot, layout) = (&mut frame.single, &*view.layout);
         (slot.size, slot.dtype, slot.offset) =
             (size as u32, view.dtype as u32, layout.offset as u32);
         (slot.is_writable, slot.rank) = (array.is_writable().into(), layout.shape.len() as u32);

@@ -139,13 +139,15 @@ pub fn call(
 }
 
 /// Makes a call again, on the CPU and outside any trace. Unless it `writes`, it gives a handle of the
-/// result's storage.
+/// result's storage, and describes the result.
 #[wasm_bindgen]
 pub fn repeat(id: usize, values: &JsValue, writes: bool) -> Result<Option<u32>, Thrown> {
     let context = Context { host_only: true, ..Context::default() };
     let result = trace::suspended(|| context.enter(|| Invocation::new(id, values)?.now(values)))?;
     let (Value::Array(array), false) = (result, writes) else { return Ok(None) };
-    Ok(Some(handles::insert(Held::Storage(Loan::of(&array.view()?)))))
+    let view = array.view()?;
+    frame::write_layout(&array, &view);
+    Ok(Some(handles::insert(Held::Storage(Loan::of(&view)))))
 }
 
 /// Replaces each array in a result by its values as they are now.

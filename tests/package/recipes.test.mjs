@@ -12,6 +12,8 @@ const SLOTS = 6;
 const MAKERS = [
   (s) => s.a.add(s.b).multiply(0.5),
   (s) => s.a.subtract(s.b).multiply(s.scalar.get(0)).add(s.c).divide(3),
+  (s) => s.keep(s.keep(s.a.subtract(s.b)).multiply(0.25)).add(s.c.multiply(0.5)),
+  (s) => nd.evaluate("np.where(a < b, c * 2, a - b) / 3.0", s),
   (s) => nd.sin(s.a),
   (s) => s.a.copy(),
   (s) => s.a.get("::-1"),
@@ -29,6 +31,7 @@ const MAKERS = [
 const WRITERS = [
   (s) => s.a.set([s.low], s.b.get(s.high)),
   (s) => s.a.set(["1:-1"], s.a.get("2:").add(s.a.get(":-2")).multiply(0.5)),
+  (s) => s.a.set([":"], s.keep(s.a.multiply(0.5)).add(s.b.multiply(0.25))),
   (s) => s.a.set([s.shift[0]], 0.125),
   (s) => s.a.set(["..."], s.b),
   (s) => nd.subtract(s.a, s.b.multiply(0.25), { out: s.a }),
@@ -48,8 +51,10 @@ async function run(seed, place) {
   const rng = nd.random.default_rng(seed);
   const slots = Array.from({ length: SLOTS }, () => place(rng.random(length)));
   const captured = slots[0].get(":");
+  const [read, kept] = [[], []];
   const shared = {
     place,
+    keep: (temporary) => (below(20) === 0 && kept.push(temporary), temporary),
     scalar: place(nd.array([0.5])),
     shift: [2],
     typed: rng.random(length).dataSync(),
@@ -62,7 +67,6 @@ async function run(seed, place) {
     const [to, a, b, c] = [0, 0, 0, 0].map(() => below(SLOTS));
     return { to, a, b, c, make: below(5) < 3 && pick(MAKERS), write: pick(WRITERS), disposes: below(4) === 0 };
   });
-  const [read, kept] = [[], []];
   for (let round = 0, rounds = pick([5, 40, 150]); round < rounds; round++) {
     for (const { to, a, b, c, make, write, disposes } of body) {
       const operands = { ...shared, a: slots[a], b: slots[b], c: slots[c] };

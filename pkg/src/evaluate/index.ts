@@ -50,7 +50,8 @@ function start(source: string | TemplateStringsArray, operands: unknown[], answe
   if (typeof bindings !== "object" || (isText && operands.length > 1)) typeError("expected a text and one object of names");
   const program = programOf(isText ? source : textOf(source));
   const registers = program.initial.slice();
-  for (const { name, at, register } of program.names) {
+  for (let own = 0; own < program.names.length; own++) {
+    const { name, at, register } = program.names[own];
     if (Object.hasOwn(bindings, name)) registers[register] = fromCaller(bindings[name]);
     if (registers[register] === undefined) refuse(program.text, at, `the name '${name}' is not defined${hintFor(name)}`);
   }

@@ -1,5 +1,5 @@
 // Runs the steps of a compiled text, and frees the arrays that they make as soon as no later step reads them.
-import { bytesMade } from "../lifetimes.js";
+import { clock } from "../lifetimes.js";
 import { type NDArray, internals } from "../ndarray.js";
 import { reachable, track, trackIn } from "../scope.js";
 import { View } from "../storage.js";
@@ -122,7 +122,7 @@ export function advance(run: Run): unknown {
   const { steps } = program;
   const outerRun = current;
   const outerPlace = cursor.place;
-  let swept = bytesMade;
+  let swept = clock;
   let value;
   current = run;
   run.outer = trackIn(run.made);
@@ -132,8 +132,8 @@ export function advance(run: Run): unknown {
       value = apply(valuesIn(registers, inputs));
       registers[output] = reader < 0 && value instanceof Pending ? value.settle() : value;
       if (answers) answers.length = run.asked = 0;
-      if (swept !== bytesMade && run.step < steps.length - 1) sweep(run, run.step + 1);
-      swept = bytesMade;
+      if (swept !== clock && run.step < steps.length - 1) sweep(run, run.step + 1);
+      swept = clock;
     }
     return value;
   } catch (error) {

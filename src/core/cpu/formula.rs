@@ -71,6 +71,8 @@ pub struct Formula {
     pub(super) lambda: Lambda,
     /// Of each cursor. The last is the output.
     pub dtypes: Vec<DType>,
+    /// The work for one element, in additions.
+    pub cost: f64,
     plain: Rc<Steps>,
     variants: RefCell<Vec<(Vec<Access>, Rc<Steps>)>>,
     /// The elements for which there has been no variant, since the last was made.
@@ -210,7 +212,13 @@ impl Formula {
             dtypes.push(dtype);
             let plain = Rc::new(Steps::new(&lambda, &vec![Access::Packed; dtypes.len()], None)?);
             let (key, (variants, work)) = (key.to_vec(), Default::default());
-            let mut moved = Some(Rc::new(Self { key, lambda, dtypes, plain, variants, work }));
+            let costs = lambda.nodes().iter().map(|(node, _)| match node {
+                Expr::Apply { signature, .. } => signature.op.cost(),
+                _ => 0,
+            });
+            let cost = costs.sum::<usize>().max(1) as f64;
+            let own = Self { key, lambda, dtypes, cost, plain, variants, work };
+            let mut moved = Some(Rc::new(own));
             bucket.iter_mut().for_each(|entry| std::mem::swap(entry, &mut moved));
             bucket[0].clone()
         })

@@ -45,7 +45,6 @@ impl Direct<'_> {
         if let Some(guard) = guard {
             bounds = Some(guard.bounds(signature, walked.bounds?)?);
         }
-        self.frame.work *= op.cost() as f64;
         self.finish(walked, output, bounds)
     }
 
@@ -164,7 +163,7 @@ impl Direct<'_> {
         // The kernel of a copy is quicker to transpose.
         let is_copy = formula.is_copy();
         (!is_copy || merged.rank < 2 || merged.crossing(cursors).is_none()).then_some(())?;
-        self.frame.work = size as f64 * output.width() as f64 * NANOSECONDS_PER_BYTE;
+        self.frame.work = size as f64 * output.width() as f64 * formula.cost * NANOSECONDS_PER_BYTE;
 
         // The output comes first, as writing may move its memory.
         let mut room = None;
