@@ -55,6 +55,10 @@ testOnBoth("squares of abs, norms and distances have their curvature at 0", asyn
     (x) => nd.scan((carry, row) => [carry.add(square(row)), null], 0, abs(x))[0],
     (x) => nd.scan((carry, row) => [abs(row), square(carry)], abs(x.get(0)), x.get("::-1"))[1],
     (x, sizes = abs(x)) => nd.fori_loop(0, 2, (i, total) => total.add(square(sizes.get(i))), 0),
+    (x) => square(x.multiply(nd.sign(x))),
+    (x) => nd.power(nd.sign(x).multiply(x), 2),
+    (x) => square(x.multiply(nd.copysign(1, x))),
+    (x) => square(nd.where(x.greater(0), x, nd.negative(x))),
   ];
   const zero = nd.zeros([2], "float32");
   const direction = nd.array([1, 3], "float32");
@@ -85,7 +89,13 @@ testOnBoth("other smooth functions of a kink have a curvature of NaN there", asy
     (x) => nd.square(x).multiply(nd.sin(nd.arctan2(x, x).multiply(2))),
     (x) => nd.entr(nd.square(x).multiply(2)).divide(2).subtract(nd.entr(nd.square(x))),
   ];
-  for (const way of ways.filter((_, number) => device === "cpu" || number % 4 === 0)) {
+  const steps = [
+    (x) => cos(x.multiply(nd.sign(x))),
+    (x) => nd.square(x).multiply(nd.square(nd.sign(x))),
+    (x) => nd.square(x.multiply(nd.heaviside(x, 0.5))).add(nd.square(x.multiply(nd.heaviside(negative(x), 0.5)))),
+    (x) => nd.square(maximum(x, negative(x))),
+  ];
+  for (const way of device === "cpu" ? [...ways, ...steps] : ways.filter((_, number) => number % 4 === 0)) {
     const gradient = nd.grad((x) => way(x).sum());
     const curvature = nd.grad((x) => gradient(x).sum());
     expect(await curvature(nd.zeros([1], "float32")).tolist(), [NaN], `${way}`);

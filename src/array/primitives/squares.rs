@@ -188,6 +188,8 @@ pub(super) fn without_root(x: &Traced, reach: usize) -> Result<Option<Array>> {
         Op::Sqrt | Op::Power if op == Op::Sqrt || array(&inputs[1]).is_literal(0.5) => {
             only_where(array(x).eq(0)?, array(&inputs[0]))
         }
+        Op::Multiply if is_sign_of(&inputs[1], &inputs[0]) => square(&inputs[0], reach).map(Some),
+        Op::Multiply if is_sign_of(&inputs[0], &inputs[1]) => square(&inputs[1], reach).map(Some),
         Op::Select => moved(x, 1..3, reach),
         Op::Negative | Op::Positive => without_root(&inputs[0], reach),
         Op::Multiply | Op::Divide | Op::Add | Op::Subtract => {
@@ -245,6 +247,10 @@ pub(super) fn square(x: &Traced, reach: usize) -> Result<Array> {
         return squared(value.real()?)?.add(squared(value.imag()?));
     }
     without_root(x, reach)?.map_or_else(|| squared(value), Ok)
+}
+
+fn is_sign_of(sign: &Traced, x: &Traced) -> bool {
+    matches!(operation(sign), Some((Op::Sign, [own])) if is_same(own, x, REACH / 2))
 }
 
 /// Whether it is `x * x` for a real `x`, or `z * conj(z)`.

@@ -18,8 +18,6 @@ pub enum Derivative {
     /// The result does not depend on it, or is constant between jumps.
     Zero,
     Of(fn(Point) -> Term),
-    /// Zero for real numbers.
-    OfComplex(fn(Point) -> Term),
 }
 
 /// A step of a formula. Its arguments are the positions of earlier steps.
@@ -73,11 +71,7 @@ pub struct Point<'f> {
 impl Op {
     /// The derivative with respect to an operand of `dtype`, or `None` if that is zero.
     pub fn derivative(self, operand: usize, dtype: DType, known_b: Option<f64>) -> Option<Formula> {
-        let write = match self.row().derivatives[operand] {
-            Derivative::Of(write) => write,
-            Derivative::OfComplex(write) if dtype.is_complex() => write,
-            Derivative::OfComplex(_) | Derivative::Zero => return None,
-        };
+        let Derivative::Of(write) = self.row().derivatives[operand] else { return None };
         let steps = RefCell::default();
         let [a, b, x] =
             [0, self.arity() - 1, operand].map(|at| Term::new(&steps, FormulaStep::Operand(at)));
@@ -87,6 +81,12 @@ impl Op {
             write(Point { a, b, x, other, y, t, one, is_complex: dtype.is_complex(), known_b }).at;
         Some(Formula { steps: steps.into_inner(), result })
     }
+}
+
+/// The derivative of a step at 0, whose value there is that of neither side. The slope is 0, and the
+/// step is a kink of whatever it multiplies, as in `x * sign(x)`.
+pub fn step_at_zero(Point { x, t, one, .. }: Point) -> Term {
+    x.is_zero().select(t * (one * 0.0).kinked(x.is_zero(), x), 0.0)
 }
 
 /// A value in a formula that is being written.

@@ -163,7 +163,10 @@ pub const SIGN: Row = Row {
     },
     simd: Simd::None,
     wgsl: from_library,
-    derivatives: &[OfComplex(|Point { x, y, t, .. }| {
+    derivatives: &[Of(|point @ Point { x, y, t, is_complex, .. }| {
+        if !is_complex {
+            return step_at_zero(point);
+        }
         (t * y.kinked(x.is_zero(), x)).imag().times_i(1.0) / x.nonzero()
     })],
 };

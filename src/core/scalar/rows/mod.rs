@@ -15,8 +15,8 @@ mod special;
 mod trigonometric;
 
 // What the rows are written in.
-use super::derivative::Derivative::{Of, OfComplex, Zero};
-use super::derivative::{Point, Term};
+use super::derivative::Derivative::{Of, Zero};
+use super::derivative::{Point, Term, step_at_zero};
 use super::interval;
 use super::loops::routine::*;
 use super::loops::selector::loops;

@@ -149,7 +149,7 @@ pub const HEAVISIDE: Row = Row {
     cpu: loops! { Float64 => binary!(call real::heaviside) },
     simd: Simd::None,
     wgsl: from_library,
-    derivatives: &[Zero, Of(|Point { a, t, .. }| a.is_zero().select(t, 0.0))],
+    derivatives: &[Of(step_at_zero), Of(|Point { a, t, .. }| a.is_zero().select(t, 0.0))],
 };
 
 /// `a * 2^b`, for a float `b` that is whole or infinite.
