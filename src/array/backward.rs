@@ -1,21 +1,30 @@
 //! Reverse-mode differentiation of a graph.
 
 use super::flow::varying;
+use super::precision::{or_zeros, rounded, wide};
 use super::primitives::{kinked_at_ties, kinked_extremes};
 use super::support::{restricted, seeds};
 use crate::array::Chained;
-use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::rewrite::arrays;
-use crate::graph::{Array, Lowering, Node, Pullback, Spec, Traced, ancestors};
+use crate::graph::{Array, Node, Pullback, Spec, Traced, ancestors};
 use crate::layout::Dim;
 use crate::runtime::Context;
 use crate::scalar::Op;
 
 /// The cotangents of `inputs`, which are nodes of their own in the order of their ids, from one for
-/// each output. On the way, those of float16 values are float32.
-#[cfg_attr(not(debug_assertions), track_caller)]
+/// each output.
 pub fn backward(inputs: &[Traced], outputs: &[Traced], cotangents: &[Array]) -> Result<Vec<Array>> {
+    rounded(wide_backward(inputs, outputs, cotangents), inputs)
+}
+
+/// The same, not yet rounded from their [`wide`] dtypes.
+#[cfg_attr(not(debug_assertions), track_caller)]
+pub(super) fn wide_backward(
+    inputs: &[Traced],
+    outputs: &[Traced],
+    cotangents: &[Array],
+) -> Result<Vec<Array>> {
     let start = inputs.first().map_or(Node::next_id(), |input| input.node.id);
     let nodes = ancestors(&[inputs, outputs].concat(), start);
     let position = |value: &Traced| value.position_in(&nodes).expect("it is among the ancestors");
@@ -34,12 +43,6 @@ pub fn backward(inputs: &[Traced], outputs: &[Traced], cotangents: &[Array]) -> 
         }
         let primitive = node.primitive().expect("a node with inputs applies a primitive");
         let (inputs, outputs) = (&arrays(node.inputs.clone()), &arrays(node.results()));
-        // Subgraphs and users' rules take cotangents with the dtypes of their results.
-        if matches!(primitive.lowering(), Lowering::Forward) || !primitive.subgraphs().is_empty() {
-            for (sum, spec) in sums[at].iter_mut().zip(&node.outputs) {
-                *sum = sum.as_ref().map(|sum| sum.cast(spec.dtype)).transpose()?;
-            }
-        }
         Dim::assume_nothing();
         if is_kinked[at]
             && let Some(sum) = &mut sums[at][0]
@@ -58,10 +61,7 @@ pub fn backward(inputs: &[Traced], outputs: &[Traced], cotangents: &[Array]) -> 
     }
     let mut results = Vec::new();
     for input in inputs {
-        results.push(match &sums[position(input)][0] {
-            Some(sum) => sum.cast(input.spec().dtype),
-            None => Array::zeros(&input.spec().shape, input.spec().dtype),
-        }?);
+        results.push(or_zeros(&sums[position(input)][0], input.spec())?);
     }
     restricted(&seeds, &results)
 }
@@ -76,11 +76,10 @@ fn accumulate(sum: &mut Option<Array>, part: &Array, spec: &Spec) -> Result<()> 
     };
     let axes: Vec<_> = (0..part.rank()).filter(is_broadcast).collect();
     if !axes.is_empty() {
-        let wide = part.dtype().promote(DType::Float32);
-        part = part.reduce(Op::Add, &axes, wide).with_axes(&axes)?;
+        part = part.reduce(Op::Add, &axes, wide(part.dtype())).with_axes(&axes)?;
         part = part.reshape(&part.shape()[extra..])?;
     }
-    let part = part.cast(spec.dtype.promote(DType::Float32)).broadcast_to(&spec.shape)?;
+    let part = part.cast(wide(spec.dtype)).broadcast_to(&spec.shape)?;
     *sum = Some(sum.as_ref().map_or(Ok(part.clone()), |sum| sum.add(&part))?);
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! Forward-mode differentiation of a graph.
 
 use super::flow::{among, needed_outputs, passes};
+use super::precision::{or_zeros, rounded, wide};
 use super::primitives::{kinked_at_ties, kinked_extremes};
 use super::support::{restricted, seeds};
-use super::transposition::{packed, sources, spread};
+use super::transposition::{packed, sources};
 use crate::array::Chained;
-use crate::error::Result;
+use crate::error::{Result, TryVec};
 use crate::graph::rewrite::{arrays, traced};
 use crate::graph::{Array, Node, Pushforward, Spec, Subgraph, Tangents, Traced, ancestors};
 use crate::layout::Dim;
@@ -22,24 +23,17 @@ pub fn push_forward(
     let (arguments, inputs) = sources(arguments, &varies)?;
     // Only the derivatives that matter are recorded, since a rule may raise.
     let outputs = among(&traced(&subgraph.inline(arguments)?)?, needed);
-    or_zeros(forward(&inputs, &outputs, &given)?, &outputs)
-}
-
-/// The tangents of some values, with zeros for those that have none.
-pub fn or_zeros(tangents: Tangents, values: &[Traced]) -> Result<Vec<Array>> {
-    let mut filled = Vec::new();
-    for (tangent, value) in tangents.into_iter().zip(values) {
-        filled.push(
-            tangent.map_or_else(|| Array::zeros(&value.spec().shape, value.spec().dtype), Ok)?,
-        );
-    }
-    Ok(filled)
+    wide_forward(&inputs, &outputs, &given)
 }
 
 /// The tangents of `outputs`, from one for each of `inputs`, which are nodes of their own in the
 /// order of their ids.
+pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Result<Vec<Array>> {
+    rounded(wide_forward(inputs, outputs, tangents), outputs)
+}
+
 #[cfg_attr(not(debug_assertions), track_caller)]
-pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Result<Tangents> {
+fn wide_forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Result<Vec<Array>> {
     let nodes = ancestors(outputs, inputs.first().map_or(Node::next_id(), |input| input.node.id));
     // A rule may raise, so only those run whose tangents can reach an output.
     let (needed, is_kinked) = (needed_outputs(&nodes, outputs), kinked_extremes(&nodes, outputs));
@@ -79,11 +73,10 @@ pub fn forward(inputs: &[Traced], outputs: &[Traced], tangents: &[Array]) -> Res
             }
         }
     }
-    let (pushed, varies) =
-        packed(&Vec::from_iter(outputs.iter().map(|own| tangent_of(&known, own))));
-    Ok(spread(restricted(&seeds, &pushed)?, &varies))
+    let pushed = outputs.iter().map(|own| or_zeros(&tangent_of(&known, own), own.spec()));
+    restricted(&seeds, &pushed.try_vec()?)
 }
 
 fn fitted(tangent: &Array, spec: &Spec) -> Result<Array> {
-    tangent.cast(spec.dtype).broadcast_to(&spec.shape)
+    tangent.cast(wide(spec.dtype)).broadcast_to(&spec.shape)
 }

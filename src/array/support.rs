@@ -15,8 +15,7 @@ use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::traced;
 use crate::graph::{
-    Linear, Lowering, Node, Primitive, Spec, Subgraph, Support, Supported, Traced, ancestors,
-    apply_one,
+    Linear, Node, Primitive, Spec, Subgraph, Support, Supported, Traced, ancestors, apply_one,
 };
 use crate::layout::Dim;
 use crate::runtime::Context;
@@ -73,13 +72,12 @@ pub(super) fn propagate(seeds: &[Supported], results: &[Array]) -> Result<Vec<Su
         let inputs: Vec<_> = node.inputs.iter().map(|input| get(&found, input)).collect();
         let call = Linear { node, inputs: &inputs };
         let context = Context { function: node.function, is_tracing: true, ..Context::current() };
+        // A comparison of cotangents is no cotangent.
+        let is_inexact = node.outputs.iter().any(|spec| spec.dtype.is_inexact());
         found.push(match node.primitive() {
-            Some(primitive) if !inputs.iter().all(Supported::is_coefficient) => {
+            Some(primitive) if is_inexact && !inputs.iter().all(Supported::is_coefficient) => {
                 Dim::assume_nothing();
-                context.enter(|| match primitive.lowering() {
-                    Lowering::Forward | Lowering::Check(_) => call.forwarded(),
-                    _ => primitive.support(&call),
-                })?
+                context.enter(|| primitive.support(&call))?
             }
             _ if call.has_new_inputs()? => call.giving(Support::Coefficient)?,
             _ => Vec::new(),
@@ -131,7 +129,7 @@ impl Linear<'_> {
     }
 
     /// For a primitive whose outputs are its first inputs.
-    fn forwarded(&self) -> Result<Vec<Supported>> {
+    pub fn forwarded(&self) -> Result<Vec<Supported>> {
         let with_support =
             |(value, input): (Array, &Supported)| Supported { value, ..input.clone() };
         Ok(self.outputs()?.into_iter().zip(self.inputs).map(with_support).collect())

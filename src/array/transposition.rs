@@ -1,7 +1,8 @@
 //! Pulling cotangents back through a function of arrays. For a linear function that is its
 //! transpose, by which a vjp gives a jvp, and a jvp gives a vjp.
 
-use super::backward::backward;
+use super::backward::wide_backward;
+use super::precision::wide;
 use crate::error::Result;
 use crate::graph::rewrite::traced;
 use crate::graph::{Array, Cotangents, Traced};
@@ -36,7 +37,7 @@ pub fn pull_back(
             given.push(cotangent.clone());
         }
     }
-    Ok(spread(backward(&inputs, &traced(&outputs)?, &given)?, wanted))
+    Ok(spread(wide_backward(&inputs, &traced(&outputs)?, &given)?, wanted))
 }
 
 /// The arrays, in turn, at the places that are `taken`.
@@ -51,7 +52,7 @@ pub fn packed(entries: &[Option<Array>]) -> (Vec<Array>, Vec<bool>) {
 }
 
 /// The transpose of `linear` applied to `given`, which has an entry for each of its outputs. Its
-/// arguments have the specs of `like`, and those that are `wanted` get a result.
+/// arguments are like the derivatives of `like`, and those that are `wanted` get a result.
 ///
 /// The transpose is the same at every point, so a program never computes that. It is NaN, so that a
 /// function which does depend on it gives no plausible number.
@@ -64,7 +65,7 @@ pub fn transpose(
     let mut point = Vec::new();
     for (array, &is_wanted) in like.iter().zip(wanted) {
         let value = if is_wanted { f64::NAN } else { 0.0 };
-        point.push(Array::full(array.shape(), value.into(), array.dtype())?);
+        point.push(Array::full(array.shape(), value.into(), wide(array.dtype()))?);
     }
     pull_back(point, wanted, linear, given)
 }

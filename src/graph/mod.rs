@@ -7,6 +7,7 @@ pub mod capture;
 mod entries;
 mod index;
 mod lazy;
+mod linearity;
 mod lower;
 mod node;
 mod numbering;
@@ -27,6 +28,7 @@ pub use array::{Array, Backing, apply, apply_one, apply_view, is_tracing, stored
 pub use entries::Entry;
 pub use index::Index;
 pub use lazy::{Lazy, Path, Reliance};
+pub use linearity::Dependence;
 pub use lower::Site;
 pub use node::{Availability, Capture, Captured, Node, Source, Traced, ancestors};
 pub use numbering::Numbering;

@@ -2,7 +2,7 @@
 
 use super::Planned;
 use super::lower::Site;
-use super::{Array, Linear, RangeCheck, Subgraph, Support, Supported};
+use super::{Array, Dependence, Linear, RangeCheck, Subgraph, Support, Supported};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::{ExprId, Kernel, Routine};
@@ -59,7 +59,7 @@ pub trait Primitive: Parameters {
     fn vjp(&self, call: &Pullback) -> Result<Cotangents>;
 
     /// The tangent of each output that is needed, or `None` for zero. One may still have to be
-    /// broadcast or cast.
+    /// broadcast or cast. In both rules, the derivatives of float16 values are float32.
     fn jvp(&self, call: &Pushforward) -> Result<Tangents>;
 
     /// The same operation on inputs of which some have gained leading axes. An output that all the
@@ -75,6 +75,12 @@ pub trait Primitive: Parameters {
     /// were not selected, and which of their elements those reach. See `array::support`.
     fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
         call.giving(Support::Everywhere)
+    }
+
+    /// How its outputs depend on the tangents in a user's rule, from how its inputs do. Those that it
+    /// leaves out count as nonlinear, so that such a rule is refused rather than transposed.
+    fn linearity(&self, _inputs: &[Dependence]) -> Vec<Dependence> {
+        Vec::new()
     }
 
     /// Adds the named sizes in its parameters, which its outputs' shapes need not show.
@@ -198,7 +204,7 @@ pub type Tangents = Vec<Option<Array>>;
 pub struct Pushforward<'a> {
     pub inputs: &'a [Array],
     pub outputs: &'a [Array],
-    /// One for each input that varies, with its spec. At least one does.
+    /// One for each input that varies, with its shape. At least one does.
     pub tangents: &'a [Option<Array>],
     /// For each output, whether its tangent is used. Those that are have inexact dtypes.
     pub needed: &'a [bool],

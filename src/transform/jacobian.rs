@@ -3,7 +3,7 @@
 use super::vmap::position;
 use crate::array::backward::backward;
 use crate::array::batching::batch_trace;
-use crate::array::forward::{forward, or_zeros};
+use crate::array::forward::forward;
 use crate::array::{Array, Chained, select};
 use crate::dtype::{DType, Scalar};
 use crate::ensure;
@@ -37,7 +37,7 @@ pub(super) fn jacobians(
     let mut blocks = Vec::new();
     for value in seeded {
         let derive = |seed: Array| match is_forward {
-            true => or_zeros(forward(from_ref(value), outputs, &[seed])?, outputs),
+            true => forward(from_ref(value), outputs, &[seed]),
             false => backward(inputs, from_ref(value), &[seed]),
         };
         let (spec, at) = (value.spec(), position()?);

@@ -4,7 +4,7 @@ use super::custom::without_used_rules;
 use super::jacobian::jacobians;
 use super::{Pullback, settle};
 use crate::array::backward::backward;
-use crate::array::forward::{forward, or_zeros};
+use crate::array::forward::forward;
 use crate::array::{Array, Operand};
 use crate::ensure;
 use crate::error::{Result, TryVec};
@@ -70,7 +70,7 @@ impl Tape {
                 "a tangent of {to} cannot be {from}"
             );
         }
-        or_zeros(forward(&self.inputs, &self.outputs, &tangents)?, &self.outputs)
+        forward(&self.inputs, &self.outputs, &tangents)
     }
 
     /// Makes arrays of the trace, and derivatives, fit to be the transform's results.

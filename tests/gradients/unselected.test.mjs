@@ -88,7 +88,7 @@ testOnBoth("a cotangent that merely is 0 still meets a singularity", async (nd, 
   }
 });
 
-testOnBoth("gradients of float16 accumulate in float32", async (nd, expect) => {
+testOnBoth("derivatives of float16 accumulate in float32, in either mode", async (nd, expect, device) => {
   const zeros = nd.zeros([5000], "int32");
   const ways = [
     (x) => nd.take(x, zeros),
@@ -102,9 +102,46 @@ testOnBoth("gradients of float16 accumulate in float32", async (nd, expect) => {
     (x) => nd.take(x.divide(64), zeros).multiply(64),
     (x) => Array.from({ length: 8 }, () => x).reduceRight((sum, y) => y.add(sum), x.multiply(4992)),
   ];
+  const spread = (x) => nd.broadcast_to(x, [5000]);
+  const added = (x) => {
+    const total = nd.zeros_like(x);
+    nd.add.at(total, zeros, spread(x));
+    return total;
+  };
+  const steps = (x, step) => nd.scan(step, x, null, { length: 5000 });
+  const onCpu = [
+    added,
+    (x) => nd.cumsum(spread(x)).get(-1),
+    (x) => steps(x, (c) => [c, c])[1],
+    (x) => steps(nd.zeros_like(x), (c) => [c.add(x), null])[0],
+    (x) => steps(nd.zeros_like(x), (c) => [nd.cond(c.get(0).less(1), nd.add, nd.subtract, [c, x]), null])[0],
+    (x) => nd.checkpoint((y) => y.divide(64))(nd.checkpoint((y) => y.multiply(64))(x).multiply(5000)),
+    (x) => nd.sort(x.multiply(5000).multiply(64)).max().divide(64),
+  ];
+  const x = nd.zeros([1], "float16");
+  for (const way of device === "cpu" ? [...ways, ...onCpu] : ways) {
+    const loss = (x) => way(x).sum();
+    for (const mode of device === "cpu" ? [nd.grad, nd.jacfwd] : [nd.grad]) {
+      const gradient = mode(loss)(x);
+      expect([gradient.dtype, await gradient.tolist()], [mode === nd.grad ? "float16" : loss(x).dtype, [5000]], `${way}`);
+    }
+  }
+});
+
+testOnCpu("a singular matrix has derivatives of NaN, and none if it is not selected", async (nd, expect) => {
+  const { linalg } = nd;
+  const [regular, nilpotent] = [[[2, 1, 0], [0.5, 3, 1], [1, 0, 5]], nd.eye(3, 3, 1)];
+  const [stack, along] = [nd.stack([regular, nilpotent]), nd.ones([2, 3, 3])];
+  const ways = [(x) => linalg.slogdet(x)[1], (x) => nd.square(nd.abs(linalg.eigvals(x))).sum(-1)];
   for (const way of ways) {
-    const gradient = nd.grad((x) => way(x).sum())(nd.zeros([1], "float16"));
-    expect([gradient.dtype, await gradient.tolist()], ["float16", [5000]], `${way}`);
+    const derivatives = (loss) => {
+      const gradient = nd.grad(loss);
+      const curvature = nd.grad((x) => gradient(x).sum());
+      return nd.stack([gradient(stack), nd.jacfwd(loss)(stack), curvature(stack), nd.jvp(gradient, [stack], [along])[1]]);
+    };
+    const alone = derivatives((x) => way(x.get(0)));
+    expect(await nd.allclose(derivatives((x) => nd.where([true, false], way(x), 0).sum()), alone), true, `${way}`);
+    expect(await nd.isnan(derivatives((x) => way(x).sum()).get(":", 1)).all().item(), true, `${way}`);
   }
 });
 

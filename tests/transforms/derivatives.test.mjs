@@ -115,6 +115,58 @@ testOnCpu("a faulty rule is an error", async (nd, expect) => {
   for (const derive of [nd.grad, nd.jacfwd]) await expect.throws(() => derive(closing)(2), "TypeError", /pass it as an argument/);
 });
 
+testOnCpu("only a linear rule is transposed, whatever it is made of", async (nd, expect) => {
+  const { add, multiply, where } = nd;
+  const mask = nd.array([true, false, true]);
+  const written = (base, t) => (base.set([":2"], t.get("1:")), base);
+  const summed = (first, step) => (t) => nd.scan((c, row) => [step(c, row), c], first, t)[1];
+  const custom = (fn) => nd.custom_jvp(fn, ([x], [t]) => nd.jvp(fn, [x], [t]));
+  const linear = [
+    (t) => t.add(0),
+    (t, x) => nd.zeros_like(x).multiply(x).add(t.divide(x)),
+    (t, x) => where(x.greater(1), t, 0),
+    (t) => written(nd.zeros([3]), t),
+    (t) => nd.pad(t, 1).get("2:"),
+    (t) => nd.concatenate([nd.zeros([1]), nd.diff(t)]),
+    (t) => nd.fft.irfft(nd.fft.rfft(t).multiply([1, 2]), 3),
+    (t, x) => nd.linalg.solve(nd.diag(x), nd.ldexp(t, 2)),
+    (t, x) => nd.cond(x.get(0).greater(0), nd.flip, nd.zeros_like, [t]),
+    summed(0, add),
+    (t) => nd.checkpoint(nd.cumsum)(t),
+    (t) => custom(nd.flip)(t),
+  ];
+  const nonlinear = [
+    (t) => t.add(1),
+    (t, x) => t.subtract(x),
+    (_, x) => nd.cos(x),
+    (t) => where(mask, t, 1),
+    (t) => written(nd.ones([3]), t),
+    (t) => nd.pad(t, 1, "constant", { constant_values: 1 }).get("2:"),
+    (t, x) => nd.concatenate([x.get(":1"), t.get("1:")]),
+    (t) => t.astype("int32").astype("float64"),
+    (t) => nd.linalg.solve(nd.diag(t), nd.ones([3])),
+    (t) => nd.convolve(t, t, "same"),
+    (t, x) => nd.cond(x.get(0).greater(0), nd.flip, nd.ones_like, [t]),
+    (t) => nd.cond(t.get(0).greater(0), nd.flip, nd.negative, [t]),
+    summed(1, add),
+    summed(1, multiply),
+    (t) => nd.checkpoint(nd.abs)(t),
+    (t) => custom((y) => y.add(1))(t),
+    (t) => nd.stop_gradient(t),
+  ];
+  const x = nd.array([1, 2, 3]);
+  const jacobians = (rule) => [
+    [nd.jacfwd, nd.jacrev].map((mode) => () => mode(nd.custom_jvp(nd.sin, ([y], [t]) => [y, rule(t, y)]))(x)),
+    [nd.jacrev, nd.jacfwd].map((mode) => () => mode(nd.custom_vjp(nd.sin, (y) => [y, y], (y, g) => [rule(g, y)]))(x)),
+  ];
+  for (const rule of linear) {
+    for (const [direct, transposed] of jacobians(rule)) expect(await nd.allclose(transposed(), direct()), true, `${rule}`);
+  }
+  for (const rule of nonlinear) {
+    for (const [, transposed] of jacobians(rule)) await expect.throws(transposed, "TypeError", /to be linear/);
+  }
+});
+
 testOnBoth("checkpoint changes no value, draw or write", async (nd, expect) => {
   const x = nd.array([1, 2], "float32");
   const results = async (wrap, outer) => {

@@ -4,6 +4,7 @@ use super::{OpenLoop, Trips, run_on_host, with_vjp};
 use crate::array::Chained;
 use crate::array::batching::batch_subgraph;
 use crate::array::flow::among;
+use crate::array::precision::{or_zeros, wide};
 use crate::array::transposition::{packed, pull_back, spread, transpose};
 use crate::error::{Result, TryVec};
 use crate::fail;
@@ -22,7 +23,7 @@ fn apply_to(primitive: &dyn Primitive, inputs: &[Array]) -> Result<Vec<Array>> {
 impl Pullback<'_> {
     /// The cotangent of an output, with zeros for one that has no effect on the loss.
     pub fn cotangent(&self, output: usize) -> Result<Array> {
-        self.cotangents[output].clone().map_or_else(|| self.outputs[output].zeros_like(), Ok)
+        or_zeros(&self.cotangents[output], self.outputs[output].spec())
     }
 
     /// Calls `rule` with the number of each input that is wanted, and the first output's cotangent.
@@ -46,7 +47,7 @@ impl Pullback<'_> {
 impl Pushforward<'_> {
     /// The tangent of an input, with zeros for one that does not vary.
     pub fn tangent(&self, input: usize) -> Result<Array> {
-        self.tangents[input].clone().map_or_else(|| self.inputs[input].zeros_like(), Ok)
+        or_zeros(&self.tangents[input], self.inputs[input].spec())
     }
 
     /// For a primitive whose outputs are integers, or do not vary with its inputs.
@@ -214,7 +215,7 @@ impl Batch<'_> {
             let (cotangents, has_effect) = packed(call.cotangents);
             let (mut specs, wanted) = (items.clone(), call.wanted);
             for (spec, _) in output_items.iter().zip(&has_effect).filter(|pair| *pair.1) {
-                specs.push(spec.clone());
+                specs.push(Spec { shape: spec.shape.clone(), dtype: wide(spec.dtype) });
             }
             let pulled =
                 batch_function(&specs, [call.inputs, &cotangents].concat(), &|mut own| {

@@ -2,8 +2,9 @@
 
 use crate::error::{Result, TryVec};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Linear, Lowering, MAX_BUFFERS, Planned,
-    Primitive, Pullback, Pushforward, Site, Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Fusable, Index, Linear, Lowering,
+    MAX_BUFFERS, Planned, Primitive, Pullback, Pushforward, Site, Spec, Supported, Tangents,
+    apply_one,
 };
 use crate::kernel::{ExprId, IndexMode, Kernel};
 use crate::layout::{Dim, broadcast_shapes};
@@ -54,6 +55,10 @@ impl Primitive for Concatenate {
 
     fn planned(&self) -> Planned<'_> {
         Planned::Kernel(Kernel::Concatenate { axis: self.axis })
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(0..inputs.len(), inputs)
     }
 
     fn cost(&self, inputs: usize) -> Cost {

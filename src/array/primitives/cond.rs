@@ -11,8 +11,8 @@ use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::{only, replay};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Nested, Node, Planned, Planner,
-    Primitive, Pullback, Pushforward, Spec, Subgraph, Supported, Tangents, Traced, apply,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Nested, Node, Planned,
+    Planner, Primitive, Pullback, Pushforward, Spec, Subgraph, Supported, Tangents, Traced, apply,
     run_in_memory,
 };
 use crate::layout::Dim;
@@ -73,6 +73,15 @@ impl Primitive for Cond {
 
     fn planned(&self) -> Planned<'_> {
         Planned::Nested(self)
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        let [first, second] = &self.branches;
+        let mut outputs = first.linearity(&inputs[1..]);
+        let others = if first == second { Vec::new() } else { second.linearity(&inputs[1..]) };
+        outputs.iter_mut().zip(others).for_each(|(own, other)| *own = own.join(other));
+        outputs.iter_mut().for_each(|own| *own = own.given(inputs[0]));
+        outputs
     }
 
     fn cost(&self, _: usize) -> Cost {

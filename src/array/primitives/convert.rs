@@ -3,8 +3,8 @@
 use crate::dtype::{DType, Scalar};
 use crate::error::Result;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Fusable, Linear, Lowering, Primitive, Pullback,
-    Pushforward, Site, Source, Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Fusable, Linear, Lowering, Primitive,
+    Pullback, Pushforward, Site, Source, Spec, Supported, Tangents, apply_one,
 };
 use crate::kernel::{ExprId, Kernel, Lambda};
 use crate::layout::{Dim, broadcasts_to};
@@ -38,6 +38,14 @@ impl Primitive for Convert {
         call.unmoved()
     }
 
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        if self.0.dtype.is_inexact() || inputs[0] == Dependence::Zero {
+            Dependence::linear_in(0..1, inputs)
+        } else {
+            Vec::new()
+        }
+    }
+
     fn cost(&self, _: usize) -> Cost {
         Cost::of_work(1)
     }
@@ -47,7 +55,7 @@ impl Primitive for Convert {
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
-        call.linear(self)
+        Ok(vec![call.tangents[0].clone()])
     }
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {

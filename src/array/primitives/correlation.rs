@@ -8,8 +8,8 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Rearrangement, Spec, Support, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Rearrangement, Spec, Support, Supported, Tangents, apply_one,
 };
 use crate::kernel::{Routine, Spacing};
 use crate::layout::Dim;
@@ -58,6 +58,10 @@ impl Primitive for Correlate {
 
     fn planned(&self) -> Planned<'_> {
         Planned::routine(self.routine())
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::product(inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

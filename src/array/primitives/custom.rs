@@ -1,24 +1,18 @@
 //! Derivatives that a user has written.
 
-use super::determinant::Determinant;
-use super::factor::Factor;
-use super::lu::Lu;
 use super::marks::forward;
-use super::product::Matmul;
-use super::scan::{Accumulate, ArgExtremum};
-use super::sort::{OrderStatistics, Sort};
-use super::{Elementwise, trace_like};
+use super::trace_like;
 use crate::array::batching::batch_subgraph;
+use crate::array::precision::{or_zeros, rounded};
 use crate::array::transposition::{packed, transpose};
 use crate::ensure;
 use crate::error::Result;
 use crate::graph::rewrite::{arrays, traced};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Lowering, Node, Primitive, Pullback, Pushforward, Spec,
-    Subgraph, Tangents,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Node, Primitive, Pullback,
+    Pushforward, Spec, Subgraph, Supported, Tangents,
 };
 use crate::runtime::View;
-use crate::scalar::Op;
 use std::ops::Range;
 
 /// It passes on a function's results, which are its first inputs. Then come the function's operands,
@@ -45,6 +39,14 @@ impl Primitive for CustomRule {
 
     fn lowering(&self) -> Lowering<'_> {
         Lowering::Forward
+    }
+
+    fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
+        call.forwarded()
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::ruled(self.operands.start, &inputs[..self.operands.end])
     }
 
     fn cost(&self, _: usize) -> Cost {
@@ -108,72 +110,27 @@ impl CustomRule {
             Type,
             "a function of {name} uses a differentiated array from outside; pass it as an argument"
         );
-        let rule =
-            |seeds: Vec<Array>| self.rule.inline([&seeds, &inputs[self.first_capture..]].concat());
+        let rule = |seeds: Vec<Array>| {
+            let seeds = rounded(Ok(seeds), self.rule.parameters())?;
+            self.rule.inline([&seeds, &inputs[self.first_capture..]].concat())
+        };
         let like = &inputs[self.seeds()];
         if is_forward == self.is_forward {
             let mut seeds = Vec::new();
             for (like, given) in like.iter().zip(given) {
-                seeds.push(
-                    given
-                        .as_ref()
-                        .map_or_else(|| like.zeros_like(), |own| own.cast(like.dtype()))?,
-                );
+                seeds.push(or_zeros(given, like.spec())?);
             }
             return Ok(rule(seeds)?.into_iter().map(Some).collect());
         }
         let mode = if is_forward { "forward" } else { "reverse" };
-        ensure!(self.is_linear(), Type, "{mode} mode needs the rule of {name} to be linear");
         let is_inexact: Vec<_> = like.iter().map(|array| array.dtype().is_inexact()).collect();
+        // The seed of an integer is 0.
+        let seed =
+            |&is_inexact: &bool| if is_inexact { Dependence::Linear } else { Dependence::Zero };
+        let mut parameters: Vec<_> = is_inexact.iter().map(seed).collect();
+        parameters.extend(inputs[self.first_capture..].iter().map(Dependence::of_constant));
+        let is_linear = self.rule.linearity(&parameters).into_iter().all(Dependence::is_linear);
+        ensure!(is_linear, Type, "{mode} mode needs the rule of {name} to be linear");
         transpose(like, &is_inexact, &rule, given)
     }
-
-    /// False if the rule takes a step that is not linear in its seeds. Loops and branches are trusted.
-    #[cfg_attr(not(debug_assertions), track_caller)]
-    fn is_linear(&self) -> bool {
-        let (nodes, seeds) = (self.rule.nodes(), &self.rule.parameters()[..self.seeds().len()]);
-        let mut is_seeded = Vec::new();
-        for node in nodes {
-            let mut own = Vec::new();
-            let Some(primitive) = node.primitive().filter(|own| own.subgraphs().is_empty()) else {
-                is_seeded.push(seeds.iter().any(|seed| seed.node.id == node.id));
-                continue;
-            };
-            for (k, input) in node.inputs.iter().enumerate() {
-                let is_from_seed = input.position_in(nodes).is_some_and(|at| is_seeded[at]);
-                if is_from_seed && is_linear_in_nothing(node, primitive) {
-                    return false;
-                }
-                own.push(is_from_seed && primitive.is_differentiable_in(k));
-            }
-            let op = primitive.downcast().map(|Elementwise(signature)| signature.op);
-            let is_linear = match op {
-                Some(Op::Multiply) => !(own[0] && own[1]),
-                None if primitive.downcast::<Matmul>().is_some() => !(own[0] && own[1]),
-                Some(Op::Divide) => !own[1],
-                Some(Op::Select) => !own[0],
-                Some(Op::Add | Op::Subtract | Op::Negative | Op::Positive | Op::Conj)
-                | Some(Op::Complex | Op::Imag | Op::Deg2rad | Op::Rad2deg)
-                | None => true,
-                Some(_) => !own.contains(&true),
-            };
-            if !is_linear {
-                return false;
-            }
-            is_seeded.push(own.contains(&true));
-        }
-        true
-    }
-}
-
-/// Whether a step orders, multiplies up or factorises the elements of its input.
-fn is_linear_in_nothing(node: &Node, primitive: &dyn Primitive) -> bool {
-    node.reduction().is_some_and(|(op, _)| op != Op::Add)
-        || primitive.downcast().is_some_and(|&Accumulate(op)| op != Op::Add)
-        || primitive.downcast::<ArgExtremum>().is_some()
-        || primitive.downcast::<Sort>().is_some()
-        || primitive.downcast::<OrderStatistics>().is_some()
-        || primitive.downcast::<Lu>().is_some()
-        || primitive.downcast::<Determinant>().is_some()
-        || primitive.downcast::<Factor>().is_some()
 }

@@ -82,7 +82,7 @@ impl Primitive for Determinant {
 /// so that the rounding error of a tiny pivot cancels.
 fn scaled_inverse(matrices: &Array, factors: &Array) -> Result<Array> {
     let scaled = select(matrices.identity_like(), factors.per_matrix(), 0)?;
-    matrices.solve(&scaled.cast(matrices.dtype())?).transposed()
+    matrices.solve_or_nan(&scaled.cast(matrices.dtype())?).transposed()
 }
 
 /// The sizes of the rows, as a column, and those of the columns once the rows have size 1, as a row.

@@ -1,14 +1,15 @@
 //! A scalar operation at each position.
 
 use super::{derivatives, one, smoothed};
+use crate::array::precision::wide;
 use crate::array::support::guarded;
 use crate::array::{Chained, select};
 use crate::dtype::{DType, Scalar};
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Fusable, Linear, Lowering, Primitive, Pullback,
-    Pushforward, Site, Spec, Support, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Fusable, Linear, Lowering, Primitive,
+    Pullback, Pushforward, Site, Spec, Support, Supported, Tangents, apply_one,
 };
 use crate::kernel::{ExprId, Kernel, Lambda};
 use crate::layout::broadcast_shapes;
@@ -84,13 +85,30 @@ impl Primitive for Elementwise {
         }
     }
 
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        let linear = match self.0.op {
+            Op::Multiply => return Dependence::product(inputs),
+            Op::Add | Op::Subtract | Op::Complex => 0..2,
+            Op::Negative
+            | Op::Positive
+            | Op::Conj
+            | Op::Imag
+            | Op::Deg2rad
+            | Op::Rad2deg
+            | Op::Divide
+            | Op::Ldexp => 0..1,
+            Op::Select => 1..3,
+            _ => return Vec::new(),
+        };
+        Dependence::linear_in(linear, inputs)
+    }
+
     fn cost(&self, _: usize) -> Cost {
         Cost::of_work(self.0.op.cost())
     }
 
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         // Slopes of float16 are worked out in float32, whose range they may need.
-        let wide = |dtype: DType| if dtype == DType::Float16 { DType::Float32 } else { dtype };
         let cast = |(input, dtype): (&Array, DType)| input.cast(dtype).cast(wide(dtype));
         let operands: Vec<_> = call.inputs.iter().zip(self.0.inputs).map(cast).try_vec()?;
         let (mut y, g) = (call.outputs[0].clone(), &call.cotangent(0)?);
@@ -113,7 +131,7 @@ impl Primitive for Elementwise {
         call.sum(&|k, tangent| {
             let (y, wanted) =
                 (&call.outputs[0], Vec::from_iter((0..call.inputs.len()).map(|at| at == k)));
-            let cotangents = &[Some(tangent.cast(y.dtype()).broadcast_to(y.shape())?)];
+            let cotangents = &[Some(tangent.cast(wide(y.dtype())).broadcast_to(y.shape())?)];
             let (inputs, outputs) = (call.inputs, call.outputs);
             Ok(self.vjp(&Pullback { inputs, outputs, cotangents, wanted: &wanted })?.remove(k))
         })

@@ -3,8 +3,8 @@
 use crate::array::Chained;
 use crate::error::Result;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Supported, Tangents, apply_one,
 };
 use crate::kernel::Routine;
 use crate::layout::Dim;
@@ -36,6 +36,10 @@ impl Primitive for Fft {
 
     fn planned(&self) -> Planned<'_> {
         Planned::routine(Routine::Fft { inverse: self.inverse })
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(0..1, inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

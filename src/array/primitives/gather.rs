@@ -5,8 +5,8 @@ use crate::array::Chained;
 use crate::error::{ErrorKind, Result, TryVec};
 use crate::graph::rewrite::only;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Linear, Lowering, Primitive, Pullback,
-    Pushforward, Site, Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Fusable, Index, Linear, Lowering, Primitive,
+    Pullback, Pushforward, Site, Spec, Supported, Tangents, apply_one,
 };
 use crate::kernel::{ExprId, IndexMode, Kernel};
 use crate::layout::{Dim, broadcast_shapes};
@@ -39,6 +39,10 @@ impl Primitive for Gather {
 
     fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
         call.moved(self)
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(0..1, inputs)
     }
 
     fn cost(&self, inputs: usize) -> Cost {

@@ -3,8 +3,8 @@
 use crate::cpu::{Input, Output};
 use crate::error::Result;
 use crate::graph::{
-    Array, Backing, Batch, Cost, Cotangents, Eager, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Tangents, apply,
+    Array, Backing, Batch, Cost, Cotangents, Dependence, Eager, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Tangents, apply,
 };
 use crate::kernel::{HostFunction, Routine};
 use crate::runtime::View;
@@ -32,6 +32,11 @@ impl Primitive for Host {
 
     fn planned(&self) -> Planned<'_> {
         Planned::routine(Routine::Host(Rc::clone(&self.function)))
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        let is_seeded = inputs.iter().any(|&input| input >= Dependence::Linear);
+        vec![if is_seeded { Dependence::Hidden } else { Dependence::Constant }; self.outputs.len()]
     }
 
     fn cost(&self, _: usize) -> Cost {

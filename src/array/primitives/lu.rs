@@ -40,7 +40,7 @@ impl Primitive for Lu {
     }
 
     /// The permutation is constant under small changes. The rule divides by the pivots, so it
-    /// raises where one is 0.
+    /// gives NaN where one is 0.
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         let (packed, permutation) = (&call.outputs[0], &call.outputs[1]);
         let (rows, columns) = (packed.dim(packed.rank() - 2), packed.dim(packed.rank() - 1));
@@ -83,6 +83,7 @@ fn wide_vjp(packed: &Array, g: &Array, lower: Triangle, upper: Triangle) -> Resu
         Ok((x.slice(last, 0, rows)?, x.slice(last, rows, columns - rows)?))
     };
     let ((square, rest), (g_square, g_rest)) = (split(packed)?, split(g)?);
+    let square = square.without_zero_pivots()?;
     let of_rest = square.transposed()?.triangular_solve(lower.transposed(), &g_rest)?;
     let through_l = of_rest.matmul(rest.transposed()).masked(lower)?;
     concatenate(&[square_vjp(&square, &g_square.sub(through_l)?, lower, upper)?, of_rest], last)

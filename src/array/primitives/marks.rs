@@ -1,11 +1,12 @@
 //! Primitives that pass values on, and say how they are differentiated or what they depend on.
 
 use crate::array::select;
+use crate::array::support::guarded;
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::{arrays, first_of, only, traced};
 use crate::graph::{
-    Array, Availability, Batch, Cost, Cotangents, Eager, Lowering, Node, Primitive, Pullback,
-    Pushforward, Spec, Tangents, Traced,
+    Array, Availability, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Node,
+    Primitive, Pullback, Pushforward, Spec, Supported, Tangents, Traced,
 };
 use crate::runtime::View;
 use by_address::ByAddress;
@@ -35,6 +36,18 @@ impl Primitive for Mark {
 
     fn lowering(&self) -> Lowering<'_> {
         Lowering::Forward
+    }
+
+    fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
+        call.forwarded()
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        match self {
+            Self::StopGradient if inputs[0] >= Dependence::Linear => vec![Dependence::Hidden],
+            Self::StopGradient | Self::Gate | Self::Root => vec![inputs[0]],
+            Self::Surrogate => vec![inputs[1]],
+        }
     }
 
     fn cost(&self, _: usize) -> Cost {
@@ -91,6 +104,14 @@ impl Primitive for After {
         Lowering::Forward
     }
 
+    fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
+        call.forwarded()
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        vec![inputs[0]]
+    }
+
     fn cost(&self, _: usize) -> Cost {
         Cost::UNFUSED
     }
@@ -135,6 +156,19 @@ impl Primitive for CustomVjp {
 
     fn lowering(&self) -> Lowering<'_> {
         Lowering::Forward
+    }
+
+    /// A later derivative takes the rule, and so passes by the guards among the steps.
+    fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
+        let mut outputs = call.forwarded()?;
+        for own in &mut outputs {
+            *own = guarded(own.value.clone(), own.support.clone())?;
+        }
+        Ok(outputs)
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::ruled(self.outputs, inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

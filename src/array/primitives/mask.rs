@@ -6,8 +6,8 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::rewrite::only;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Primitive, Pullback, Pushforward,
-    Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Primitive, Pullback,
+    Pushforward, Spec, Supported, Tangents, apply_one,
 };
 use crate::kernel::{IndexMode, Routine};
 use crate::layout::Dim;
@@ -71,6 +71,10 @@ impl Primitive for Place {
 
     fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
         call.moved(self)
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(1..3, inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

@@ -6,8 +6,8 @@ use crate::dtype::{DType, Scalar};
 use crate::ensure;
 use crate::error::Result;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Linear, Lowering, Primitive, Pullback,
-    Pushforward, Rearrangement, Site, Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Fusable, Index, Linear, Lowering, Primitive,
+    Pullback, Pushforward, Rearrangement, Site, Spec, Supported, Tangents, apply_one,
 };
 use crate::kernel::{ExprId, IndexMode};
 use crate::layout::{Dim, Layout, Sizes, broadcasts_to};
@@ -104,6 +104,10 @@ impl Primitive for Movement {
             _ if mask.size() == 1 => call.within(&|| mask.reshape(&[])),
             Self::Reshape(_) | Self::Diagonal | Self::Window { .. } => call.moved(self),
         }
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(0..1, inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

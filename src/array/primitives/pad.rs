@@ -6,8 +6,8 @@ use crate::dtype::DType;
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::only;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Fusable, Index, Linear, Lowering, Primitive, Pullback,
-    Pushforward, Site, Spec, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Fusable, Index, Linear, Lowering, Primitive,
+    Pullback, Pushforward, Site, Spec, Supported, Tangents, apply_one,
 };
 use crate::kernel::{self, ExprId, Kernel, PadMode};
 use crate::layout::Dim;
@@ -43,6 +43,10 @@ impl Primitive for Pad {
 
     fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
         call.moved(self)
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(0..inputs.len(), inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

@@ -7,8 +7,8 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Support, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Support, Supported, Tangents, apply_one,
 };
 use crate::kernel::Routine;
 use crate::layout::{Dim, broadcast_shapes};
@@ -57,6 +57,10 @@ impl Primitive for Matmul {
 
     fn planned(&self) -> Planned<'_> {
         Planned::routine(Routine::Matmul)
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::product(inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

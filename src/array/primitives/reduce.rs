@@ -4,12 +4,13 @@ use super::derivatives::is_extremum;
 use super::running_product::products_of_others;
 use super::ties::ties;
 use super::{Movement, one};
+use crate::array::precision::wide;
 use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Primitive, Pullback, Pushforward,
-    Rearrangement, Spec, Support, Supported, Tangents, apply_one, reduction,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Primitive, Pullback,
+    Pushforward, Rearrangement, Spec, Support, Supported, Tangents, apply_one, reduction,
 };
 use crate::kernel::Lambda;
 use crate::layout::{Dim, other_axes};
@@ -52,6 +53,14 @@ impl Primitive for Reduce {
         call.within(&|| call.inputs[0].reached().reduce(Op::LogicalOr, &self.axes, DType::Bool))
     }
 
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        if self.op == Op::Add && self.dtype.is_inexact() {
+            Dependence::linear_in(0..1, inputs)
+        } else {
+            Vec::new()
+        }
+    }
+
     fn cost(&self, _: usize) -> Cost {
         Cost::UNFUSED
     }
@@ -71,14 +80,10 @@ impl Primitive for Reduce {
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
         if self.op == Op::Add {
-            call.linear(self)
+            call.linear(&Self { dtype: wide(self.dtype), ..self.clone() })
         } else if is_extremum(self.op) {
             let shares = self.among_ties(&call.inputs[0], &call.outputs[0], call.tangent(0)?);
-            Ok(vec![Some(shares.reduce(
-                Op::Add,
-                &self.axes,
-                self.dtype.promote(DType::Float32),
-            )?)])
+            Ok(vec![Some(shares.reduce(Op::Add, &self.axes, wide(self.dtype))?)])
         } else {
             call.transposed(self)
         }
@@ -94,7 +99,7 @@ impl Reduce {
     /// Values that tie for the extreme `y` share a derivative equally.
     fn among_ties(&self, x: &Array, y: &Array, derivative: Array) -> Result<Array> {
         let [is_extreme, count] = ties(x, y, &self.axes)?;
-        let count = count.with_axes(&self.axes).cast(derivative.dtype().promote(DType::Float32));
+        let count = count.with_axes(&self.axes).cast(derivative.dtype());
         select(is_extreme, derivative.div(count), 0)
     }
 

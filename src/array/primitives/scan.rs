@@ -6,8 +6,8 @@ use crate::array::Chained;
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Support, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Support, Supported, Tangents, apply_one,
 };
 use crate::kernel::Routine;
 use crate::runtime::View;
@@ -43,6 +43,10 @@ impl Primitive for Accumulate {
         Planned::routine(Routine::Scan(self.0))
     }
 
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        if self.0 == Op::Add { Dependence::linear_in(0..1, inputs) } else { Vec::new() }
+    }
+
     fn cost(&self, _: usize) -> Cost {
         Cost::UNFUSED
     }
@@ -59,8 +63,8 @@ impl Primitive for Accumulate {
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
         if self.0 == Op::Multiply {
-            let wide = call.inputs[0].dtype().promote(DType::Float32);
-            let (x, tangent) = (call.inputs[0].cast(wide)?, call.tangent(0).cast(wide)?);
+            let tangent = call.tangent(0)?;
+            let x = call.inputs[0].cast(tangent.dtype())?;
             return Ok(vec![Some(through_running_product(&x, &tangent, true)?)]);
         }
         if self.0 == Op::Add { call.linear(self) } else { call.transposed(self) }

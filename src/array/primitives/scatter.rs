@@ -2,14 +2,15 @@
 
 use super::derivatives::{is_chosen, is_extremum, nonzero};
 use super::operands;
+use crate::array::precision::wide;
 use crate::array::writing::{Update, write};
 use crate::array::{Chained, select};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::rewrite::only;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Support, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Support, Supported, Tangents, apply_one,
 };
 use crate::kernel::{IndexMode, Kernel};
 use crate::runtime::{View, copy, snapshot};
@@ -56,6 +57,14 @@ impl Primitive for Scatter {
         Planned::Update(Kernel::Scatter { mode: self.mode, combine: self.combine })
     }
 
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        match self.combine.map(|signature| signature.op) {
+            None | Some(Op::Add) => Dependence::linear_in(0..2, inputs),
+            Some(Op::Multiply) => Dependence::linear_in(0..1, inputs),
+            Some(_) => Vec::new(),
+        }
+    }
+
     fn cost(&self, _: usize) -> Cost {
         Cost::UNFUSED
     }
@@ -98,8 +107,14 @@ impl Primitive for Scatter {
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {
-        let is_linear = self.combine.is_none_or(|signature| signature.op == Op::Add);
-        if is_linear { call.linear(self) } else { call.transposed(self) }
+        let combine = match self.combine {
+            None => None,
+            Some(Signature { op: Op::Add, output, .. }) if output.is_inexact() => {
+                Some(Signature::exact(Op::Add, wide(output)))
+            }
+            Some(_) => return call.transposed(self),
+        };
+        call.linear(&Self { combine, ..*self })
     }
 
     fn batch(&self, call: &Batch) -> Result<Vec<Array>> {

@@ -12,7 +12,7 @@ use crate::dims;
 use crate::dtype::{DType, Scalar};
 use crate::error::{ErrorKind, Result};
 use crate::graph::rewrite::traced;
-use crate::graph::{Array, Subgraph};
+use crate::graph::{Array, Dependence, Subgraph};
 use crate::kernel::{IndexMode, PadMode, Spacing, Triangle};
 use crate::layout::Dim;
 use crate::scalar::{Op, Signature};
@@ -337,6 +337,64 @@ fn jvp_matches_finite_differences() {
         {
             let difference = after.sub(before)?.div(2.0 * STEP)?.cast(tangent.dtype())?;
             assert_close(tangent, &difference, 1e-6, name)?;
+        }
+        Ok(())
+    });
+}
+
+/// So a user's rule may be written with `jvp` or `vjp`, and still be transposed.
+#[test]
+fn derivatives_count_as_linear() {
+    for_each_draw(&mut |case, inputs, _, name| {
+        if !case.has_gradient {
+            return Ok(());
+        }
+        let (function, count) = (trace(inputs, &case.function)?, inputs.len());
+        let pushforward = trace(&[inputs, inputs].concat(), &|own| {
+            let tangents = Vec::from_iter(own[count..].iter().cloned().map(Some));
+            let needed = vec![true; function.results().len()];
+            push_forward(&function, own[..count].to_vec(), &tangents, &needed)
+        })?;
+        let pullback = trace(&[inputs, &(case.function)(inputs)?].concat(), &|own| {
+            let (inputs, cotangents) = own.split_at(count);
+            backward(&traced(inputs)?, &traced(&(case.function)(inputs)?)?, cotangents)
+        })?;
+        for graph in [pushforward, pullback] {
+            let mut parameters = vec![Dependence::Constant; count];
+            parameters.resize(graph.parameters().len(), Dependence::Linear);
+            let results = graph.linearity(&parameters);
+            assert!(results.iter().all(|own| own.is_linear()), "{name}: {results:?}");
+        }
+        Ok(())
+    });
+}
+
+/// With each choice of the operands that are seeds: `f(a - 2b) = f(a) - 2 f(b)`.
+#[test]
+fn what_counts_as_linear_is_linear() {
+    for_each_draw(&mut |case, inputs, state, name| {
+        let graph = trace(inputs, &case.function)?;
+        for chosen in 1..1 << inputs.len() {
+            let mut parameters = vec![Dependence::Constant; inputs.len()];
+            let (mut others, mut mixed) = (inputs.to_vec(), inputs.to_vec());
+            for (k, x) in inputs.iter().enumerate().filter(|own| chosen >> own.0 & 1 == 1) {
+                parameters[k] = Dependence::Linear;
+                others[k] = random(state, x.shape(), x.dtype());
+                mixed[k] = x.sub(others[k].mul(2)?)?;
+            }
+            // A function with a rule is taken at its word.
+            let has_rule = case.text.starts_with("scaled") && chosen == 3;
+            for (k, own) in graph.linearity(&parameters).into_iter().enumerate() {
+                if own.is_linear() && !has_rule {
+                    let at = |point: &[Array]| (case.function)(point).map(|mut all| all.remove(k));
+                    assert_close(
+                        &at(&mixed)?,
+                        &at(inputs)?.sub(at(&others)?.mul(2)?)?,
+                        1e-10,
+                        name,
+                    )?;
+                }
+            }
         }
         Ok(())
     });

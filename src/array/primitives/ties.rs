@@ -154,7 +154,7 @@ pub(super) fn ties(x: &Array, y: &Array, axes: &[usize]) -> Result<[Array; 2]> {
 
 /// The tangent or cotangent of the extremes `y` that a node takes of `x`, with a kink at their ties.
 pub fn kinked_at_ties(node: &Node, x: &Array, y: &Array, derivative: &Array) -> Result<Array> {
-    let [_, count] = ties(x, y, extreme_axes(node).unwrap_or_default())?;
+    let [_, count] = ties(x, y, extreme_axes(node).expect("only extremes have ties"))?;
     derivative.with_kinks(count.gt(1), y, y)
 }
 

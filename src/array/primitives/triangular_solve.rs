@@ -6,8 +6,8 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::graph::rewrite::{first_of, only};
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Support, Supported, Tangents, apply_one,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Support, Supported, Tangents, apply_one,
 };
 use crate::kernel::{IndexMode, Routine, Triangle};
 use crate::layout::Dim;
@@ -49,6 +49,10 @@ impl Primitive for TriangularSolve {
 
     fn planned(&self) -> Planned<'_> {
         Planned::routine(Routine::TriangularSolve(self.0))
+    }
+
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        Dependence::linear_in(1..2, inputs)
     }
 
     fn cost(&self, _: usize) -> Cost {

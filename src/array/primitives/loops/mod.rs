@@ -11,8 +11,8 @@ pub use open::OpenLoop;
 
 use crate::error::Result;
 use crate::graph::{
-    Array, Batch, Cost, Cotangents, Eager, Linear, Lowering, Planned, Primitive, Pullback,
-    Pushforward, Spec, Subgraph, Supported, Tangents, Traced,
+    Array, Batch, Cost, Cotangents, Dependence, Eager, Linear, Lowering, Planned, Primitive,
+    Pullback, Pushforward, Spec, Subgraph, Supported, Tangents, Traced,
 };
 use crate::layout::Dim;
 use crate::runtime::View;
@@ -87,6 +87,24 @@ impl Primitive for Loop {
 
     fn support(&self, call: &Linear) -> Result<Vec<Supported>> {
         self.restricted(call)
+    }
+
+    /// A solver that runs until its values converge may well be linear, but its steps do not show it.
+    fn linearity(&self, inputs: &[Dependence]) -> Vec<Dependence> {
+        let mut parameters = inputs.to_vec();
+        loop {
+            let (mut outputs, mut has_grown) = (self.body.linearity(&parameters), false);
+            for (carry, next) in parameters[..self.carries].iter_mut().zip(&mut outputs) {
+                *next = next.join(*carry);
+                has_grown |= std::mem::replace(carry, *next) != *next;
+            }
+            if self.trips == Trips::While && outputs[0] >= Dependence::Linear {
+                return vec![Dependence::Hidden; outputs.len()];
+            }
+            if !has_grown {
+                return outputs;
+            }
+        }
     }
 
     fn cost(&self, _: usize) -> Cost {

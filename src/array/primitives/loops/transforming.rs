@@ -136,10 +136,7 @@ impl Loop {
             // A constant's cotangent is the sum of those of all the steps.
             let next = match k < self.carries {
                 true => part.clone(),
-                false => {
-                    let zeros = Array::zeros(part.shape(), part.dtype().promote(DType::Float32))?;
-                    backward.carry(zeros).add(part)?
-                }
+                false => backward.carry(part.zeros_like()?).add(part)?,
             };
             backward.carries[carried].next = next.traced()?;
             carried += 1;
