@@ -59,4 +59,9 @@ for kind, unit in [("real", 0), ("complex", 1j)]:
         gradient = jax.grad(lambda x: weighted(result(x)))
         expected[name] = [listed(np.asarray(own)) for own in jax.jvp(gradient, (x,), (direction,))]
     tables[kind] = {"point": listed(x), "direction": listed(direction), "expected": expected}
+# The gradient of a sum over the exponential of a symmetric matrix, which JAX finds without factors.
+matrix, weights = rng.normal(size=(2, 3, 3)).round(2)
+gradient = jax.grad(lambda x: (jax.scipy.linalg.expm((x + x.T) / 2) * weights).sum())
+by_scale = [[scale, listed(np.asarray(gradient(matrix * scale)))[0]] for scale in 10.0 ** np.arange(0, -21, -1)]
+tables["exponential"] = {"matrix": matrix.tolist(), "weights": weights.tolist(), "gradients": by_scale}
 Path(__file__).with_suffix(".json").write_text(json.dumps(tables) + "\n")

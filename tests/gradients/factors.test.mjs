@@ -175,3 +175,43 @@ testOnCpu("the slope of pinv is right wherever it is representable", (nd, expect
     expect(Math.abs(slope * value * value + 1) < 1e-6, true, `${slope} at ${value}`);
   }
 });
+
+testOnCpu("derivatives through factors scale with the matrix", async (nd, expect) => {
+  const { linalg, matmul } = nd;
+  const squared = (x) => nd.square(nd.abs(x));
+  // Each with the power of the scale that its result follows.
+  const ways = [
+    [(x) => squared(linalg.eigh(x)[1]), 0],
+    [(x, [w, v] = linalg.eigh(x)) => matmul(v.multiply(w), v.T), 1],
+    [(x, [w, v] = linalg.eig(x)) => squared(v).multiply(nd.abs(w)), 1],
+    [(x, [u, s, vh] = linalg.svd(x)) => squared(u).multiply(s).add(matmul(u.multiply(s), vh)), 1],
+    [(x) => linalg.qr(x)[0], 0],
+    [linalg.pinv, -1],
+    [(x) => linalg.lstsq(x, nd.ones([3], x.dtype))[0], -1],
+    [linalg.det, 3],
+  ];
+  const point = nd.random.default_rng(1).normal({ size: [3, 3] });
+  for (const [dtype, exponent] of [["float32", 40], ["float64", 330]]) {
+    for (const [way, power] of ways) {
+      for (const mode of [nd.grad, nd.jacfwd]) {
+        const slopes = nd.jit(mode((x) => way(x).multiply(point.astype(dtype)).sum()));
+        const at = (scale) => slopes(point.multiply(scale).astype(dtype)).divide(scale ** (power - 1));
+        for (const scale of [2 ** -exponent, 2 ** exponent]) expect(await nd.allclose(at(scale), at(1), 1e-4, 1e-5), true, `${way} at ${scale}`);
+      }
+    }
+  }
+});
+
+testOnCpu("where tiny values are equal to the loss, its gradient is true or NaN", async (nd, expect) => {
+  const { matrix, weights, gradients } = (await (await import("./fixtures.mjs")).readFixture("factors.json")).exponential;
+  const gradient = nd.jit(nd.grad((x) => {
+    const [w, v] = nd.linalg.eigh(x.add(x.T).divide(2));
+    return nd.matmul(v.multiply(nd.exp(w)), v.T).multiply(nd.array(weights, x.dtype)).sum();
+  }));
+  for (const [dtype, least] of [["float32", 1e-4], ["float64", 1e-10]]) {
+    for (const [scale, wanted] of gradients) {
+      const error = nd.abs(gradient(nd.multiply(matrix, scale).astype(dtype)).ravel().subtract(wanted)).max().itemSync();
+      expect(error < 0.02 || (scale < least && Number.isNaN(error)), true, `${error} for ${dtype} at ${scale}`);
+    }
+  }
+});

@@ -1,6 +1,6 @@
 //! Orthogonal, spectral and Cholesky factorisations of stacks of float64 or complex128 matrices.
 
-use super::factor_tangents::{self as tangents, resolution};
+use super::factor_tangents::{self as tangents, resolution, unless_cancelled};
 use crate::array::Chained;
 use crate::array::transposition::transpose;
 use crate::dtype::DType;
@@ -94,7 +94,23 @@ impl Primitive for Factor {
 
     fn vjp(&self, call: &Pullback) -> Result<Cotangents> {
         let linear = |da: Vec<Array>| self.tangents(&call.inputs[0], call.outputs, &da[0]);
-        transpose(call.inputs, call.wanted, &linear, call.cotangents)
+        let mut pulled = transpose(call.inputs, call.wanted, &linear, call.cotangents)?;
+        let vectors = match (self.kind, call.cotangents) {
+            (Decomposition::Svd { .. }, [Some(_), None, Some(vh)]) => vh.transposed()?,
+            (
+                Decomposition::Eigh | Decomposition::Eig | Decomposition::Svd { .. },
+                [Some(_), Some(vectors), ..],
+            ) => vectors.clone(),
+            _ => return Ok(pulled),
+        };
+        if let Some(own) = pulled[0].as_mut().filter(|own| !own.is_empty()) {
+            // The matrix is Hermitian, so the rest counts for nothing, though it may be far larger.
+            if matches!(self.kind, Decomposition::Eigh) {
+                *own = own.add(own.adjoint()).mul(0.5)?;
+            }
+            *own = unless_cancelled(own, &call.outputs[0], &vectors, resolution(self.precision))?;
+        }
+        Ok(pulled)
     }
 
     fn jvp(&self, call: &Pushforward) -> Result<Tangents> {

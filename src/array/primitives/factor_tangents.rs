@@ -39,7 +39,7 @@ pub fn eigh(w: &Array, v: &Array, da: &Array, resolution: f64) -> Result<Vec<Arr
 /// With `p = v⁻¹ da v`, `dw = diag(p)`, and the vectors turn as those of [`eigh`] do. Each also gains
 /// the multiple of itself that keeps its length 1 and its largest element real.
 pub fn eig(w: &Array, v: &Array, da: &Array, resolution: f64) -> Result<Vec<Array>> {
-    let (p, rows) = (v.solve(&da.matmul(v)?)?, v.rank() - 2);
+    let (p, rows) = (v.solve_or_nan(&da.matmul(v)?)?, v.rank() - 2);
     let gaps = resolved(&w.in_a_row().sub(w.in_a_column())?, w, resolution)?;
     let dv = v.matmul(p.div(gaps).off_diagonal())?;
     let sizes = v.stop_gradient().real().unary(Op::Abs)?;
@@ -151,7 +151,7 @@ fn completion(a: &Array, q: &Array, dq: &Array) -> Result<Array> {
     let are_reflected = scales.reduce(Op::LogicalAnd, &[last - 1], DType::Bool)?;
     let identity = top.identity_like()?;
     let top = select(are_reflected.insert_axes(last - 1, 2), top.sub(&identity), identity)?;
-    let zh = top.adjoint()?.solve(&bottom.adjoint()?)?;
+    let zh = top.adjoint()?.solve_or_nan(&bottom.adjoint()?)?;
     let half = across.sub(zh.adjoint().matmul(&within).mul(0.5)).matmul(&zh)?;
     making_way(q, dq).add(q.slice(last, k, more).matmul(half.sub(half.adjoint())))
 }
@@ -186,6 +186,30 @@ fn resolved(gaps: &Array, values: &Array, resolution: f64) -> Result<Array> {
     let last = values.rank() - 1;
     let largest = values.unary(Op::Abs).reduce(Op::Maximum, &[last], DType::Float64)?;
     select(gaps.unary(Op::Abs).gt(largest.mul(resolution).insert_axes(last, 2)), gaps, f64::NAN)
+}
+
+/// The gradient of a matrix, or NaN where it is only the rounding of `g`, the cotangent of its vectors.
+///
+/// Values that are all tiny may be well apart, and yet equal to a loss: `exp` rounds them all to 1. Its
+/// terms for two vectors then cancel, and what is left is divided by their gap. A loss that scales with
+/// the values has terms that shrink with the gaps, and keeps its gradient at any scale.
+pub fn unless_cancelled(
+    gradient: &Array,
+    values: &Array,
+    g: &Array,
+    resolution: f64,
+) -> Result<Array> {
+    let axes = [values.rank() - 1, values.rank()];
+    let largest = |x: &Array, axes| x.unary(Op::Abs).reduce(Op::Maximum, axes, DType::Float64);
+    let terms = largest(&g.slice(axes[1], 0, values.dim(axes[0]))?, &axes[..1])?;
+    let errors = terms.in_a_row().min(terms.in_a_column()).mul(resolution);
+    let gaps = values.in_a_row().sub(values.in_a_column()).unary(Op::Abs)?;
+    let is_lost = gaps.mul(largest(gradient, &axes).per_matrix()).lt(errors);
+    let is_lost = is_lost.binary(Op::LogicalAnd, gaps.lt(resolution)).off_diagonal();
+    let is_lost = is_lost.reduce(Op::LogicalOr, &axes, DType::Bool).per_matrix()?;
+    // The factor counts as 1, so that a user's rule which holds this gradient stays linear.
+    let ones = Array::full(is_lost.shape(), 1.into(), DType::Float64)?;
+    gradient.mul(select(is_lost, f64::NAN, &ones).differentiated_as(&|| Ok(ones.clone())))
 }
 
 /// The real part of the diagonal of `aᴴ b`.
