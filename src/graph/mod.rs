@@ -22,6 +22,8 @@ mod schedule;
 mod sizes;
 mod subgraph;
 mod support;
+#[cfg(test)]
+mod tests;
 pub mod trace;
 
 pub use array::{Array, Backing, apply, apply_one, apply_view, is_tracing, stored};

@@ -12,6 +12,8 @@ mod jit;
 mod loops;
 mod pullback;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod vmap;
 
 pub use branches::cond;
