@@ -5,7 +5,7 @@ use super::{Bytes, Input, Output, mask};
 use crate::dtype::DType;
 use crate::error::Result;
 use crate::scalar::Op;
-use crate::typed::cast_slice_mut;
+use crate::typed::{cast_slice, cast_slice_mut};
 use crate::vector::Ordered;
 
 const RUN: usize = 16;
@@ -19,7 +19,9 @@ pub fn arg_extremum(op: Op, input: &Input, output: &mut Output) -> Result<()> {
         }
         return Ok(());
     }
-    let mut records = Bytes::new(input.layout.shape[2], input.dtype.width())?;
+    let (length, inner, width) =
+        (input.layout.shape[1], input.layout.shape[2], input.dtype.width());
+    let mut records = Bytes::new(inner, width)?;
     let search = match input.dtype {
         DType::Int32 => search::<i32>,
         DType::Int64 => search::<i64>,
@@ -27,20 +29,38 @@ pub fn arg_extremum(op: Op, input: &Input, output: &mut Output) -> Result<()> {
         DType::Float64 => search::<f64>,
         _ => search::<u8>,
     };
-    search(op == Op::Maximum, input, &mut records, output.elements_mut());
+    let (all, positions) = (input.elements(), output.elements_mut());
+    if inner == 1 {
+        search(op == Op::Maximum, all, Direction::Lines(length), positions);
+        return Ok(());
+    }
+    for (block, positions) in all.chunks(length * inner * width).zip(positions.chunks_mut(inner)) {
+        let records = &mut records[..inner * width];
+        records.copy_from_slice(&block[..inner * width]);
+        positions.fill(0);
+        search(op == Op::Maximum, block, Direction::Columns(records), positions);
+    }
     Ok(())
 }
 
-#[cfg_attr(not(debug_assertions), track_caller)]
-fn search<T: Ordered>(greatest: bool, input: &Input, records: &mut [u8], positions: &mut [i64]) {
-    let (length, inner) = (input.layout.shape[1], input.layout.shape[2]);
-    let blocks = input.elements::<T>().chunks_exact(length * inner);
-    for (block, positions) in blocks.zip(positions.chunks_exact_mut(inner)) {
-        if inner == 1 {
-            positions[0] = along_line(greatest, block) as i64;
-        } else {
-            down_columns(greatest, block, &mut cast_slice_mut(records)[..inner], positions);
+/// What a block is searched along.
+enum Direction<'a> {
+    /// Lines of this length.
+    Lines(usize),
+    /// Columns, whose records start as the first row.
+    Columns(&'a mut [u8]),
+}
+
+fn search<T: Ordered>(greatest: bool, block: &[u8], direction: Direction, positions: &mut [i64]) {
+    let mut values = cast_slice::<u8, T>(block);
+    match direction {
+        Direction::Lines(length) => {
+            for position in positions {
+                let Some(line) = values.split_off(..length) else { break };
+                *position = along_line(greatest, line) as i64;
+            }
         }
+        Direction::Columns(records) => down_columns(greatest, values, cast_slice_mut(records), positions),
     }
 }
 
@@ -81,21 +101,25 @@ fn along_line<T: Ordered>(greatest: bool, line: &[T]) -> usize {
     position
 }
 
-fn down_columns<T: Ordered>(greatest: bool, block: &[T], records: &mut [T], positions: &mut [i64]) {
-    let inner = records.len();
-    records.copy_from_slice(&block[..inner]);
-    positions.fill(0);
-    for (position, row) in block.chunks_exact(inner).enumerate() {
-        let mut start = 0;
-        while start < inner {
-            if !records_hold(greatest, &row[start..], &records[start..]) {
-                for column in start..inner.min(start + RUN) {
-                    if beats(greatest, row[column], records[column]) {
-                        (records[column], positions[column]) = (row[column], position as i64);
-                    }
-                }
+fn down_columns<T: Ordered>(
+    greatest: bool,
+    mut rest: &[T],
+    records: &mut [T],
+    positions: &mut [i64],
+) {
+    let (inner, mut position) = (records.len().min(positions.len()), 0);
+    while let Some(row) = rest.split_off(..inner) {
+        let mut column = 0;
+        while column < inner {
+            if column % RUN == 0 && records_hold(greatest, &row[column..], &records[column..]) {
+                column += RUN;
+                continue;
             }
-            start += RUN;
+            if beats(greatest, row[column], records[column]) {
+                (records[column], positions[column]) = (row[column], position);
+            }
+            column += 1;
         }
+        position += 1;
     }
 }

@@ -141,6 +141,16 @@ pub fn shrink(x: &mut [f64]) -> f64 {
 }
 
 #[inline(never)]
+pub fn fill(x: &mut [f64], value: f64) {
+    x.fill(value);
+}
+
+#[inline(never)]
+pub fn swap(x: &mut [f64], y: &mut [f64]) {
+    x.swap_with_slice(y);
+}
+
+#[inline(never)]
 pub fn scale(x: &mut [f64], factor: f64) {
     x.iter_mut().for_each(|x| *x *= factor);
 }

@@ -1,7 +1,7 @@
 //! Gaussian elimination with partial pivoting, by rows, and the determinants that it gives.
 
 use super::blocks::{add_rows, blocks, negated};
-use super::lines::{add_multiple, divide, element};
+use super::lines::{add_multiple, divide, element, swap};
 use super::{InputMatrix, stack_count};
 use crate::cpu::{Input, Output};
 use crate::error::Result;
@@ -66,7 +66,7 @@ fn eliminate_columns(
         let Some(best) = pivot_row(matrix, width, k, parts) else { continue };
         let (current, below) = matrix[k * width..].split_at_mut(width);
         if best != k {
-            current.swap_with_slice(&mut below[(best - k - 1) * width..][..width]);
+            swap(current, &mut below[(best - k - 1) * width..][..width]);
             permutation.swap(k, best);
         }
         let (pivot, after) = (element(current, k, parts), (k + 1) * parts);

@@ -1,5 +1,6 @@
 //! Working storage for one matrix.
 
+use super::lines::swap;
 use crate::cpu::Bytes;
 use crate::cpu::product::{Strides, add_product};
 use crate::error::Result;
@@ -26,8 +27,14 @@ impl Matrix {
         (line * self.length + at) * self.parts
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn values(&mut self) -> &mut [f64] {
+        self.values_inline()
+    }
+
+    /// For the methods that are called for single elements.
+    #[inline(always)]
+    fn values_inline(&mut self) -> &mut [f64] {
         let size = self.position(self.count, 0);
         &mut cast_slice_mut(&mut self.bytes)[..size]
     }
@@ -36,7 +43,7 @@ impl Matrix {
     #[inline(never)]
     pub fn line(&mut self, line: usize, from: usize) -> &mut [f64] {
         let range = self.position(line, from)..self.position(line + 1, 0);
-        &mut self.values()[range]
+        &mut self.values_inline()[range]
     }
 
     /// All `N` lines.
@@ -50,19 +57,19 @@ impl Matrix {
     pub fn pair(&mut self, first: usize, second: usize, from: usize) -> [&mut [f64]; 2] {
         let (start, split) = (self.position(first, from), self.position(second, from));
         let size = (self.length - from) * self.parts;
-        let (before, after) = self.values().split_at_mut(split);
+        let (before, after) = self.values_inline().split_at_mut(split);
         [&mut before[start..start + size], &mut after[..size]]
     }
 
     #[inline(never)]
     pub fn get(&mut self, line: usize, at: usize) -> Z {
-        let (start, parts, values) = (self.position(line, at), self.parts, self.values());
+        let (start, parts, values) = (self.position(line, at), self.parts, self.values_inline());
         Z::new(values[start], if parts == 2 { values[start + 1] } else { 0.0 })
     }
 
     #[inline(never)]
     pub fn set(&mut self, line: usize, at: usize, value: Z) {
-        let (start, parts, values) = (self.position(line, at), self.parts, self.values());
+        let (start, parts, values) = (self.position(line, at), self.parts, self.values_inline());
         values[start] = value.re;
         if parts == 2 {
             values[start + 1] = value.im;
@@ -72,7 +79,7 @@ impl Matrix {
     #[inline(never)]
     pub fn swap(&mut self, first: usize, second: usize) {
         let [x, y] = self.pair(first, second, 0);
-        x.swap_with_slice(y);
+        swap(x, y);
     }
 
     /// Makes `sum` that of the lines from `first` on, each times its factor, from element `from` on.

@@ -3,7 +3,7 @@
 use super::balancing::balance;
 use super::hessenberg::{Hessenberg, TINY};
 use super::householder::{product, reflect, reflector};
-use super::lines::{add_multiple, divide, element, largest, scale, shrink};
+use super::lines::{add_multiple, divide, element, largest, scale, shrink, swap};
 use super::spectral::normalise;
 use super::{InputMatrix, Matrix};
 use crate::ensure;
@@ -24,7 +24,7 @@ fn reduce(source: InputMatrix, scales: bool, has_vectors: bool) -> Result<(Hesse
     for k in 1..n {
         let (tau, beta) = reflector(&mut h, k - 1, k, TINY);
         let v = reflections.line(k - 1, k);
-        v.swap_with_slice(h.line(k - 1, k));
+        swap(v, h.line(k - 1, k));
         h.set(k - 1, k, beta.into());
         taus.set(0, k - 1, tau);
         h.combine(k, 0, v, w)?;

@@ -5,7 +5,7 @@
 
 use super::householder::{NEGLIGIBLE, product, reflector};
 use super::iteration::Band;
-use super::lines::{add_multiple, dot, element, largest, scale, update_and_dot};
+use super::lines::{add_multiple, dot, element, fill, largest, scale, update_and_dot};
 use super::rotations::Vectors;
 use super::{InputMatrix, Matrix};
 use crate::ensure;
@@ -30,8 +30,8 @@ pub fn eigh(source: InputMatrix, values: &mut [f64], vectors: &mut [f64]) -> Res
     let (n, parts, size) = (source.rows, source.parts, largest(source.values));
     if !size.is_finite() {
         Routine::Factor(Factorisation::Eigh).refusal(n).map_or(Ok(()), Err)?;
-        values.fill(if n == 1 { source.values[0] } else { f64::NAN });
-        vectors.fill(f64::NAN);
+        fill(values, if n == 1 { source.values[0] } else { f64::NAN });
+        fill(vectors, f64::NAN);
         if n == 1 && !vectors.is_empty() {
             vectors.copy_from_slice(&[1.0, 0.0][..parts]);
         }
@@ -107,7 +107,7 @@ pub fn svd(source: InputMatrix, values: &mut [f64], u: &mut [f64], vh: &mut [f64
     ensure!(!size.is_nan(), LinAlg, "the SVD of a matrix with NaN in it does not converge");
     if size.is_infinite() {
         for output in [values, u, vh] {
-            output.fill(f64::NAN);
+            fill(output, f64::NAN);
         }
         return Ok(());
     }

@@ -180,12 +180,15 @@ impl Lines<'_> {
     /// Point `k` of each line becomes `factors[k]` times point `k` or, given an `end`, point `end - k`.
     #[inline(never)]
     fn multiply(&mut self, factors: &[Point], end: Option<usize>) {
-        let count = self.count;
+        // Copies of these stay in registers.
+        let (count, width) = (self.count, self.points.width);
+        let points = Points { bytes: self.points.bytes, width };
+        let mut spare = Points { bytes: self.spare.bytes, width };
         for (k, factor) in factors.iter().enumerate() {
             let (factor, to) = (Factor::of(factor), k * count);
             let from = end.filter(|_| k > 0).map_or(to, |end| end * count - to);
             for line in 0..count {
-                self.spare.set(to + line, factor.times(self.points.get(from + line)));
+                spare.set(to + line, factor.times(points.get(from + line)));
             }
         }
         swap(&mut self.points, &mut self.spare);

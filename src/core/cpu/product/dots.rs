@@ -154,12 +154,13 @@ unsafe fn long_dot<T: Lane, const PARTS: usize>(a: Matrix, b: Matrix, terms: usi
             } else if PARTS == 1 && run >= 16 {
                 // Four sums side by side, since each addition must wait for the last.
                 run -= run % 4;
-                let mut sums = [T::zeroed(); 4];
-                for term in (0..run).step_by(4) {
+                let (mut sums, mut term) = ([T::zeroed(); 4], 0);
+                while term < run {
                     unrolled!(k < 4, {
                         let (x, y) = (a.at(0, term + k).start, b.at(term + k, 0).start);
                         sums[k] = sums[k] + *x.cast::<T>() * *y.cast::<T>();
                     });
+                    term += 4;
                 }
                 sum[0] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
             } else {
