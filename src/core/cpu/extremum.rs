@@ -60,7 +60,9 @@ fn search<T: Ordered>(greatest: bool, block: &[u8], direction: Direction, positi
                 *position = along_line(greatest, line) as i64;
             }
         }
-        Direction::Columns(records) => down_columns(greatest, values, cast_slice_mut(records), positions),
+        Direction::Columns(records) => {
+            down_columns(greatest, values, cast_slice_mut(records), positions)
+        }
     }
 }
 

@@ -311,3 +311,17 @@ pub fn complex_product(a: Pair, b: Pair) -> Pair {
     let [re, im] = a.zip(a);
     re * b + ((im * b.swapped()) ^ Pair::new(-0.0, 0.0))
 }
+
+/// Two quotients of complex numbers, with the bits of `complex::divide`.
+#[inline(always)]
+pub fn complex_quotients(a: [Pair; 2], b: [Pair; 2]) -> [Pair; 2] {
+    let ([a_re, a_im], [b_re, b_im]) = (a[0].zip(a[1]), b[0].zip(b[1]));
+    let is_steep = b_re.abs().lt(b_im.abs());
+    let exchanged = |x: Pair, y: Pair| (is_steep.select(y, x), is_steep.select(x, y));
+    let ((large, small), (x, y)) = (exchanged(b_re, b_im), exchanged(a_re, a_im));
+    // Dividing by 0 is multiplying each part by infinity.
+    let (is_zero, ratio) = (large.eq(0.0) & small.eq(0.0), small / large);
+    let scale = Pair::splat(1.0) / (large + small * ratio).unless(is_zero);
+    let (from, taken) = exchanged(y, x * ratio);
+    (is_zero.select(x, x + y * ratio) * scale).zip(is_zero.select(y, from - taken) * scale)
+}

@@ -77,7 +77,8 @@ pub const DIVIDE: Row = Row {
     cost: 2,
     cpu: loops! {
         floats(T) => binary!(|a: T, b: T| a / b),
-        complex(T) => binary!(complex::divide::<T>),
+        Complex64 => binary!(complex::divide::<f32>),
+        Complex128 => pairs::complex_divide,
     },
     simd: lanes!(f32x4_div, f64x2_div),
     wgsl: from_library,

@@ -394,5 +394,18 @@ pub fn complex_multiply(out: &mut [u8], inputs: &Inputs) {
     write(out.as_chunks_mut().0, operands.map(|(a, b)| pairs::complex_product(a, b)));
 }
 
+pub fn complex_divide(out: &mut [u8], inputs: &Inputs) {
+    let out: &mut [Lanes] = out.as_chunks_mut().0;
+    let (a, b) = (&inputs[0].as_chunks().0[..out.len()], &inputs[1].as_chunks().0[..out.len()]);
+    let mut first = 0;
+    while first < out.len() {
+        // A number that is left over goes with itself.
+        let second = (first + 1).min(out.len() - 1);
+        let two = |z: &[Lanes]| [z[first], z[second]].map(Pair::from_bytes);
+        [out[first], out[second]] = pairs::complex_quotients(two(a), two(b)).map(Pair::bytes);
+        first += 2;
+    }
+}
+
 #[cfg(test)]
 mod tests;

@@ -124,3 +124,20 @@ fn magnitudes_have_the_bits_of_the_scaled_formula() {
         assert!(actual == expected || actual.is_nan() && expected.is_nan(), "{re} {im}");
     }
 }
+
+#[test]
+fn complex_quotients_have_the_bits_of_single_ones() {
+    use num_complex::Complex64;
+    let sizes = [0.0, 5e-324, 0.3, 7.0, 1e300, f64::INFINITY, f64::NAN];
+    let parts: Vec<f64> = sizes.into_iter().flat_map(|x| [x, -x]).collect();
+    let numbers =
+        || parts.iter().flat_map(|&re| parts.iter().map(move |&im| Complex64::new(re, im)));
+    // Without the first, one is left over.
+    let (a, b): (Vec<_>, Vec<_>) =
+        numbers().flat_map(|a| numbers().map(move |b| (a, b))).skip(1).unzip();
+    let found = results(complex_divide, cast_slice(&a), cast_slice(&b));
+    let bits = |z: Complex64| [z.re, z.im].map(|x| (!x.is_nan()).then(|| x.to_bits()));
+    for ((&a, &b), &found) in a.iter().zip(&b).zip(cast_slice(&found)) {
+        assert_eq!(bits(found), bits(crate::scalar::math::complex::divide(a, b)), "{a} / {b}");
+    }
+}
