@@ -7,6 +7,7 @@
 //! any is left, later rounds list its updates by ever larger blocks of positions, which makes a tree.
 
 use super::map::{copy, map};
+use super::plan::WORKGROUP_SIZE;
 use super::shader::{Bind, Scratch, Shader};
 use super::{Plan, SlotView};
 use crate::dtype::DType;
@@ -19,7 +20,7 @@ use crate::scalar::{Op, Signature};
 const FAN_IN_BITS: usize = 6;
 /// The shift that puts all positions in one block.
 const WHOLE: usize = 31;
-/// The most items of one invocation. With many, a later round that has nothing to do costs little.
+/// The most slots of one invocation. With many, a later round that has nothing to do costs little.
 const CHUNK: usize = 32;
 /// Fewer would leave much of a GPU idle.
 const FEWEST_INVOCATIONS: usize = 4096;
@@ -87,34 +88,45 @@ pub fn scatter(
             shader
         };
         if pass != 1 {
-            let invocations = if is_first { count } else { count.div_ceil(CHUNK) };
-            shader().steps(4).write("links", links.port()).run(
-                plan,
-                invocations,
-                include_wgsl!("shaders/scatter_link.wgsl"),
-            );
+            let run = plan.limits.run(count, if is_first { 1 } else { CHUNK });
+            let mut shader = shader();
+            shader.steps(if is_first { 4 * run } else { 4 }).write("links", links.port());
+            run_blocks(plan, &mut shader, count, run, include_wgsl!("shaders/scatter_link.wgsl"));
         }
         let mut shader = shader();
         shader.read("values", values).write("output", target.storage());
         let Some(combine) = combine else {
-            return shader.run(plan, slots, include_wgsl!("shaders/scatter_last.wgsl"));
+            let run = plan.limits.run(slots, 1);
+            return run_blocks(
+                plan,
+                shader.steps(run),
+                slots,
+                run,
+                include_wgsl!("shaders/scatter_last.wgsl"),
+            );
         };
-        let invocations = slots.div_ceil(CHUNK).max(slots.min(FEWEST_INVOCATIONS));
+        let run = slots.div_ceil(FEWEST_INVOCATIONS).min(CHUNK);
         shader
             .steps(
-                count.div_ceil(invocations).min(CHUNK << FAN_IN_BITS)
+                count.div_ceil(slots / run).min(CHUNK << FAN_IN_BITS)
                     / if is_first { 1 } else { 4 },
             )
             .alias("T", dtype)
             .read("links", links.port())
             .write("totals", totals.port())
             .binary("combine", combine)
-            .parameter("fan_in", 1 << FAN_IN_BITS)
-            .run(plan, invocations, include_wgsl!("shaders/scatter_fold.wgsl"));
+            .parameter("fan_in", 1 << FAN_IN_BITS);
+        run_blocks(plan, &mut shader, slots, run, include_wgsl!("shaders/scatter_fold.wgsl"));
         if count as u64 <= 1 << (round.max(1) * FAN_IN_BITS) {
             return;
         }
     }
+}
+
+/// Gives each workgroup a block of neighbouring items, with `run` of them for each lane.
+fn run_blocks(plan: &Plan, shader: &mut Shader, items: usize, run: usize, body: &str) {
+    let block = run * WORKGROUP_SIZE;
+    shader.parameter("block", block).run_workgroups(plan, items.div_ceil(block), body);
 }
 
 /// The address in the target that each position updates.

@@ -46,16 +46,13 @@ fn fold(slot: u32) {
 
 fn next(node: u32) -> u32 { return select(0u, links(max(node, 1u) - 1u), node != 0u); }
 
-fn add(total: T, at: u32) -> T {
-  if at == ~0u { return total; }
-  return quick_combine(total, values(at));
-}
+fn add(total: T, at: u32) -> T { return select(total, quick_combine(total, values(select(0u, at, at != ~0u))), at != ~0u); }
 
 // Makes up to four ordinary updates with no loop, and leaves their list as it is. It tells whether it could.
 fn fold_few(slot: u32) -> bool {
   let a = atomicLoad(&table_data[slot]);
-  if a == 0u { return true; }
-  let b = links(a - 1u);
+  if !IS_DIRECT && a == 0u { return true; }
+  let b = next(a);
   let c = next(b);
   let d = next(c);
   let least = with_node(with_node(with_node(with_node(vec4(~0u), a), b), c), d);
@@ -63,19 +60,20 @@ fn fold_few(slot: u32) -> bool {
   if !IS_DIRECT { address = addresses(a - 1u); }
   doubt = next(d) != 0u;
   let total = add(add(add(add(output(address), least.x), least.y), least.z), least.w);
-  if !doubt { set_output(address, total); }
-  return !doubt;
+  if !doubt & (a != 0u) { set_output(address, total); }
+  return !doubt | (a == 0u);
 }
 
 // An invocation has up to 32 slots.
-fn invoke(first: u32) {
+fn invoke(group: u32, lane: u32) {
   if !IS_FIRST && atomicLoad(&table_data[p.flag]) == 0u { return; }
+  let first = group * p.block + lane;
   var left = 0u;
   var bit = 1u;
-  for (var slot = first; slot < p.slots; slot += p.invocations) {
+  for (var slot = first; slot < min(p.slots, first + p.block); slot += 128u) {
     left |= bit;
     if IS_FIRST && IS_QUICK && fold_few(slot) { left ^= bit; }
     bit <<= 1u;
   }
-  for (; left != 0u; left &= left - 1u) { fold(first + firstTrailingBit(left) * p.invocations); }
+  for (; left != 0u; left &= left - 1u) { fold(first + firstTrailingBit(left) * 128u); }
 }

@@ -29,12 +29,11 @@ fn insert(i: u32, address: u32) {
   }
 }
 
-fn invoke(first: u32) {
-  if IS_FIRST {
-    insert(first, addresses(first));
-  } else if atomicLoad(&table_data[p.flag]) != 0u {
-    for (var i = first; i < p.count; i += p.invocations) {
-      if addresses(i) != ~0u { insert(i, addresses(i)); }
-    }
+fn invoke(group: u32, lane: u32) {
+  if !IS_FIRST && atomicLoad(&table_data[p.flag]) == 0u { return; }
+  let first = group * p.block;
+  for (var i = first + lane; i < min(p.count, first + p.block); i += 128u) {
+    let address = addresses(i);
+    if IS_FIRST || address != ~0u { insert(i, address); }
   }
 }
