@@ -5,7 +5,7 @@
 
 use crate::error::{Result, TryVec};
 use crate::graph::rewrite::{Rewritten, replay};
-use crate::graph::{Array, Batch, Node, Subgraph, Traced, ancestors};
+use crate::graph::{Array, Batch, Node, Source, Subgraph, Traced, ancestors, trace};
 use crate::layout::{Dim, broadcast_shapes};
 use std::rc::Rc;
 
@@ -25,6 +25,21 @@ pub fn batch_trace(
     items.iter().zip(stacks).for_each(|(item, stack)| rewritten.substitute(item, stack));
     let rewritten = rewritten.apply(&ancestors(results, start), &mut batch_node)?;
     results.iter().map(|result| rewritten.get(result).in_place_of(result)).try_vec()
+}
+
+impl Array {
+    /// Whether the values may differ between the items of the open batches. `positions` has what
+    /// stands for an item's position in each, which is the first node of its batch.
+    pub fn may_differ_between(&self, positions: &[Self]) -> Result<bool> {
+        let Some(first) = positions.first().filter(|_| self.is_lazy()) else { return Ok(false) };
+        let nodes = ancestors(&[self.traced()?], first.traced()?.node.id);
+        Ok(nodes.iter().any(|node| match &node.source {
+            Source::Input(_) | Source::Coordinate => true,
+            // A loop's body may yet write to an array from outside.
+            Source::Capture(_) => trace::is_in_loop(),
+            Source::Constant { .. } | Source::Apply(_) => false,
+        }))
+    }
 }
 
 fn batch_node(node: &Rc<Node>, given: Vec<Array>) -> Result<Vec<Array>> {

@@ -35,6 +35,15 @@ impl Array {
         self.stored().is_some_and(|view| view.is_on_host()).then_some(self)
     }
 
+    /// The same values, stored on the host, or the error that says why they cannot be had now.
+    pub fn stored_on_host(&self) -> Result<Self> {
+        if self.at_hand().is_some() {
+            return Ok(self.clone());
+        }
+        let values = self.read_now()?;
+        Context::on_host(|| Self::from_slice(values.bytes(), self.shape(), self.dtype()))
+    }
+
     /// The coordinates of a mask's true elements, unless their number would have to be waited for.
     pub fn true_coordinates_now(&self) -> Option<Result<Self>> {
         let find = || self.true_coordinates(self.count_nonzero()?.length_now()?);
@@ -69,7 +78,8 @@ pub fn on_host(
     first_of(run_on_host(inputs, vec![output], function))
 }
 
-/// A loop of the CPU that does in one pass what a composite does in many.
+/// A loop of the CPU that does in one pass what a composite does in many. For every input the two
+/// must give the same values, since either may run.
 pub struct Shortcut<'a> {
     pub routine: fn(&[Input], &mut Output) -> Result<()>,
     pub operands: &'a [&'a Array],
@@ -89,5 +99,15 @@ impl Shortcut<'_> {
         }
         let run = move |inputs: &[Input], outputs: &mut [Output]| routine(inputs, &mut outputs[0]);
         run_on_host(operands, vec![result], run)?.remove(0).differentiated_as(composite)
+    }
+
+    /// As [`Self::or`], for a composite that repays the GPU only once a trace has fused it. There a
+    /// few values are better fused with the steps around them.
+    pub fn or_fused(self, composite: &dyn Fn() -> Result<Array>) -> Result<Array> {
+        let first = self.operands[0];
+        if !first.is_lazy() {
+            return Self { cost: 0.0, ..self }.or(composite);
+        }
+        if first.size().known().unwrap_or(0) < 256 { composite() } else { self.or(composite) }
     }
 }

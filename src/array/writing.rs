@@ -5,7 +5,7 @@ use crate::array::Chained;
 use crate::dtype::{DType, Scalar};
 use crate::error::{Result, TryVec};
 use crate::fail;
-use crate::graph::{Array, Lazy, apply_one, is_tracing, stored, trace};
+use crate::graph::{Array, Availability, Lazy, apply_one, is_tracing, stored, trace};
 use crate::kernel::{IndexMode, Kernel, Lambda};
 use crate::layout::Dim;
 use crate::runtime::{self, Context, View};
@@ -42,6 +42,16 @@ impl Array {
     pub fn assign(&self, values: &Self) -> Result<()> {
         values.check_broadcasts_to(self.shape())?;
         self.local().update(Update::Assign, &[&values.local()])
+    }
+
+    /// The same values, in a form from which `target` can be written. Memory needs them now, so
+    /// there are none if they are not yet known.
+    pub fn in_time_for(&self, target: &Self) -> Result<Option<Self>> {
+        Ok(match self.lazy().filter(|_| !target.is_lazy()) {
+            None => Some(self.clone()),
+            Some(lazy) if lazy.availability() > Availability::OnDevice => None,
+            Some(_) => Some(Self::from_view(self.view()?)?),
+        })
     }
 
     /// Overwrites the elements with one value, for which it seldom has to make an array.

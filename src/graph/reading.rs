@@ -68,14 +68,18 @@ impl Array {
         async { read?.await }
     }
 
+    /// A `DeviceError` with this message, if the values would have to be waited for.
+    pub fn refuse_to_wait(&self, message: &str) -> Result<()> {
+        ensure!(self.is_lazy() || self.is_on_host(), Device, "{message}");
+        Ok(())
+    }
+
     /// The values, if they are on the host.
     pub fn read_now(&self) -> Result<HostArray> {
-        ensure!(
-            self.is_lazy() || self.is_on_host(),
-            Device,
+        self.refuse_to_wait(
             "values that are needed at once are on the GPU or still queued; pass the result of \
-             `await array.data()`"
-        );
+             `await array.data()`",
+        )?;
         let read = Context::on_host(|| poll_once(pin!(self.read())));
         read.ok_or_else(|| error!(Device, "the values are still being computed"))?
     }

@@ -53,18 +53,13 @@ pub fn interp(
         }
         select(x.gt(xp.pick(0, count - 1)), &right, select(x.lt(xp.pick(0, 0)), &left, result))
     };
-    // A few traced values are better fused with the steps around them.
-    let size = x.size().known().unwrap_or(0);
-    if dtype.is_complex()
-        || !count.known().is_ok_and(|count| count > 1)
-        || x.is_lazy() && size < 256
-    {
+    if dtype.is_complex() || !count.known().is_ok_and(|count| count > 1) {
         return composite();
     }
     let (operands, result) =
         (&[&x, &xp, &fp, &left, &right], Spec { shape: x.shape().to_vec(), dtype });
-    let cost = if x.is_lazy() { 10.0 * size as f64 } else { 0.0 };
-    Shortcut { routine: interpolate, operands, result, cost }.or(composite)
+    let cost = 10.0 * x.size().known().unwrap_or(0) as f64;
+    Shortcut { routine: interpolate, operands, result, cost }.or_fused(composite)
 }
 
 /// The points of one period in order, with one more on either side.

@@ -25,6 +25,8 @@ pub(super) fn position() -> Result<Array> {
 impl Mapping {
     /// Maps an axis of each array. All have one length, which `size` may state.
     pub fn new(arrays: &[Array], axes: &[i64], mut size: Option<Dim>) -> Result<Self> {
+        // `Array::may_differ_between` takes this for the batch's first node.
+        let position = position()?;
         let (mut stacks, mut items) = (Vec::new(), Vec::new());
         for (array, &axis) in arrays.iter().zip(axes) {
             let spec = array.spec();
@@ -38,7 +40,7 @@ impl Mapping {
         }
         let size = size.ok_or_else(|| error!(Value, "no array is mapped, so give an axis_size"))?;
         ensure!(!size.is_negative(), Value, "axis_size cannot be {size}");
-        items.push(position()?);
+        items.push(position);
         Ok(Self { size, stacks, items })
     }
 

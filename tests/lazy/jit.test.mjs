@@ -88,6 +88,11 @@ testOnCpu("composites give the same bits under jit", async (nd, expect) => {
   const calls = [
     [nd.sinc, x],
     [(y) => nd.interp(y, x, x.square().negative()), x],
+    // The table is out of order, repeats a point, or holds NaN.
+    ...[[0, 0.05, -0.02, 0.01, 0.01, -0.05, 0.07], [NaN, -0.03, 0.02, 0.06], [-0.1, 0.04, NaN, 0, NaN], [0.05, 0, -0.05]].flatMap((xp) =>
+      [x, nd.tile(x, 8)].map((values) => [(y) => nd.interp(y, xp, nd.arange(xp.length).square()), values]),
+    ),
+    [(y) => ((sum) => [sum.data, sum.indices])(nd.sparse.diags_array(y).subtract(nd.sparse.eye_array(3))), nd.array([2, 1, 3])],
     [(a) => nd.linalg.lstsq(a, [1, 2, 4]), tall(7)],
     [(a) => nd.linalg.lstsq(a, [1, 2, 4]), tall(6)],
   ];

@@ -68,6 +68,13 @@ test("a module imports only from the rows above it", () => {
   assert.deepEqual(offences, []);
 });
 
+test("no composite asks whether an array is traced, or where its values are", () => {
+  const asking = (pattern) => files.filter(({ module, source }) => module === "ops" && pattern.test(source)).map(({ file }) => file);
+  assert.deepEqual(asking(/\b(is_lazy|is_on_host|at_hand|is_tracing|Availability)\b|\.(lazy|traced)\(|\btrace::/), []);
+  // These two describe an array's memory, and say so where a lazy array has none.
+  assert.deepEqual(asking(/\.(stored|backing)\(/).sort(), ["ops/memory.rs", "ops/text/mod.rs"].map(path.normalize));
+});
+
 test("the wrapper's files import one another in no circle", () => {
   const folder = path.join(root, "pkg/src");
   const sources = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".ts"));

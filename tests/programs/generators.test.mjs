@@ -72,13 +72,21 @@ test("under vmap, items draw as in a loop unless a traced parameter steers the d
   assert.equal(new Set([...first.tolistSync(), ...second.tolistSync()]).size, 7);
 });
 
+test("under vmap, a parameter that the items share draws as in a loop, with or without jit", () => {
+  const lam = nd.array([5, 50]);
+  const mapped = (rng) => (mean) => nd.vmap(() => rng.poisson(mean.multiply(2)), { axis_size: 3 })();
+  const inLoop = (rng) => (mean) => nd.vmap(() => nd.fori_loop(0, 2, (_, sum) => sum.add(rng.poisson(mean)), nd.zeros(2)), { axis_size: 3 })();
+  assert.deepEqual(mapped(default_rng(8))(lam).tolistSync(), default_rng(8).poisson([10, 100], [3, 2]).tolistSync());
+  for (const draws of [mapped, inLoop]) assert.deepEqual(nd.jit(draws(default_rng(8)))(lam).tolistSync(), draws(default_rng(8))(lam).tolistSync());
+});
+
 test("locations and scales have derivatives, and shapes refuse them", () => {
   const x = nd.array(2.5);
   for (const draw of [(rng, scale) => rng.exponential(scale), (rng, scale) => rng.gamma(3, scale), (rng, scale) => rng.laplace(0, scale)]) {
     assert.equal(nd.grad((scale) => draw(default_rng(5), scale))(x).itemSync(), draw(default_rng(5), 1).itemSync());
   }
   const rng = default_rng(5);
-  assert.throws(() => nd.grad((shape) => rng.gamma(shape))(x), /TypeError: .* only under jit or vmap/);
+  assert.throws(() => nd.grad((shape) => rng.gamma(shape))(x), /TypeError: .* only under jit, or on an item of vmap/);
   assert.throws(() => nd.jit(nd.grad((shape) => rng.gamma(shape)))(x), /TypeError: .*(gradient|derivative|differentia)/);
   const [own, traced] = [default_rng(6), default_rng(6)];
   assert.equal(nd.jit(nd.grad((mean) => mean.multiply(traced.poisson(mean.multiply(9)))))(x).itemSync(), Number(own.poisson(22.5).itemSync()));

@@ -7,22 +7,30 @@ use crate::error::Result;
 /// A value is compared with this many points before its batch is searched.
 const NEAR: usize = 4;
 
-/// The inputs are the values, the ascending points, their heights, and the results before the first
-/// point and after the last. All are float64, and there are at least two points.
+/// The inputs are the values, the points, their heights, and the results before the first point and
+/// after the last. All are float64, and there are at least two points. Points that are out of order
+/// give what the composite gives, which searches all of them for each value.
 #[inline(never)]
 #[cfg_attr(not(debug_assertions), track_caller)]
 pub fn interpolate(inputs: &[Input], output: &mut Output) -> Result<()> {
     let [values, xp, fp, left, right] = [0, 1, 2, 3, 4].map(|at| inputs[at].elements::<f64>());
+    let last = xp.len() - 1;
+    // Only enough values repay a pass over the points.
+    let is_ordered = values.len() > last / 64 && ascends(xp);
     // Values are often in order, and so in or just after the segment of the last, which ends at `after`.
     let mut after = 0;
-    let ([mut x0, mut x1, mut y0, mut slope], mut places) = ([f64::NAN; 4], [0; BATCH]);
+    let ([mut x0, mut end, mut y0, mut slope], mut places) = ([f64::NAN; 4], [0; BATCH]);
     for (results, values) in
         output.elements_mut::<f64>().chunks_mut(BATCH).zip(values.chunks(BATCH))
     {
-        let mut is_searched = false;
+        let mut is_searched = !is_ordered;
+        if !is_ordered {
+            places.fill(0);
+            descend_points(xp.len(), values, &mut places, xp);
+        }
         for (at, (result, &x)) in results.iter_mut().zip(values).enumerate() {
             *result = slope * (x - x0) + y0;
-            if (x0 < x) & (x < x1) & !result.is_nan() {
+            if (x0 < x) & (x < end) & !result.is_nan() {
                 continue;
             }
             if !is_searched {
@@ -38,14 +46,15 @@ pub fn interpolate(inputs: &[Input], output: &mut Output) -> Result<()> {
             after = places[at] as usize;
             *result = if x.is_nan() {
                 x
-            } else if after == 0 {
+            } else if x > xp[last] {
+                right[0]
+            } else if x < xp[0] {
                 left[0]
-            } else if after == xp.len() {
-                if x > xp[after - 1] { right[0] } else { fp[after - 1] }
             } else {
-                let y1;
-                (x0, x1, y0, y1) = (xp[after - 1], xp[after], fp[after - 1], fp[after]);
-                slope = (y1 - y0) / (x1 - x0);
+                let (from, to) = (after.max(1) - 1, after.max(1).min(last));
+                let (x1, y1) = (xp[to], fp[to]);
+                (x0, y0, end) = (xp[from], fp[from], if is_ordered { x1 } else { f64::NAN });
+                slope = (y1 - y0) / if x1 - x0 == 0.0 { 1.0 } else { x1 - x0 };
                 // An infinite height spoils the line from one end, or from both.
                 match (slope * (x - x0) + y0, slope * (x - x1) + y1) {
                     _ if x == x0 => y0,
@@ -57,6 +66,11 @@ pub fn interpolate(inputs: &[Input], output: &mut Output) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// False if one is NaN.
+fn ascends(points: &[f64]) -> bool {
+    points.iter().zip(&points[1..]).fold(true, |all, (before, after)| all & (before <= after))
 }
 
 /// Counts the points up to each value, looking only between the answers for the least and the greatest.

@@ -8,7 +8,6 @@ pub use selection::Selection;
 
 use super::masks::coordinates;
 use crate::array::{Array, Chained, beside};
-use crate::ensure;
 use crate::error::Result;
 use crate::runtime::Context;
 use crate::value::{Data, FromValue, Target, Value};
@@ -24,11 +23,7 @@ pub fn get(a: &Array, keys: &[Key]) -> Result<Array> {
         return selection.read();
     }
     let mut coordinates = |mask: &Array| {
-        ensure!(
-            mask.is_lazy() || mask.is_on_host(),
-            Device,
-            "the mask is on the GPU or still queued; use `await filter(...)`"
-        );
+        mask.refuse_to_wait("the mask is on the GPU or still queued; use `await filter(...)`")?;
         mask.true_coordinates(mask.count_nonzero().length_now()?)
     };
     Context::on_host(|| selection.without_masks(&mut coordinates))?.read()

@@ -233,7 +233,7 @@ fn fit_mask(view: &Array, axis: usize, mask: &Array) -> Result<(Array, Array)> {
     let (given, own) = (Tuple(mask.shape()), Tuple(&view.shape()[axis..axis + mask.rank()]));
     ensure!(given.0 == own.0, Index, "a mask of shape {given} does not match the axes {own}");
     // One position for each element costs much less than one for each of its axes.
-    if mask.rank() > 1 && view.stored().is_some_and(|view| view.layout.is_contiguous()) {
+    if mask.rank() > 1 && view.is_contiguous() {
         let (before, after) = (&view.shape()[..axis], &view.shape()[axis + mask.rank()..]);
         let merged = [before, &[mask.size()], after].concat();
         return Ok((view.reshape(&merged)?, beside(&[mask], || mask.ravel())?));

@@ -107,21 +107,28 @@ fn draw_with(
     dtype: DType,
     fill: Box<Fill>,
 ) -> Result<Array> {
-    let (mut inputs, mut is_traced) = (vec![state.clone()], false);
+    let (mut sizes, mut positions) = items::batches();
+    // One draw cannot serve items whose parameters may differ.
+    let (mut inputs, mut is_separate) = (vec![state.clone()], false);
     for &(parameter, full) in parameters {
-        is_traced |= parameter.is_lazy();
+        is_separate |= parameter.may_differ_between(&positions)?;
         let values = real_parameter(parameter)?;
         let repeats = values.size() == 1 || full.ends_with(values.shape());
         inputs.push(if repeats { values } else { values.broadcast_to(full)? });
     }
-    let (mut sizes, mut positions) = items::batches();
-    // One draw cannot serve items whose parameters may differ.
-    let is_separate = is_traced && !positions.is_empty();
-    // How far the stream advances would not be known until the trace has run.
-    let can_advance = !is_traced || is_separate || state.is_lazy();
-    ensure!(can_advance, Type, "this draw can depend on a traced array only under jit or vmap");
     if is_separate {
         (inputs[0], sizes, positions) = (items::separate_states(state)?, Vec::new(), Vec::new());
+    } else {
+        // The parameters decide how far the stream advances.
+        let too_late = || {
+            error!(
+                Type,
+                "this draw can depend on a traced array only under jit, or on an item of vmap"
+            )
+        };
+        for input in &mut inputs[1..] {
+            *input = input.in_time_for(state)?.ok_or_else(too_late)?;
+        }
     }
     let shape = [&sizes, shape].concat();
     let count: usize = checked_lengths(&shape)?[..sizes.len()].iter().product();

@@ -1,6 +1,6 @@
 //! Making sparse matrices.
 
-use super::matrix::{Matrix, SparseParts, checked_shape, near, on_host, stored};
+use super::matrix::{Matrix, SparseParts, checked_shape, near, on_host};
 use crate::array::{Array, Chained};
 use crate::dtype::DType;
 use crate::error::Result;
@@ -14,7 +14,7 @@ use crate::{ensure, error};
 /// Indices as an int32 vector on the host, each below `length`.
 fn indices(value: &Value, name: &'static str, length: Option<Dim>) -> Result<Array> {
     on_host(&|| {
-        let indices = stored(&value.to_indices()?)?;
+        let indices = value.to_indices()?.stored_on_host()?;
         let dtype = indices.dtype();
         ensure!(
             dtype.is_integer() || indices.is_empty(),

@@ -50,15 +50,6 @@ pub fn near(arrays: &[Array], body: &dyn Fn() -> Result<Array>) -> Result<Array>
     beside(&arrays.iter().collect::<Vec<_>>(), body)
 }
 
-/// The same values, stored on the host, or the error that says why they are not at hand.
-pub fn stored(array: &Array) -> Result<Array> {
-    if let Some(array) = array.at_hand() {
-        return Ok(array.clone());
-    }
-    let values = array.read_now()?;
-    on_host(&|| Array::from_slice(values.bytes(), array.shape(), array.dtype()))
-}
-
 /// Zeros to which each value has been added at its index on the leading axes.
 pub fn sums(shape: &[Dim], indices: &[Array], values: &Array) -> Result<Array> {
     let sums = Array::zeros(shape, values.dtype())?;
@@ -122,7 +113,7 @@ impl Matrix {
     }
 
     pub fn from_dense(dense: &Array) -> Result<Self> {
-        let dense = stored(dense).with_rank(2)?;
+        let dense = dense.stored_on_host().with_rank(2)?;
         let (shape, at) = (checked_shape(dense.shape())?, nonzero(&dense)?);
         let (rows, columns) = (at.pick(0, 0)?, at.pick(0, 1)?);
         let data = on_host(&|| dense.gather(&[rows.clone(), columns.clone()], Clip))?;
@@ -190,7 +181,8 @@ impl Matrix {
 
     pub fn without_zeros(self) -> Result<Self> {
         let data = self.data.clone();
-        if data.stored().is_some() && data.is_on_host() { self.filtered(&data) } else { Ok(self) }
+        let has_none = beside(&[&data], || data.count_nonzero().eq(data.size()))?;
+        if has_none.presumed_true()? { Ok(self) } else { self.filtered(&data.stored_on_host()?) }
     }
 
     /// A stable counting sort.

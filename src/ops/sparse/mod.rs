@@ -60,7 +60,7 @@ pub fn map(a: Matrix, change: Change, other: Operand) -> Result<SparseParts> {
 
 /// `sparse.add(a, b, subtract=false)`
 ///
-/// The sum or difference. Entries that cancel are dropped where the values are on the host.
+/// The sum or difference. Entries that cancel are dropped, unless the values are on the GPU alone or unknown.
 pub fn add(a: Matrix, mut b: Matrix, subtract: bool) -> Result<SparseParts> {
     let (left, right) = (Tuple(&a.shape), Tuple(&b.shape));
     ensure!(left.0 == right.0, Value, "inconsistent shapes {left} and {right}");

@@ -2,6 +2,9 @@
 //!
 //! Their last bits decide the stream. Each number is computed from those before it, and then moved
 //! by a few units in the last place, which makes it the one in NumPy 2.4's tables.
+//!
+//! No formula gives those: the normal one has the rounding errors of the program that made it. As
+//! plain tables they would add 11 kB to the download, where the corrections take 0.4 kB.
 
 use std::sync::LazyLock;
 
