@@ -30,6 +30,13 @@ function asDrawn(drawn: unknown, rng: Generator, method: unknown, values: Value[
   return current.answers ? drawn.item().then(convert) : convert(drawn.itemSync());
 }
 
+/** Only a tuple has a key for each axis. `at` cannot tell one from a list, and goes by whether all the items are numbers. */
+function asKeys(value: Value): Value {
+  if (!(value instanceof Sequence)) return value;
+  const { items, isTuple } = value;
+  return !isTuple ? new Sequence([value], true) : items.every(isScalar) ? new Sequence([...items, "..."], true) : value;
+}
+
 /** `keywords` are the names of the last values. */
 export function call(callee: Value, values: Value[], keywords: string[] = []): Value {
   const own = callee instanceof Member ? callee : undefined;
@@ -40,9 +47,14 @@ export function call(callee: Value, values: Value[], keywords: string[] = []): V
   const isOwn = own && !values.some(isCallback);
   // Another library's functions know only JavaScript's numbers, which beside floats mean the same.
   const isForeign = values.some((value) => value instanceof Exact) && values.some((value) => ownerOf(value) && hasFloats(value));
+  if (own?.takesKeys) values = values.map((value, at) => (at === 1 ? asKeys(value) : value));
   const given = values.map(isOwn && !isForeign && !takePlainNumbers.has(fn) ? toArgument : toCaller);
   if (keywords.length > 0) {
-    const named = given.splice(-keywords.length).map((value, at) => [keywords[at], value]);
+    const named = given.splice(-keywords.length).map((value, at) => {
+      // A ufunc's `out` may be a tuple of one.
+      const isLone = keywords[at] === "out" && own && Array.isArray(value) && value.length === 1;
+      return [keywords[at], isLone ? value[0] : value];
+    });
     // `out=...` asks NumPy for an array in place of a scalar, which every result is here.
     given.push(Object.fromEntries(named.filter(([name, value]) => name !== "out" || value !== "...")));
   }

@@ -27,6 +27,8 @@ function describe(value: unknown, ids: Map<unknown, number>, twin?: unknown): Va
   const [member, own, id] = [new Member(value, undefined, twin), value as Namespace, ids.get(value) ?? -1];
   const keys = Object.keys(own).filter((key) => key !== "prototype");
   member.attributes = new Map(keys.map((key) => [key, describe(own[key], ids, own[`${key}Sync`])]));
+  const at = member.attributes.get("at");
+  if (at instanceof Member) at.takesKeys = true;
   const [call, arity] = (id >= 0 && directForm(id)) || [];
   if (arity) member.run = applyDirectly.bind(undefined, { fn: value as Implementation, id, call, arity });
   return member;

@@ -56,6 +56,8 @@ export class Member {
   attributes?: Pick<Map<string, Value>, "get">;
   /** A call with these arguments by position, or undefined to leave that to the function itself. */
   run?: (values: Value[]) => Value;
+  /** Whether its second argument is what would stand in brackets, as for `add.at`. */
+  takesKeys?: boolean;
 
   constructor(
     readonly value: unknown,
