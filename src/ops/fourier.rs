@@ -283,20 +283,39 @@ fn frequency_step(n: Scalar, d: Operand, device: Option<Device>) -> Result<(Dim,
     Ok((i64::try_from(count).unwrap_or(i64::MAX).into(), FixedOrder::C.placed(Ok(step), device)?))
 }
 
-/// `fft.fftfreq(n, d=1, device=null)`
+/// `fft.fftfreq(n, d=1, device=null, *, dtype=null)`
 ///
 /// The frequency of each term of `fft`, for `n` samples that are `d` apart.
-pub fn fftfreq(n: Scalar, d: Operand, device: Option<Device>) -> Result<Array> {
+pub fn fftfreq(
+    n: Scalar,
+    d: Operand,
+    device: Option<Device>,
+    dtype: Option<DType>,
+) -> Result<Array> {
     let (n, step) = frequency_step(n, d, device)?;
-    ifftshift(&Array::iota(n, DType::Float64).sub(n.div_floor(2))?, Axes(None)).mul(step)
+    frequencies(
+        ifftshift(&Array::iota(n, DType::Float64).sub(n.div_floor(2))?, Axes(None)).mul(step)?,
+        dtype,
+    )
 }
 
-/// `fft.rfftfreq(n, d=1, device=null)`
+/// `fft.rfftfreq(n, d=1, device=null, *, dtype=null)`
 ///
 /// The frequency of each term of `rfft`, for `n` samples that are `d` apart.
-pub fn rfftfreq(n: Scalar, d: Operand, device: Option<Device>) -> Result<Array> {
+pub fn rfftfreq(
+    n: Scalar,
+    d: Operand,
+    device: Option<Device>,
+    dtype: Option<DType>,
+) -> Result<Array> {
     let (n, step) = frequency_step(n, d, device)?;
-    Array::iota((n.div_floor(2) + 1).max(0), DType::Float64).mul(step)
+    frequencies(Array::iota((n.div_floor(2) + 1).max(0), DType::Float64).mul(step)?, dtype)
+}
+
+fn frequencies(values: Array, dtype: Option<DType>) -> Result<Array> {
+    let dtype = dtype.unwrap_or(values.dtype());
+    ensure!(dtype.is_inexact(), Type, "dtype must be inexact");
+    values.cast(dtype)
 }
 
 /// Exchanges the halves of each axis. The first half has the middle element if `odd_one` is 1.

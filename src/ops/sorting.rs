@@ -44,30 +44,34 @@ fn along(
     a: &Array,
     axis: Option<i64>,
     has_both_options: bool,
+    descending: bool,
     on_last_axis: fn(&Array) -> Result<Array>,
 ) -> Result<Array> {
     ensure!(!has_both_options, Value, "give kind or stable, but not both");
     let (a, axis) = flat_or_along(a, axis)?;
     let last = a.rank() - 1;
-    let result = on_last_axis(&a.swap_axes(axis, last)?)?;
-    if axis == last { Ok(result) } else { result.swap_axes(axis, last).copy() }
+    // Reversing both the operand and the result keeps ties in their order.
+    let turned = |a: &Array| if descending { a.reversed(last) } else { Ok(a.clone()) };
+    let result = turned(&on_last_axis(&turned(&a.swap_axes(axis, last)?)?)?)?;
+    if axis == last && !descending { Ok(result) } else { result.swap_axes(axis, last).copy() }
 }
 
-/// `sort(a, axis=-1, kind=null, *, stable=null)`
+/// `sort(a, axis=-1, kind=null, *, stable=null, descending=false)`
 ///
-/// A copy that ascends along an axis, or flattened if `axis` is null, with NaN last. Every kind
-/// of sort is stable.
+/// A copy that ascends along an axis, or flattened if `axis` is null. NaN counts as the greatest.
+/// Every kind of sort is stable.
 pub fn sort(
     a: &Array,
     axis: Option<i64>,
     kind: Option<SortKind>,
     stable: Option<bool>,
+    descending: bool,
 ) -> Result<Array> {
     axis.map(|axis| a.axis(axis)).transpose()?;
-    along(a, axis, kind.is_some() && stable.is_some(), Array::sorted)
+    along(a, axis, kind.is_some() && stable.is_some(), descending, Array::sorted)
 }
 
-/// `NDArray.sort(a, axis=-1, kind=null, *, stable=null)`
+/// `NDArray.sort(a, axis=-1, kind=null, *, stable=null, descending=false)`
 ///
 /// Sorts the array in place, and returns it.
 pub fn sort_in_place(
@@ -75,12 +79,13 @@ pub fn sort_in_place(
     axis: i64,
     kind: Option<SortKind>,
     stable: Option<bool>,
+    descending: bool,
 ) -> Result<Array> {
-    a.assign(&sort(&a, Some(axis), kind, stable)?)?;
+    a.assign(&sort(&a, Some(axis), kind, stable, descending)?)?;
     Ok(a)
 }
 
-/// `argsort(a, axis=-1, kind=null, *, stable=null)`
+/// `argsort(a, axis=-1, kind=null, *, stable=null, descending=false)`
 ///
 /// The positions that sort an axis, or the flattened array. Ties keep their order.
 pub fn argsort(
@@ -88,8 +93,11 @@ pub fn argsort(
     axis: Option<i64>,
     kind: Option<SortKind>,
     stable: Option<bool>,
+    descending: bool,
 ) -> Result<Array> {
-    along(a, axis, kind.is_some() && stable.is_some(), Array::sorting_order)
+    let from_end = |a: &Array| a.sorting_order()?.mul(-1).add(a.dim(a.rank() - 1) - 1);
+    let order = if descending { from_end } else { Array::sorting_order };
+    along(a, axis, kind.is_some() && stable.is_some(), descending, order)
 }
 
 /// `lexsort(keys, axis=-1)`
@@ -97,12 +105,12 @@ pub fn argsort(
 /// The positions that sort by the last of the keys, then among ties by the one before, and so on.
 pub fn lexsort(keys: &[Array], axis: i64) -> Result<Array> {
     ensure!(!keys.is_empty(), Type, "there must be at least one key");
-    let mut order = argsort(&keys[0], Some(axis), None, None)?;
+    let mut order = argsort(&keys[0], Some(axis), None, None, false)?;
     let along = keys[0].with_rank(1)?.axis(axis)?;
     let pick = |a: &Array, order| a.with_rank(1)?.along(along).gather(&[order], IndexMode::Clip);
     for key in &keys[1..] {
         ensure!(key.shape() == keys[0].shape(), Value, "the keys must have one shape");
-        order = pick(&order, argsort(&pick(key, order.clone())?, Some(axis), None, None)?)?;
+        order = pick(&order, argsort(&pick(key, order.clone())?, Some(axis), None, None, false)?)?;
     }
     order.reshape(keys[0].shape())
 }
@@ -113,7 +121,11 @@ pub fn lexsort(keys: &[Array], axis: i64) -> Result<Array> {
 pub fn sort_complex(a: &Array) -> Result<Array> {
     let dtype = a.dtype();
     let is_narrow = dtype == DType::Complex64 || dtype.is_integer() && dtype.width() <= 2;
-    sort(a, Some(-1), None, None).cast(if is_narrow { DType::Complex64 } else { DType::Complex128 })
+    sort(a, Some(-1), None, None, false).cast(if is_narrow {
+        DType::Complex64
+    } else {
+        DType::Complex128
+    })
 }
 
 /// `searchsorted(a, v, side="left", sorter=null)`

@@ -46,6 +46,7 @@ const HAZARDS = {
     { fn: (a) => nd.stack([nd.all(a, 1), nd.any(a, 1)]), operands: pairs },
     { fn: (a, b) => nd.where(a, b, -0), operands: pairs },
     { fn: (_, b) => nd.sort(b), operands: pairs, unsigned: true },
+    { fn: (_, b) => nd.sort(b, { descending: true }), operands: pairs, unsigned: true },
     { fn: (_, b) => nd.sort(b, null), operands: pairs, unsigned: true },
     { fn: (a) => nd.pad(a, [[0, 0], [0, 1]], "maximum"), operands: pairs, unsigned: true },
   ],

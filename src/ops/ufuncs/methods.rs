@@ -160,7 +160,7 @@ fn in_order(
     if let Some(mask) = &mask.0 {
         // The elements that are left out go to the end, where they come too late to matter.
         let mask = as_lines(&mask.broadcast_to(a.shape())?)?;
-        let order = argsort(&mask.unary(Op::LogicalNot)?, Some(0), None, None)?;
+        let order = argsort(&mask.unary(Op::LogicalNot)?, Some(0), None, None, false)?;
         lines = take_along_axis(&lines, Indices(order), Some(0))?;
         counts = Some(fold(Op::Add, &mask, &[0], DType::Int32, true, None)?);
     }
