@@ -7,7 +7,7 @@ import { naming } from "./naming.js";
 import { type NDArray, internals } from "./ndarray.js";
 import { DTYPES, OPAQUE, type View, sizeOf } from "./storage.js";
 
-function storedView(array: NDArray): View {
+export function storedView(array: NDArray): View {
   const view = internals.viewOf(array);
   if (!view || view.dtype === OPAQUE) throw new TypeError("only an NDArray that is neither lazy nor disposed has a place in memory");
   return view;

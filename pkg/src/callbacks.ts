@@ -5,21 +5,13 @@ import { array, asarray, expand_dims, indices, moveaxis, nonzero, nonzeroSync } 
 import { ones, unstack, where, zeros_like } from "./generated/functions.js";
 import { naming } from "./naming.js";
 import type { NDArray } from "./ndarray.js";
-import { isOptions } from "./options.js";
+import { option } from "./options.js";
 import { withPlainNumbers } from "./registry.js";
 import { scope } from "./scope.js";
 import type { DTypeArgument, Operand, Shape } from "./types.js";
 
 /** The crate takes no longer list, and an iterator may never end. */
 const MOST_ITEMS = 2 ** 25;
-
-/** An argument that may go by position, or by name in a trailing object. */
-function option<Value>(caller: string, name: string, given: unknown): Value | undefined {
-  if (!isOptions(given)) return given as Value;
-  const unknown = Object.keys(given).find((key) => key !== name);
-  if (unknown) throw new TypeError(`${caller}: unknown option '${unknown}'`);
-  return (given as Record<string, Value>)[name];
-}
 
 function checkFunction(caller: string, fn: unknown): void {
   if (typeof fn !== "function") throw new TypeError(`${caller}: expected a function`);

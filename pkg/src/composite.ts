@@ -1,6 +1,6 @@
 // Makes public functions of composites: plain functions over ndweb's own.
 import { dispatched } from "./dispatch.js";
-import { TypeError, ValueError } from "./errors.js";
+import { DeviceError, TypeError, ValueError } from "./errors.js";
 import { evaluate } from "./evaluate/index.js";
 import { naming } from "./naming.js";
 import type { NDArray } from "./ndarray.js";
@@ -60,6 +60,10 @@ function drive(name: string, start: () => Steps<unknown>, isSync: boolean): unkn
     try {
       while (!step?.done) advance();
       return finish();
+    } catch (error) {
+      // The advice is for the caller, who has not called the step that failed.
+      if (error instanceof DeviceError) error.message = error.message.replace(/^\S+(: .*`await )[\w.]+(?=\(\.)/, `${name}$1${name}`);
+      throw error;
     } finally {
       finish();
     }

@@ -2,7 +2,7 @@
 import { TypeError, ValueError } from "./errors.js";
 import { result_type } from "./generated/functions.js";
 import { naming } from "./naming.js";
-import { readOptions } from "./options.js";
+import { option, readOptions } from "./options.js";
 import type { DType, DTypeArgument, DTypeLike } from "./types.js";
 
 /** What `finfo` gives. */
@@ -34,8 +34,8 @@ export const widthOf = (dtype: DType): number => Number(/\d+/.exec(dtype) ?? 8) 
 const FLOATS: Record<number, [number, number]> = { 16: [10, 1049 / 2 ** 20], 32: [23, Math.fround(1e-6)], 64: [52, 1e-15] };
 
 /** The limits of a float dtype, or of the parts of a complex one: `eps`, `max`, `tiny` and the others of NumPy. */
-export function finfo(dtype: DTypeLike): FloatInfo {
-  const name = naming("finfo", () => result_type(dtype));
+export function finfo(dtype: DTypeLike | { dtype: DTypeLike }): FloatInfo {
+  const name = naming("finfo", () => result_type(option("finfo", "dtype", dtype) as DTypeLike));
   if (!issubdtype(name, "inexact")) throw new ValueError(`finfo: ${name} is not inexact`);
   const bits = widthOf(name) * (name.startsWith("complex") ? 4 : 8);
   const [nmant, resolution] = FLOATS[bits];
@@ -51,8 +51,8 @@ export function finfo(dtype: DTypeLike): FloatInfo {
 }
 
 /** The `min`, `max` and `bits` of an integer dtype. The limits of 64 bits are bigints. */
-export function iinfo(dtype: DTypeLike): IntegerInfo {
-  const name = naming("iinfo", () => result_type(dtype));
+export function iinfo(int_type: DTypeLike | { int_type: DTypeLike }): IntegerInfo {
+  const name = naming("iinfo", () => result_type(option("iinfo", "int_type", int_type) as DTypeLike));
   if (!issubdtype(name, "integer")) throw new ValueError(`iinfo: ${name} is not an integer dtype`);
   const bits = 8 * widthOf(name);
   const count = 1n << BigInt(bits);

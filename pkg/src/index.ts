@@ -20,6 +20,10 @@ export { type FloatInfo, type IntegerInfo, finfo, iinfo, isdtype, issubdtype } f
 export { evaluate, evaluate_async } from "./evaluate/index.js";
 export { emath } from "./emath.js";
 export { type SeriesFunctions, polynomial } from "./polynomial/index.js";
+export { lib } from "./lib.js";
+export * from "./number-text.js";
+export * from "./windows.js";
+export { testing } from "./testing.js";
 export { c_, mgrid, ogrid, r_ } from "./ranges.js";
 export { on_device_lost } from "./device-loss.js";
 export { call, infer_backend, to_ndarray, to_numpy } from "./dispatch.js";

@@ -9,6 +9,14 @@ export const isWholeFloat = (value: unknown): value is { float: number } => isPl
 export const isOptions = (value: unknown): value is Record<string, unknown> =>
   isPlainObject(value) && !("data" in value && "shape" in value) && !("re" in value && "im" in value) && !isWholeFloat(value) && !/^-?\d+$/.test(Object.keys(value)[0]);
 
+/** An argument that may go by position, or by name in a trailing object. */
+export function option<Value>(caller: string, name: string, given: unknown): Value | undefined {
+  if (!isOptions(given)) return given as Value;
+  const unknown = Object.keys(given).find((key) => key !== name);
+  if (unknown) throw new TypeError(`${caller}: unknown option '${unknown}'`);
+  return (given as Record<string, Value>)[name];
+}
+
 /** Parameters that go by position in the order of `defaults`, or by name in a trailing object. */
 export function readOptions<Options extends object>(transform: string, defaults: Options, given: readonly unknown[]): Options {
   const [names, last] = [Object.keys(defaults), given.at(-1)];

@@ -1,5 +1,6 @@
 // Numbers as Python's `%` operator writes them.
 import { ValueError } from "./errors.js";
+import type { Item } from "./types.js";
 
 export type Real = number | bigint | boolean;
 
@@ -10,7 +11,7 @@ export const CONVERSION = /%%|%([-+ #0]*)(\d{0,3})(?:\.(\d{0,2}))?l?(.?)/g;
 const mayTie = (size: number, places: number): boolean => (size * 2 ** (places + 1)) % 2 === 1;
 
 /** The digits of `size * 10 ** places`, rounded exactly. */
-function scaled(size: number | bigint, places: number): string {
+export function scaled(size: number | bigint, places: number): string {
   let [top, bottom] = [size, 10n ** BigInt(Math.max(-places, 0))];
   for (; typeof top === "number" && !Number.isInteger(top); top *= 2) bottom *= 2n;
   const twice = 2n * BigInt(top) * 10n ** BigInt(Math.max(places, 0)) + bottom;
@@ -88,4 +89,12 @@ export function converter([whole, flags, width, precision, letter]: string[], dt
     if (has("-")) return text.padEnd(+width);
     return has("0") && kind !== "s" ? sign + text.slice(sign.length).padStart(+width - sign.length, "0") : text.padStart(+width);
   };
+}
+
+/** An element as Python's `str` writes it. */
+export function scalarText(value: Item, dtype: string): string {
+  const write = converter(["%s", "", "", "", "s"], dtype);
+  if (typeof value !== "object") return write(value);
+  const [real, imaginary] = [value.re, value.im].map((part) => write(part).replace(/\.0$/, ""));
+  return real === "0" ? `${imaginary}j` : `(${real}${imaginary.replace(/^\b/, "+")}j)`;
 }

@@ -116,8 +116,9 @@ function default_rng(given?: unknown, ...others: unknown[]): Generator {
 }
 
 function replaced(name: string, replacement: string): (...values: never[]) => never {
-  return () => {
-    throw new TypeError(`random.${name}: there is no global generator; use ${replacement}`);
+  // An arrow function would answer `new` with an error of its own.
+  return function () {
+    throw new TypeError(`random.${name}: the only generator is that of default_rng; use ${replacement}`);
   };
 }
 
@@ -139,3 +140,11 @@ export const random = {
   /** Raises. Use a generator's `integers`. */
   randint: replaced("randint", "random.default_rng().integers(low, high, shape)"),
 };
+
+// The rest of the old interface, and the other bit generators. The types leave them out, so that a compiler refuses them.
+const methods = Object.getOwnPropertyNames(GeneratorMethods.prototype).filter((name) => name !== "constructor");
+const others = "RandomState SeedSequence MT19937 PCG64 PCG64DXSM Philox SFC64 get_state set_state random_integers random_sample ranf sample";
+for (const name of [...methods, ...others.split(" ")]) {
+  const value = replaced(name, methods.includes(name) ? `random.default_rng().${name}(...)` : "rng = random.default_rng(seed), and its methods");
+  Object.assign(random, { [name]: value });
+}

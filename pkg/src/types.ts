@@ -147,6 +147,14 @@ export type AxisIndices = Indices;
 /** One integer that is not negative, or any number of them. */
 /** A parameter of NumPy's that may only be left out. */
 export type Unsupported = null | false;
+/** What `set_printoptions` sets. */
+export interface PrintOptions extends Record<"precision" | "threshold" | "edgeitems" | "linewidth", number> {
+  suppress: boolean;
+  nanstr: string;
+  infstr: string;
+  sign: "-" | "+" | " ";
+  floatmode: "fixed" | "unique" | "maxprec" | "maxprec_equal";
+}
 export type Generators = Generator[];
 export type Seed = Integer | TypedArray | ArrayRecord | readonly Seed[];
 /** A number of equal bins, their edges, or a rule that gives their number. */

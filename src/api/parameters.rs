@@ -80,6 +80,8 @@ impl Arguments {
                 Some(slot @ Value::Undefined) => *slot = value,
                 Some(_) if matches!(value, Value::Undefined) => {}
                 Some(_) => fail!(Type, "got '{name}' both by position and by name"),
+                // There are no subclasses, so NumPy's choice to keep them changes nothing.
+                None if name == "subok" && matches!(value, Value::Bool(_)) => {}
                 None => unknown.push(name),
             }
         }

@@ -14,7 +14,6 @@ pub enum ErrorKind {
     LinAlg,
     Memory,
     Device,
-    Assertion,
 }
 
 impl ErrorKind {
@@ -27,7 +26,6 @@ impl ErrorKind {
             Self::LinAlg => "LinAlgError",
             Self::Memory => "MemoryError",
             Self::Device => "DeviceError",
-            Self::Assertion => "AssertionError",
         }
     }
 }

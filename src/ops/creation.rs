@@ -29,6 +29,7 @@ pub fn array(
 /// `asarray(a, dtype=null, order=null, *, copy=null, shape=null, device=null)`
 ///
 /// As `array`, but an `NDArray` that has the dtype, the order and the device already is not copied.
+#[doc(alias = "asanyarray")]
 pub fn asarray(
     Data(a): Data,
     dtype: Option<DType>,

@@ -24,17 +24,18 @@ impl FromValue for DTypeLike {
 
 /// `astype(x, dtype, *, copy=true, casting="unsafe", order=null, device=null)`
 ///
-/// The values cast to `dtype`. With `copy: false`, `x` itself if it has that dtype.
+/// The values cast to `dtype`. With `copy: false` or null, `x` itself if it has that dtype.
 pub fn astype(
     x: &Array,
     dtype: DType,
-    copy: bool,
+    copy: Option<bool>,
     casting: Casting,
     order: Option<Order>,
     device: Option<Device>,
 ) -> Result<Array> {
     casting.check(x.dtype(), dtype)?;
-    placed(&if copy { x.convert(x.shape(), dtype) } else { x.cast(dtype) }?, order, x, device)
+    let cast = if copy == Some(true) { x.convert(x.shape(), dtype) } else { x.cast(dtype) }?;
+    placed(&cast, order, x, device)
 }
 
 /// `ndim(a)`

@@ -123,6 +123,7 @@ pub fn hstack_casting(arrays: &[Array], dtype: Option<DType>, casting: Casting) 
 /// `vstack(tup, *, dtype=null, casting="same_kind")`
 ///
 /// The arrays joined along axis 0, with vectors as rows.
+#[doc(alias = "row_stack")]
 pub fn vstack_casting(arrays: &[Array], dtype: Option<DType>, casting: Casting) -> Result<Array> {
     under_rule(arrays, None, dtype, casting, &|parts| vstack(parts, None))
 }

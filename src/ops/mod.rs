@@ -45,8 +45,6 @@ pub mod spacing;
 pub mod sparse;
 pub mod special;
 pub mod splitting;
-pub mod testing;
 pub mod text;
 pub mod triangles;
 pub mod ufuncs;
-pub mod windows;

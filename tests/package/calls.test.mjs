@@ -18,7 +18,7 @@ testOnCpu("a parameter goes by position or by name, in a function or a method", 
 testOnCpu("arguments that fit no parameter are named", async (nd, expect) => {
   const a = nd.zeros(3);
   await expect.throws(() => nd.take(a, [0], { axes: 0 }), "TypeError", /^take: .*'axes'/);
-  await expect.throws(() => a.add(1, { subok: true }), "TypeError", /^add: .*'subok'/);
+  await expect.throws(() => a.add(1, { signature: "dd->d" }), "TypeError", /^add: .*'signature'/);
   await expect.throws(() => nd.take(a, [0], 0, { axis: 0 }), "TypeError", /^take: .*'axis'/);
   await expect.throws(() => nd.take(a), "TypeError", /^take: .*'indices'/);
   await expect.throws(() => nd.flip(a, 0, 1), "TypeError", /^flip: .*at most 2/);

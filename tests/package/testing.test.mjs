@@ -41,14 +41,14 @@ testOnBoth("the assertions pass and fail as NumPy's do", async (nd, expect) => {
   ];
   for (const call of passes) expect(await call(), undefined, String(call));
   const failures = [
-    [() => close(a, [1, 2 + 1e-6, NaN, Infinity]), /rtol=1e-7, atol=0.0\nMismatched elements: 1 \/ 4 \(25.0%\)/],
-    [() => close(a, a, { equal_nan: false }), /\[2\]: NaN \(ACTUAL\), NaN \(DESIRED\)/],
+    [() => close(a, [1, 2 + 1e-6, NaN, Infinity]), /rtol=1e-7, atol=0\nMismatched elements: 1 \/ 4 \(25.0%\)/],
+    [() => close(a, a, { equal_nan: false }), /\[2\]: nan \(ACTUAL\), nan \(DESIRED\)/],
     [() => close(a, [1, 2, NaN, -Infinity], 1), /\[3\]: inf \(ACTUAL\), -inf \(DESIRED\)/],
     [() => close([1], [0.5], { rtol: 0.5 }), /absolute difference among violations: 0.5\n.*violations: 1.0\n/],
     [() => close({ re: 1, im: 1 }, { re: 1, im: -1 }), /absolute difference among violations: 2.0/],
     [() => close([[1, 1]], [1, 1]), /shapes \(1, 2\), \(2,\) mismatch/],
     [() => equal([[1, 2], [3, 4]], [[1, 2], [5, 4]], "why"), /not equal\nwhy\n[^]*\[1, 0\]: 3.0 [^]*DESIRED: array\(\[\[1., 2.\]/],
-    [() => equal([2n ** 62n], [2n ** 62n + 1n], { verbose: false }), /violations: 1.0\n.*$/],
+    [() => equal([2n ** 62n], [2n ** 62n + 1n], { verbose: false }), /violations: 1\n.*$/],
     [() => equal(nd.float32(0.1), 0.1), /1 \/ 1/],
     [() => equal([1], 1, { strict: true }), /shapes \(1,\), \(\) mismatch/],
     [() => equal(a, a.astype("float64"), { strict: true }), /dtypes float32, float64 mismatch/],

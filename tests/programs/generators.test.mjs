@@ -46,6 +46,8 @@ test("a state that is refused, and a draw that is refused, change nothing", () =
 test("the global generator's functions name their replacements", () => {
   const replacements = { seed: /default_rng\(seed\)/, rand: /\.random\(/, randn: /\.standard_normal\(/, randint: /\.integers\(/ };
   for (const [name, message] of Object.entries(replacements)) assert.throws(() => nd.random[name](3), { name: "TypeError", message });
+  assert.throws(() => nd.random.normal(0, 1), /TypeError: random.normal: .*default_rng\(\)\.normal\(/);
+  for (const name of ["RandomState", "PCG64"]) assert.throws(() => new nd.random[name](0), /TypeError: .*default_rng\(seed\)/);
 });
 
 test("under jit, draws with traced parameters are the eager ones, also after a restore", () => {

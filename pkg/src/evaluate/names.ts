@@ -17,9 +17,10 @@ import { Member, type Value } from "./values.js";
 function library(): Namespace {
   const root = nested(ndweb.found as Map<string, Implementation>);
   // NumPy and SciPy have these in modules of their own.
-  const lib = { scimath: root.emath, stride_tricks: { sliding_window_view: root.sliding_window_view } };
+  const lib = Object.assign(root.lib as Namespace, { scimath: root.emath });
+  Object.assign(lib.stride_tricks as Namespace, { sliding_window_view: root.sliding_window_view });
   // The registry has only what other libraries' arrays can be given to.
-  return { ...root, ...constants, ...callbacks, ...ranges, lib, special: root, finfo, iinfo, isdtype, issubdtype, may_share_memory, shares_memory, random, sparse };
+  return { ...root, ...constants, ...callbacks, ...ranges, special: root, finfo, iinfo, isdtype, issubdtype, may_share_memory, shares_memory, random, sparse };
 }
 
 function describe(value: unknown, ids: Map<unknown, number>, twin?: unknown): Value {

@@ -7,10 +7,10 @@ mod words;
 use super::grids::along_axis;
 use crate::array::Array;
 use crate::dtype::DType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::IndexMode;
 use crate::layout::Tuple;
-use crate::runtime::Context;
+use crate::runtime::{Context, HostArray};
 use crate::{dims, ensure, error};
 use lines::Lines;
 use options::{FloatMode, LONGEST, PrintSign, Style, Unsupported};
@@ -25,7 +25,7 @@ const PREFIX: &str = "array(";
 /// alone, it gives the shape, dtype and device; where they have an error, it gives that.
 pub fn to_string(a: &Array) -> Result<String> {
     let Some(view) = a.stored() else { return Ok(format!("lazy {}", a.spec())) };
-    let detail = match view.is_obtainable().then(|| Context::peek(|| repr(a))) {
+    let detail = match view.is_obtainable().then(|| Context::peek(|| repr_now(a))) {
         Some(Ok(Some(text))) => return Ok(text),
         Some(Err(error)) => format!("error='{}: {error}'", error.kind().name()),
         _ => format!("device='{}'", a.device().name()),
@@ -33,13 +33,36 @@ pub fn to_string(a: &Array) -> Result<String> {
     Ok(format!("{PREFIX}shape={}, dtype={}, {detail})", Tuple(a.shape()), a.dtype()))
 }
 
-fn repr(a: &Array) -> Result<Option<String>> {
-    let (dtype, style) = (a.dtype(), Style::current());
+fn repr_now(a: &Array) -> Result<Option<String>> {
+    let style = Style::current();
     let Some(shown) = shown(a, &style)? else { return Ok(None) };
-    let mut lines = Lines::new(&style, ", ", PREFIX, ")");
-    lines.write(&shown.read_now()?, shown.shape(), a.shape())?;
+    repr(a, &shown, &shown.read_now()?, &style).map(Some)
+}
+
+/// `array_repr(arr, max_line_width=null, precision=null, suppress_small=null)`
+///
+/// The text of `toString`, from either device.
+pub async fn array_repr(
+    arr: &Array,
+    max_line_width: Option<i64>,
+    precision: Option<i64>,
+    suppress_small: Option<bool>,
+) -> Result<String> {
+    let style = Style::with(precision, None, None, max_line_width, suppress_small, None, None)?;
+    let shown = shown(arr, &style)?.ok_or_else(too_many)?;
+    repr(arr, &shown, &shown.read().await?, &style)
+}
+
+fn too_many() -> Error {
+    error!(Memory, "over 100000 elements would be shown; use savetxt")
+}
+
+/// `values` are those of `shown`, the part of `a` that is not elided.
+fn repr(a: &Array, shown: &Array, values: &HostArray, style: &Style) -> Result<String> {
+    let (dtype, mut lines) = (a.dtype(), Lines::new(style, ", ", PREFIX, ")"));
+    lines.write(values, shown.shape(), a.shape())?;
     let mut extras = Vec::new();
-    if is_large(a, &style)? || a.is_empty() && a.rank() > 1 {
+    if is_large(a, style)? || a.is_empty() && a.rank() > 1 {
         extras.push(format!("shape={}", Tuple(a.shape())));
     }
     let is_implied =
@@ -51,7 +74,7 @@ fn repr(a: &Array) -> Result<Option<String>> {
         lines.push(", ");
         lines.push_wrapped(&extras.join(", "), 0, 0);
     }
-    Ok(Some(lines.text + ")"))
+    Ok(lines.text + ")")
 }
 
 /// `array2string(a, max_line_width=null, precision=null, suppress_small=null, separator=" ", prefix="", *, formatter=null, threshold=null, edgeitems=null, sign=null, floatmode=null, suffix="", legacy=null)`
@@ -85,7 +108,6 @@ pub async fn array2string(
     )?;
     let fits = separator.len().max(prefix.len()) <= LONGEST;
     ensure!(fits, Value, "separator or prefix is over 200 bytes");
-    let too_many = || error!(Memory, "over 100000 elements would be shown; use savetxt");
     let shown = shown(a, &style)?.ok_or_else(too_many)?;
     let values = shown.read().await?;
     let mut lines = Lines::new(&style, separator, prefix, suffix);

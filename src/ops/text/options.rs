@@ -105,3 +105,30 @@ pub fn set_printoptions(
     STYLE.set(Style { nan, inf, ..old });
     Ok(())
 }
+
+/// The options by their names.
+pub struct PrintOptions(Vec<(String, Value)>);
+
+impl From<PrintOptions> for Value {
+    fn from(options: PrintOptions) -> Self {
+        Self::Object(options.0)
+    }
+}
+
+/// `get_printoptions()`
+///
+/// The options as they are now, as an object that `set_printoptions` takes.
+pub fn get_printoptions() -> Result<PrintOptions> {
+    let (style, mut options) = (Style::current(), Vec::new());
+    let mut add = |name: &str, value| options.push((name.into(), value));
+    add("precision", Value::Number(style.precision as f64));
+    add("threshold", Value::Number(style.threshold));
+    add("edgeitems", Value::Number(style.edge_items as f64));
+    add("linewidth", Value::Number(style.line_width as f64));
+    add("suppress", Value::Bool(style.suppress));
+    add("nanstr", Value::Text(style.nan));
+    add("infstr", Value::Text(style.inf));
+    add("sign", style.sign.name().into());
+    add("floatmode", style.mode.name().into());
+    Ok(PrintOptions(options))
+}
