@@ -60,7 +60,13 @@ fn is_free(value: &Traced) -> bool {
     match value.node.primitive().map(|primitive| primitive.lowering()) {
         Some(Lowering::View(_)) => bytes(&value.node.inputs[0]) <= bytes(value),
         Some(Lowering::Forward) => true,
-        _ => false,
+        Some(
+            Lowering::Fused(_)
+            | Lowering::Reduction { .. }
+            | Lowering::Check(_)
+            | Lowering::Opaque { .. },
+        )
+        | None => false,
     }
 }
 

@@ -28,7 +28,7 @@ type Piece = [[f64; 2]; STRIP / 2];
 /// For two lines, `(x, y) = (x + f y, y - g x)` or, in a quarter turn, `(f y, -g x)`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Step {
+struct ScaledRotation {
     factors: [f64; 2],
     /// Where they lie in a strip, in bytes.
     lines: [u32; 2],
@@ -52,7 +52,7 @@ impl<'a> Vectors<'a> {
         let (count, width) = (matrix.count.min(rotated), matrix.length * matrix.parts);
         let count = if count * width <= SMALL { 0 } else { count };
         let strips = Matrix::zeros(width.div_ceil(STRIP), count * STRIP, 1)?;
-        let list = Matrix::zeros(count * SWEEPS.min(count), size_of::<Step>() / 8, 1)?;
+        let list = Matrix::zeros(count * SWEEPS.min(count), size_of::<ScaledRotation>() / 8, 1)?;
         let mut vectors =
             Self { matrix, strips, scales: Matrix::zeros(1, count, 1)?, list, waiting: 0 };
         vectors.exchange();
@@ -99,7 +99,7 @@ impl<'a> Vectors<'a> {
         };
         [scales[x], scales[y]] = new.lanes();
         let place = |line: usize| (line * size_of::<Piece>()) as u32;
-        let step = Step { factors: factors.lanes(), lines: [place(x) | mark, place(y)] };
+        let step = ScaledRotation { factors: factors.lanes(), lines: [place(x) | mark, place(y)] };
         cast_slice_mut(self.list.values())[self.waiting] = step;
         self.waiting += 1;
         if self.waiting == self.list.count {
@@ -142,7 +142,7 @@ impl<'a> Vectors<'a> {
 /// # Safety
 /// The strip must have a first piece, and those that the list names.
 #[inline(never)]
-unsafe fn apply(list: &[Step], strip: *mut Piece) {
+unsafe fn apply(list: &[ScaledRotation], strip: *mut Piece) {
     // SAFETY: the caller vouches for these pieces.
     let load =
         |line: u32| unsafe { *strip.byte_add(line as usize) }.map(|lanes| Pair::load(&lanes));
