@@ -12,7 +12,7 @@ fn normalize_wide(sign: u32, exponent: i32, digits: vec2<u32>) -> Wide {
 }
 
 fn down_sticky_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
-  let rest = a * (2u << ~n);
+  let rest = a * (2u << (~n & 31u));
   let lost = select(a.x | select(a.y, rest.y, n < 64u), rest.x, n < 32u);
   return down_u64(a, n) | vec2(min(lost, 1u), 0u);
 }

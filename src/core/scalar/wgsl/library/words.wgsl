@@ -54,17 +54,17 @@ fn product_u64(a: vec2<u32>, b: vec2<u32>) -> vec4<u32> {
   return vec4(low.x, second.x, add_u64(product_u32(a.y, b.y), carry));
 }
 
-// Shifts by any count. WGSL's own take it modulo 32.
+// Shifts by any count. WGSL's own take it modulo 32, but naga leaves that to Vulkan, where it is undefined.
 fn up_u32(a: u32, n: u32) -> u32 { return select(0u, a << n, n < 32u); }
 fn down_u32(a: u32, n: u32) -> u32 { return select(0u, a >> n, n < 32u); }
 
 fn up_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
-  let near = (a * (1u << n)) | vec2(0u, select(a.x >> (0u - n), 0u, n == 0u));
+  let near = (a * (1u << (n & 31u))) | vec2(0u, select(a.x >> ((0u - n) & 31u), 0u, n == 0u));
   return select(vec2(0u, select(0u, near.x, n < 64u)), near, n < 32u);
 }
 
 fn down_u64(a: vec2<u32>, n: u32) -> vec2<u32> {
-  let near = vec2((a.x >> n) + a.y * (2u << ~n), a.y >> n);
+  let near = (a >> vec2(n & 31u)) | vec2(a.y * (2u << (~n & 31u)), 0u);
   return select(vec2(select(0u, near.y, n < 64u), 0u), near, n < 32u);
 }
 
