@@ -274,6 +274,17 @@ pub fn unknown_choice(given: &str, choices: &[&str]) -> Error {
     error!(Value, "'{given:.60}' is not one of: {}", choices.join(", "))
 }
 
+/// The item whose name is the given string.
+#[inline(never)]
+pub fn chosen<T: Copy>(value: Value, names: &[&str], items: &[T]) -> Result<T> {
+    #[inline(never)]
+    fn position(value: Value, names: &[&str]) -> Result<usize> {
+        let given = String::from_value(value)?;
+        names.iter().position(|&name| name == given).ok_or_else(|| unknown_choice(&given, names))
+    }
+    Ok(items[position(value, names)?])
+}
+
 /// Defines an enum that users give as a string: `choices!(Side { Left = "left", Right = "right" })`.
 #[macro_export]
 macro_rules! choices {
@@ -290,10 +301,7 @@ macro_rules! choices {
 
         impl $crate::value::FromValue for $name {
             fn from_value(value: $crate::value::Value) -> $crate::error::Result<Self> {
-                match &*<String as $crate::value::FromValue>::from_value(value)? {
-                    $($text => Ok(Self::$variant),)+
-                    other => Err($crate::value::unknown_choice(other, &[$($text),+])),
-                }
+                $crate::value::chosen(value, &[$($text),+], &[$(Self::$variant),+])
             }
         }
     };

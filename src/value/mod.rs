@@ -4,7 +4,9 @@ mod arguments;
 mod nested;
 mod results;
 
-pub use arguments::{Axes, Data, FromValue, Indices, Integers, Shape, Target, unknown_choice};
+pub use arguments::{
+    Axes, Data, FromValue, Indices, Integers, Shape, Target, chosen, unknown_choice,
+};
 pub use results::{Bytes, Item, Nested, OneOrMany, ResultRecord, TypedArray};
 
 use crate::array::Array;
