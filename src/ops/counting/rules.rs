@@ -78,7 +78,7 @@ impl Sample<'_> {
             }
             BinRule::Stone => {
                 let (mut best, mut least_risk) = (0.0, f64::INFINITY);
-                for count in 1..=values.len().isqrt().max(100) {
+                for count in 1..=(size.sqrt() as usize).max(100) {
                     let width = self.rounded(extent / count as f64);
                     let risk = (2.0 - (size + 1.0) * self.collision_chance(count)) / width;
                     if risk < least_risk {

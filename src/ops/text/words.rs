@@ -121,7 +121,7 @@ impl Digits {
     fn parse(text: &str) -> Self {
         let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let exponent = exponent.parse().expect("an exponent is an integer");
+        let Ok(exponent) = exponent.parse() else { unreachable!("an exponent is an integer") };
         Self { mantissa: format!("{whole}.{fraction}"), decimals: fraction.len(), exponent }
     }
 }

@@ -1,10 +1,12 @@
 //! The WGSL of casts between dtypes, with the results of NumPy on x86-64.
+//! The functions are inline so that the root crate compiles them, for size.
 
 use super::{extend, mask, suffix, value_type};
 use crate::dtype::DType::{self, *};
 use crate::dtype::Kind;
 
 /// The expression that converts `argument`, an identifier.
+#[inline]
 pub fn cast(from: DType, to: DType, argument: &str) -> String {
     let source = suffix(from);
     let part = |name: &str| cast(from.real(), to.real(), &format!("{name}_{source}({argument})"));
@@ -27,6 +29,7 @@ pub fn cast(from: DType, to: DType, argument: &str) -> String {
     }
 }
 
+#[inline]
 fn between_integers(from: DType, to: DType, value: &str) -> String {
     match (from.width() == 8, to.width() == 8) {
         (true, true) => value.into(),
@@ -36,6 +39,7 @@ fn between_integers(from: DType, to: DType, value: &str) -> String {
     }
 }
 
+#[inline]
 fn integer_to_float(from: DType, to: DType, value: &str) -> String {
     let widest = if from.kind() == Kind::Signed { Int64 } else { Uint64 };
     let value = between_integers(from, widest, value);
@@ -43,6 +47,7 @@ fn integer_to_float(from: DType, to: DType, value: &str) -> String {
 }
 
 /// x86-64 converts to int32 or int64, whichever is the first to hold the target, and then wraps.
+#[inline]
 fn float_to_integer(from: DType, to: DType, value: &str) -> String {
     let wide = format!("unpack_{}({value})", suffix(from));
     match to {

@@ -197,7 +197,7 @@ impl AddAssign for Size {
     }
 }
 
-#[inline(never)]
+#[inline]
 pub fn size(code: &str) -> Size {
     let is_operator = |byte: &u8| b"+-*/%&|^~!<>".contains(byte);
     let starts_operator = |pair: &&[u8]| !is_operator(&pair[0]) && is_operator(&pair[1]);

@@ -34,6 +34,7 @@ pub fn supports(signature: Signature) -> bool {
 }
 
 /// The expression for a supported signature. The arguments are identifiers.
+#[inline]
 pub fn apply(signature: Signature, arguments: &[&str]) -> String {
     let Signature { op, inputs: [dtype, ..], output } = signature;
     let Some((recipe, reuse)) = recipe(signature) else {
