@@ -2,13 +2,16 @@
 import { Failure, output } from "./process.mjs";
 import { WASM_TARGET } from "./rust.mjs";
 
-const RELEASE = [
-  "--release",
+const RELEASE_FLAGS = [
   // Cargo gives this flag only to the last crate. Without it rustc leaves the loops of the others
   // for the link to vectorise, and the link, which optimises for size, does not.
-  "--config",
-  `target.${WASM_TARGET}.rustflags=["-Clto=fat"]`,
+  "-Clto=fat",
+  // Strength reduction gives each loop more variables, and code to start them. A strided loop should step its own pointers.
+  "-Cllvm-args=-disable-lsr",
+  // Splitting an edge adds a block and a branch, to save a move that engines do not make anyway.
+  "-Cllvm-args=-machine-sink-split=false -disable-phi-elim-edge-splitting",
 ];
+const RELEASE = ["--release", "--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify(RELEASE_FLAGS)}`];
 
 /** wasm-pack would build the rlib too, and cargo then skips link-time optimisation. */
 export function cargoArguments({ dev }) {

@@ -133,12 +133,12 @@ pub fn copy_row<T: Pod>(count: usize, to: (&mut [T], isize, isize), from: (&[T],
     }
     bounds::check(to.len(), to_at, [(count, to_step)]);
     bounds::check(from.len(), from_at, [(count, from_step)]);
-    for k in 0..count as isize {
+    let mut to = to.as_mut_ptr().wrapping_offset(to_at);
+    let mut from = from.as_ptr().wrapping_offset(from_at);
+    for _ in 0..count {
         // SAFETY: both rows have passed the bounds check.
-        unsafe {
-            *to.get_unchecked_mut((to_at + k * to_step) as usize) =
-                *from.get_unchecked((from_at + k * from_step) as usize);
-        }
+        unsafe { *to = *from };
+        (to, from) = (to.wrapping_offset(to_step), from.wrapping_offset(from_step));
     }
 }
 
