@@ -10,7 +10,7 @@ import { countBirth } from "./census.js";
 import { keepWithinLimits, noteRecipe, tidy } from "./eviction.js";
 import { frame, refresh } from "./frame.js";
 import { runDirectly } from "./guard.js";
-import { DISPOSED, DISPOSED_AT_ONCE, UNFUSED, clock, hasMet, noteCall, noteFate, noteResult } from "./lifetimes.js";
+import { DISPOSED, DISPOSED_AT_ONCE, UNFUSED, clock, hasMet, isTemporary, noteCall, noteFate, noteResult } from "./lifetimes.js";
 import { SMALL_BYTES } from "./nursery.js";
 import { pass, passFormula, runPassed, use } from "./operands.js";
 import { beforeWrite, record, secure } from "./recipes.js";
@@ -221,7 +221,7 @@ export function computeLarge(id: number, call: number, operands: Plain[]): View 
       if (!deferred[at].consumer && usageOfResult(deferred[at]).site === usage.site) evaluate(deferred[at]);
     }
     const isLight = expression.freshBytes <= Math.max(MOST_FRESH_BYTES, 1.5 * size);
-    if (usage.expected === 1 && isLight && !hasMet(usage, UNFUSED)) defer(expression, usage);
+    if (isTemporary(storage, usage) && isLight && !hasMet(usage, UNFUSED)) defer(expression, usage);
     else run(prepared(expression));
   } catch (error) {
     release(expression);

@@ -12,6 +12,10 @@ const COUNTLESS = 255;
 /** What has been learnt is forgotten after so many results, since programs move on. */
 const RESULTS_REMEMBERED = 1 << 16;
 
+/** A larger result may find no room, and its own call should say so. */
+const MOST_GUESSED_BYTES = 128 << 20;
+const FEWEST_GUESSED_BYTES = 256 << 10;
+
 /** A hash table with one entry for each hash: a site, and the most uses that a result of it has had. */
 const sites = new Int32Array(1 << SITE_BITS);
 const mostUses = new Uint8Array(1 << SITE_BITS);
@@ -56,6 +60,11 @@ export function noteUse(storage: Storage, usage: Usage): void {
 
 export function isSpent({ uses, expected }: Usage): boolean {
   return uses === expected;
+}
+
+/** Whether a result is likely to have one use. Where fresh pages cost more than a wrong guess, so is that of an unknown line. */
+export function isTemporary({ size }: Storage, { expected }: Usage): boolean {
+  return expected === 1 || (expected === UNFORESEEN && size >= FEWEST_GUESSED_BYTES && size <= MOST_GUESSED_BYTES);
 }
 
 /** A result was deferred in vain; the program disposed of it; it did so before anything else was made. */
