@@ -221,7 +221,7 @@ export function computeLarge(id: number, call: number, operands: Plain[]): View 
       if (!deferred[at].consumer && usageOfResult(deferred[at]).site === usage.site) evaluate(deferred[at]);
     }
     const isLight = expression.freshBytes <= Math.max(MOST_FRESH_BYTES, 1.5 * size);
-    if (isTemporary(storage, usage) && isLight && !hasMet(usage, UNFUSED)) defer(expression, usage);
+    if (isTemporary(storage, usage, expression.work) && isLight && !hasMet(usage, UNFUSED)) defer(expression, usage);
     else run(prepared(expression));
   } catch (error) {
     release(expression);

@@ -15,6 +15,8 @@ const RESULTS_REMEMBERED = 1 << 16;
 /** A larger result may find no room, and its own call should say so. */
 const MOST_GUESSED_BYTES = 128 << 20;
 const FEWEST_GUESSED_BYTES = 256 << 10;
+/** What the first use of a page costs. */
+const NANOSECONDS_PER_FRESH_BYTE = 0.25;
 
 /** A hash table with one entry for each hash: a site, and the most uses that a result of it has had. */
 const sites = new Int32Array(1 << SITE_BITS);
@@ -63,8 +65,9 @@ export function isSpent({ uses, expected }: Usage): boolean {
 }
 
 /** Whether a result is likely to have one use. Where fresh pages cost more than a wrong guess, so is that of an unknown line. */
-export function isTemporary({ size }: Storage, { expected }: Usage): boolean {
-  return expected === 1 || (expected === UNFORESEEN && size >= FEWEST_GUESSED_BYTES && size <= MOST_GUESSED_BYTES);
+export function isTemporary({ size }: Storage, { expected }: Usage, nanoseconds: number): boolean {
+  if (expected !== UNFORESEEN) return expected === 1;
+  return size >= FEWEST_GUESSED_BYTES && size <= MOST_GUESSED_BYTES && nanoseconds <= size * NANOSECONDS_PER_FRESH_BYTE;
 }
 
 /** A result was deferred in vain; the program disposed of it; it did so before anything else was made. */
