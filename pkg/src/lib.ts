@@ -44,33 +44,34 @@ const strides = composites("lib.stride_tricks.", {
   }],
 });
 
+const array_utils = composites("lib.array_utils.", {
+  /**
+   * An axis counted from the front, or an `AxisError`.
+   *
+   * `lib.array_utils.normalize_axis_index(axis, ndim, msg_prefix=null)`
+   */
+  normalize_axis_index: ["axis ndim msg_prefix", normalized],
+  /**
+   * As `normalize_axis_index`, for a list of axes.
+   *
+   * `lib.array_utils.normalize_axis_tuple(axis, ndim, argname=null, allow_duplicate=false)`
+   */
+  normalize_axis_tuple: ["axis ndim argname allow_duplicate", (axis: Whole | readonly Whole[], ndim: Whole, argname: string | null = null, allow_duplicate: boolean = false): number[] => {
+    const axes = [axis].flat().map((own) => normalized(own, ndim, argname));
+    ensure(allow_duplicate || new Set(axes).size === axes.length, "an axis is repeated");
+    return axes;
+  }],
+});
+
 /** Further tools, under the names that NumPy gives them. */
-export const lib = {
+export const lib: {
   /** Another name for `emath`. */
-  scimath: emath,
+  scimath: typeof emath;
   /** Views with other strides. */
-  stride_tricks: {
-    ...strides,
+  stride_tricks: typeof strides & {
     /** Another name for `sliding_window_view`. */
-    sliding_window_view,
-  },
+    sliding_window_view: typeof sliding_window_view;
+  };
   /** Checks of axes. */
-  array_utils: composites("lib.array_utils.", {
-    /**
-     * An axis counted from the front, or an `AxisError`.
-     *
-     * `lib.array_utils.normalize_axis_index(axis, ndim, msg_prefix=null)`
-     */
-    normalize_axis_index: ["axis ndim msg_prefix", normalized],
-    /**
-     * As `normalize_axis_index`, for a list of axes.
-     *
-     * `lib.array_utils.normalize_axis_tuple(axis, ndim, argname=null, allow_duplicate=false)`
-     */
-    normalize_axis_tuple: ["axis ndim argname allow_duplicate", (axis: Whole | readonly Whole[], ndim: Whole, argname: string | null = null, allow_duplicate: boolean = false): number[] => {
-      const axes = [axis].flat().map((own) => normalized(own, ndim, argname));
-      ensure(allow_duplicate || new Set(axes).size === axes.length, "an axis is repeated");
-      return axes;
-    }],
-  }),
-};
+  array_utils: typeof array_utils;
+} = { scimath: emath, stride_tricks: { ...strides, sliding_window_view }, array_utils };

@@ -92,22 +92,12 @@ export const printoptions = dispatched("printoptions", <Result>(options: Partial
   }
 });
 
-export const { array_str, array_strSync, base_repr, binary_repr, format_float_positional, format_float_scientific, fromstring } = composites("", {
-  /**
-   * The text of Python's `str`: that of `array2string`, or of a 0-d array's number.
-   *
-   * `array_str(a, max_line_width=null, precision=null, suppress_small=null)`
-   */
+const functions = composites("", {
   array_str: ["a max_line_width precision suppress_small", function* (a: Operand, max_line_width: Count = null, precision: Count = null, suppress_small: boolean | null = null): Steps<string> {
     const [x, options] = [asarray(a) as NDArray, { max_line_width, precision, suppress_small }];
     if (x.ndim > 0) return yield* awaited(() => array2string(x, options), () => array2stringSync(x, options));
     return scalarText(yield* awaited(() => x.item(), () => x.itemSync()), x.dtype);
   }],
-  /**
-   * The binary digits of an integer. A negative one has a minus sign or, with a `width`, is in two's complement.
-   *
-   * `binary_repr(num, width=null)`
-   */
   binary_repr: ["num width", (num: Operand, width: Count = null): string => {
     const n = integerOf(num);
     checkCounts({ width });
@@ -115,11 +105,6 @@ export const { array_str, array_strSync, base_repr, binary_repr, format_float_po
     ensure((n < 0 ? BigInt.asIntN(width, n) : BigInt.asUintN(width, n)) === n, `${n} does not fit ${width} bits`);
     return BigInt.asUintN(width, n).toString(2).padStart(width, "0");
   }],
-  /**
-   * The digits of an integer in a base from 2 to 36, after `padding` zeros.
-   *
-   * `base_repr(number, base=2, padding=0)`
-   */
   base_repr: ["number base padding", (number: Operand, base: number = 2, padding: number = 0): string => {
     const n = integerOf(number);
     checkCounts({ base, padding });
@@ -127,31 +112,16 @@ export const { array_str, array_strSync, base_repr, binary_repr, format_float_po
     const zeros = "0".repeat(padding);
     return n ? n.toString(base).toUpperCase().replace(/^-?/, `$&${zeros}`) : zeros || "0";
   }],
-  /**
-   * A float on the host, written without an exponent. By default it has the fewest digits that read back in its dtype.
-   *
-   * `format_float_positional(x, precision=null, unique=true, fractional=true, trim="k", sign=false, pad_left=null, pad_right=null, min_digits=null)`
-   */
   format_float_positional: ["x precision unique fractional trim sign pad_left pad_right min_digits", (x: Operand, precision: Count = null, unique: boolean = true, fractional: boolean = true, trim: Trim = "k", sign: boolean = false, pad_left: Count = null, pad_right: Count = null, min_digits: Count = null): string => {
     checkCounts({ precision, pad_left, pad_right, min_digits });
     const [whole, fraction] = floatParts(x, { precision, min_digits, pad_left, unique, trim, sign, fractional });
     return whole + (fraction?.padEnd((pad_right ?? -1) + 1) ?? "");
   }],
-  /**
-   * As `format_float_positional`, with an exponent.
-   *
-   * `format_float_scientific(x, precision=null, unique=true, trim="k", sign=false, pad_left=null, exp_digits=null, min_digits=null)`
-   */
   format_float_scientific: ["x precision unique trim sign pad_left exp_digits min_digits", (x: Operand, precision: Count = null, unique: boolean = true, trim: Trim = "k", sign: boolean = false, pad_left: Count = null, exp_digits: Count = null, min_digits: Count = null): string => {
     checkCounts({ precision, pad_left, exp_digits, min_digits });
     const [whole, fraction, exponent] = floatParts(x, { precision, min_digits, pad_left, unique, trim, sign, fractional: true, isScientific: true });
     return exponent === undefined ? whole : `${whole}${fraction}e${exponent < 0 ? "-" : "+"}${`${Math.abs(exponent)}`.padStart(exp_digits ?? 2, "0")}`;
   }],
-  /**
-   * A vector of the numbers in a text, or of the first `count`. Spaces around `sep` do not matter.
-   *
-   * `fromstring(string, dtype="float64", count=-1, *, sep)`
-   */
   fromstring: ["string dtype count *sep", (string: string, dtype: DTypeArgument = "float64", count: number = -1, sep: string = ""): NDArray => {
     ensure(typeof string === "string" && typeof sep === "string", "expected a text, and a string as sep", TypeError);
     ensure(sep, "sep is missing; for bytes use frombuffer");
@@ -163,3 +133,47 @@ export const { array_str, array_strSync, base_repr, binary_repr, format_float_po
     return loadtxtSync(cells.join("\n"), { dtype, comments: null, ndmin: 1 });
   }],
 });
+
+/**
+ * The text of Python's `str`: that of `array2string`, or of a 0-d array's number.
+ *
+ * `array_str(a, max_line_width=null, precision=null, suppress_small=null)`
+ */
+export const array_str: typeof functions.array_str = functions.array_str;
+/** As `array_str`, at once. The values must be on the host. */
+export const array_strSync: typeof functions.array_strSync = functions.array_strSync;
+
+/**
+ * The binary digits of an integer. A negative one has a minus sign or, with a `width`, is in two's complement.
+ *
+ * `binary_repr(num, width=null)`
+ */
+export const binary_repr: typeof functions.binary_repr = functions.binary_repr;
+
+/**
+ * The digits of an integer in a base from 2 to 36, after `padding` zeros.
+ *
+ * `base_repr(number, base=2, padding=0)`
+ */
+export const base_repr: typeof functions.base_repr = functions.base_repr;
+
+/**
+ * A float on the host, written without an exponent. By default it has the fewest digits that read back in its dtype.
+ *
+ * `format_float_positional(x, precision=null, unique=true, fractional=true, trim="k", sign=false, pad_left=null, pad_right=null, min_digits=null)`
+ */
+export const format_float_positional: typeof functions.format_float_positional = functions.format_float_positional;
+
+/**
+ * As `format_float_positional`, with an exponent.
+ *
+ * `format_float_scientific(x, precision=null, unique=true, trim="k", sign=false, pad_left=null, exp_digits=null, min_digits=null)`
+ */
+export const format_float_scientific: typeof functions.format_float_scientific = functions.format_float_scientific;
+
+/**
+ * A vector of the numbers in a text, or of the first `count`. Spaces around `sep` do not matter.
+ *
+ * `fromstring(string, dtype="float64", count=-1, *, sep)`
+ */
+export const fromstring: typeof functions.fromstring = functions.fromstring;

@@ -17,35 +17,45 @@ function taper(M: Scalar, text: string, beta?: Scalar): Taper {
   return formula(length === 1 ? "steps + 1" : `x = (2 * steps - span) / span\n${text}`, { steps, span: length - 1, beta });
 }
 
-export const { bartlett, blackman, hamming, hanning, kaiser } = composites("", {
-  /**
-   * The triangular window of `M` points, with zeros at its ends.
-   *
-   * `bartlett(M)`
-   */
+const functions = composites("", {
   bartlett: ["M", (M: Scalar): Taper => taper(M, "1 - abs(x)")],
-  /**
-   * The Blackman window of `M` points.
-   *
-   * `blackman(M)`
-   */
   blackman: ["M", (M: Scalar): Taper => taper(M, "0.42 + 0.5 * cos(pi * x) + 0.08 * cos(2 * pi * x)")],
-  /**
-   * The Hamming window of `M` points.
-   *
-   * `hamming(M)`
-   */
   hamming: ["M", (M: Scalar): Taper => taper(M, "0.54 + 0.46 * cos(pi * x)")],
-  /**
-   * The Hann window of `M` points, with zeros at its ends.
-   *
-   * `hanning(M)`
-   */
   hanning: ["M", (M: Scalar): Taper => taper(M, "0.5 + 0.5 * cos(pi * x)")],
-  /**
-   * The Kaiser window of `M` points. A larger `beta` makes it narrower, and 0 makes it flat.
-   *
-   * `kaiser(M, beta)`
-   */
   kaiser: ["M beta", (M: Scalar, beta: Scalar): Taper => taper(M, "i0(beta * sqrt(1 - x * x)) / i0(float64(beta))", beta)],
 });
+
+/**
+ * The triangular window of `M` points, with zeros at its ends.
+ *
+ * `bartlett(M)`
+ */
+export const bartlett: typeof functions.bartlett = functions.bartlett;
+
+/**
+ * The Blackman window of `M` points.
+ *
+ * `blackman(M)`
+ */
+export const blackman: typeof functions.blackman = functions.blackman;
+
+/**
+ * The Hamming window of `M` points.
+ *
+ * `hamming(M)`
+ */
+export const hamming: typeof functions.hamming = functions.hamming;
+
+/**
+ * The Hann window of `M` points, with zeros at its ends.
+ *
+ * `hanning(M)`
+ */
+export const hanning: typeof functions.hanning = functions.hanning;
+
+/**
+ * The Kaiser window of `M` points. A larger `beta` makes it narrower, and 0 makes it flat.
+ *
+ * `kaiser(M, beta)`
+ */
+export const kaiser: typeof functions.kaiser = functions.kaiser;
