@@ -130,8 +130,10 @@ export const ELEMENTWISE: Record<string, Definition> = {
     const terms = entr(context.real(x));
     return terms.sum(axesOf(axis, terms.rank));
   }),
-  sort: real(["a"], (context, { a, axis = -1 }) => {
+  sort: real(["a"], (context, { a, axis = -1, descending }) => {
     const x = axis === null ? context.real(a).flat() : context.real(a);
-    return x.sort(axesOf(axis, x.rank)[0]);
+    const [along] = axesOf(axis, x.rank);
+    const [sorted, length] = [x.sort(along), x.shape[along]];
+    return descending ? sorted.take(Array.from({ length }, (_, at) => length - 1 - at), along) : sorted;
   }),
 };

@@ -68,7 +68,7 @@ function run(library: Adapter, name: string, definition: Definition, values: unk
   const args = bind(name, values);
   if (args.out != null) throw new TypeError(`${name}: arrays of ${library.name} cannot be written to, so there is no out`);
   // No definition reads these options, so ndweb must.
-  if ((args.where ?? true) !== true || (args.order ?? "C") !== "C" || (args.casting ?? args.device) != null || args.descending) throw new Unsupported();
+  if ((args.where ?? true) !== true || (args.order ?? "C") !== "C" || (args.casting ?? args.device) != null) throw new Unsupported();
   const operands = new Set<Tensor>();
   const settled = (x: Tensor): unknown => (library.isAbstract(x) ? x : to_ndarray(x));
   for (const [parameter, value] of Object.entries(args)) {
