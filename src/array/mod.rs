@@ -13,7 +13,7 @@ mod host;
 mod making;
 mod movement;
 mod numbers;
-mod precision;
+pub mod precision;
 pub mod primitives;
 pub mod support;
 pub mod transposition;

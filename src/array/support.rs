@@ -124,7 +124,9 @@ impl Linear<'_> {
             return make().map(Support::Within);
         }
         let mask = Context::on_host(make)?;
-        let is_full = mask.at_hand().is_some() && !mask.read_now()?.bytes().contains(&0);
+        // What is summed over no elements is 0, so an empty mask must stay one.
+        let is_known = mask.at_hand().is_some() && !mask.is_empty();
+        let is_full = is_known && !mask.read_now()?.bytes().contains(&0);
         Ok(if is_full { Support::Everywhere } else { Support::Within(mask) })
     }
 

@@ -162,6 +162,8 @@ pub fn asarray_chkfinite(a: Data, dtype: Option<DType>, order: Option<Order>) ->
     let a = asarray(a, dtype, order, None, None, None)?;
     let faults = a.unary(Op::Isfinite).unary(Op::LogicalNot)?;
     let checked = unless_any(&a, &faults, error!(Value, "the array holds NaN or an infinity"))?;
+    // The check takes no part in derivatives, so a user's rule may apply it to a tangent.
+    let checked = checked.differentiated_as(&|| Ok(a.clone()))?;
     let follows = matches!(order, Some(Order::Any));
     placed(&checked, if follows { Some(Order::Kept) } else { order }, &a, None)
 }

@@ -1,6 +1,7 @@
 //! Functions that say how they are differentiated: `custom_vjp`, `custom_jvp` and `checkpoint`.
 
 use crate::array::flow::{needed_outputs, varying};
+use crate::array::precision::wide;
 use crate::array::primitives::{self, CustomRule};
 use crate::array::{Array, Chained, Operand};
 use crate::dtype::DType;
@@ -11,7 +12,9 @@ use crate::graph::{Node, Subgraph, Traced, ancestors, trace};
 
 /// What a rule is traced with in the place of a tangent or a cotangent of each array.
 pub fn seeds(like: &[Array]) -> Result<Vec<Array>> {
-    like.iter().map(|array| Ok(array.zeros_like()?.watched()?.into())).try_vec()
+    like.iter()
+        .map(|array| Ok(array.zeros_like().cast(wide(array.dtype()))?.watched()?.into()))
+        .try_vec()
 }
 
 /// A traced call of a function, and of its rule.
@@ -41,7 +44,7 @@ impl CustomCall {
             let (found, wanted) = (given.spec(), like.spec());
             ensure!(found.shape == wanted.shape, Value, "the rule gives {found} for {wanted}");
             let given = if like.dtype().is_complex() { given } else { given.real()? };
-            fitted.push(given.cast(like.dtype())?.traced()?);
+            fitted.push(given.cast(wide(like.dtype()))?.traced()?);
         }
         let captures = Subgraph::captures(&fitted, rule_start);
         let rule =

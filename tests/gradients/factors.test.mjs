@@ -137,6 +137,11 @@ testOnBoth("equal values that a loss does not tell apart do no harm", async (nd,
   };
   expect(await rounded(nd.grad(leading)(diagonal(2, 0, 0))), [0, 0, 0, 0.5, 0, 0, 0, 0, 0]);
 
+  const thin = (side) => (x) => linalg.svd(x, false)[side].get(0, 0).multiply(linalg.svd(x, false)[side].get(...(side ? [0, 1] : [1, 0])));
+  const tall = matrix([[2, 0], [0, 0], [0, 0]]);
+  expect(await rounded(nd.grad(thin(0))(tall)), [0, 0, 0.5, 0, 0, 0]);
+  expect(await rounded(nd.grad(thin(2))(tall.T)), [0, 0.5, 0, 0, 0, 0]);
+
   const traceOf = (fn) => nd.grad((x) => nd.trace(fn(x)));
   expect(await rounded(traceOf(linalg.pinv)(diagonal(2, 2))), [-0.25, 0, 0, -0.25]);
   expect(await rounded(traceOf(linalg.pinv)(diagonal(2, 2, 0)).get(":2", ":2")), [-0.25, 0, 0, -0.25]);

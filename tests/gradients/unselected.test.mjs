@@ -116,6 +116,8 @@ testOnBoth("derivatives of float16 accumulate in float32, in either mode", async
     (x) => steps(nd.zeros_like(x), (c) => [c.add(x), null])[0],
     (x) => steps(nd.zeros_like(x), (c) => [nd.cond(c.get(0).less(1), nd.add, nd.subtract, [c, x]), null])[0],
     (x) => nd.checkpoint((y) => y.divide(64))(nd.checkpoint((y) => y.multiply(64))(x).multiply(5000)),
+    (x) => steps(x, (c) => [nd.custom_vjp(nd.positive, (y) => [y, null], (_, g) => [g])(c), c])[1],
+    (x) => steps(nd.zeros_like(x), (c) => [nd.vmap(nd.custom_jvp(nd.add, (ys, ts) => [nd.add(...ys), nd.add(...ts)]))(c, x), null])[0],
     (x) => nd.sort(x.multiply(5000).multiply(64)).max().divide(64),
   ];
   const x = nd.zeros([1], "float16");

@@ -123,6 +123,7 @@ testOnCpu("only a linear rule is transposed, whatever it is made of", async (nd,
   const custom = (fn) => nd.custom_jvp(fn, ([x], [t]) => nd.jvp(fn, [x], [t]));
   const linear = [
     (t) => t.add(0),
+    (t) => nd.asarray_chkfinite(t),
     (t, x) => nd.zeros_like(x).multiply(x).add(t.divide(x)),
     (t, x) => where(x.greater(1), t, 0),
     (t) => written(nd.zeros([3]), t),

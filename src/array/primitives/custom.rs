@@ -71,6 +71,7 @@ impl Primitive for CustomRule {
             *input = call.filled(k)?;
         }
         let parameters = [&inputs[self.seeds()], &inputs[self.first_capture..]].concat();
+        let parameters = rounded(Ok(parameters), self.rule.parameters())?;
         let rule = trace_like(&parameters, &|own| {
             let (mut derived, items) = (batch_subgraph(&self.rule, own)?, self.rule.results());
             for (array, item) in derived.iter_mut().zip(items) {
@@ -130,7 +131,11 @@ impl CustomRule {
         let mut parameters: Vec<_> = is_inexact.iter().map(seed).collect();
         parameters.extend(inputs[self.first_capture..].iter().map(Dependence::of_constant));
         let is_linear = self.rule.linearity(&parameters).into_iter().all(Dependence::is_linear);
-        ensure!(is_linear, Type, "{mode} mode needs the rule of {name} to be linear");
+        ensure!(
+            is_linear,
+            Type,
+            "{mode} mode needs the rule of {name} to be linear, with no added constant but 0 or zeros() made in it"
+        );
         transpose(like, &is_inexact, &rule, given)
     }
 }
