@@ -29,7 +29,8 @@ const OPTIMISE = [
   "--shrink-level=2",
   // Inlining a longer function into its only caller renumbers its locals, and gzip then finds few repeats.
   "--one-caller-inline-max-function-size=20",
-  // These two also make the module shorter and its gzip longer.
+  // These also make its gzip longer.
+  "--skip-pass=code-pushing",
   "--skip-pass=memory-packing",
   "--skip-pass=simplify-locals",
   // The first kilobyte is the far end of the stack.
