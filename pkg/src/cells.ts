@@ -25,8 +25,8 @@ const ZERO = 0x30;
 
 const isDigit = (code: number): boolean => code >= ZERO && code <= ZERO + 9;
 
-/** A spreadsheet's errors, such as #N/A, are cells and not comments. */
-export const FAILED_FORMULA = "#(?:N/A|NAME\\?|(?:DIV/0|VALUE|REF|NUM|NULL)!)";
+/** A spreadsheet's errors, such as #N/A or #WERT!, are cells and not comments. A comment such as #NOTE! goes on in words. */
+export const FAILED_FORMULA = "#(?:N/[AD]|NV\\b|[¡¿]?[A-ZÀ-Ü][A-ZÀ-Ü/0]+[!?](?! +[A-Za-z]))";
 
 const escaped = (text: string): string => text.replace(/\W/g, "\\$&");
 

@@ -45,6 +45,7 @@ export function raggedRow(rows: Rows, width: number, first: number | undefined, 
   const hints = [...causes(rows.cell(0), rows, dialect), "the row may be ragged"];
   if (!isShort && dialect.delimiter === ",") hints.push("a decimal comma needs quotes or another delimiter");
   if (dialect.delimiter === null) hints.push("gaps, and spaces within cells, need a delimiter");
+  if (dialect.comments.length > 0) hints.push(`if ${quoted(dialect.comments[0])} is part of a cell, pass comments: null`);
   if (skip) hints.unshift(`if line ${firstLine} is a title, pass ${skip}: ${line - 1}`);
   const fault = isShort ? `${rows.count + 1}: it is missing` : `${width + 1}: ${quoted(rows.cell(width))} is extra`;
   return new ValueError(`line ${line}, cell ${fault}, as ${first === undefined ? "usecols needs" : `line ${firstLine} has`} ${width}; ${hints.join("; ")}`);

@@ -78,8 +78,15 @@ function* equal(actual: Operand, desired: Operand, err_msg: string = "", verbose
   yield* compare(actual, desired, { headline: "Arrays are not equal", test: `(x == y) ${BOTH_NAN}`, err_msg, verbose, strict });
 }
 
+/** NumPy's `assert_equal` holds a plain list to another list, and not to a number. */
+function* equalItems(actual: Operand, desired: Operand, err_msg: string = "", verbose: boolean = true, strict: boolean = false): Steps<void> {
+  const isMixed = [actual, desired].some(Array.isArray) && [actual, desired].some((side) => Object(side) !== side);
+  yield* equal(actual, desired, err_msg, verbose, strict || isMixed);
+}
+
 const toDecimals = (usual: number) =>
   function* (actual: Operand, desired: Operand, decimal: number = usual, err_msg: string = "", verbose: boolean = true): Steps<void> {
+    ensure(decimal !== null, "decimal must be a number", TypeError);
     const test = `(abs(x - y * 1.0) < most) | (x == y) ${BOTH_NAN}`;
     yield* compare(actual, desired, { headline: `Arrays are not almost equal to ${decimal} decimals`, test, numbers: { most: 1.5 * 10 ** -decimal }, err_msg, verbose });
   };
@@ -103,11 +110,11 @@ export const testing = composites("testing.", {
    */
   assert_array_equal: ["actual desired err_msg verbose *strict", equal],
   /**
-   * As `assert_array_equal`. Numbers and lists are compared as arrays.
+   * As `assert_array_equal`. Lists are compared as arrays, but a list never equals a number.
    *
    * `testing.assert_equal(actual, desired, err_msg="", verbose=true, *, strict=false)`
    */
-  assert_equal: ["actual desired err_msg verbose *strict", equal],
+  assert_equal: ["actual desired err_msg verbose *strict", equalItems],
   /**
    * As `assert_allclose`, for `x < y`, or NaN on both sides.
    *
@@ -134,6 +141,7 @@ export const testing = composites("testing.", {
    * `testing.assert_approx_equal(actual, desired, significant=7, err_msg="", verbose=true)`
    */
   assert_approx_equal: ["actual desired significant err_msg verbose", function* (actual: Operand, desired: Operand, significant: number = 7, err_msg: string = "", verbose: boolean = true): Steps<void> {
+    ensure(!result_type(actual, desired).startsWith("complex"), "the numbers must be real", TypeError);
     const test = `x, y = float64(x), float64(y)\nunit = 10 ** floor(log10((abs(x) + abs(y)) / 2))\n(abs(x / unit - y / unit) < most) | (x == y) ${BOTH_NAN}`;
     yield* compare(actual, desired, { headline: `Items are not equal to ${significant} significant digits`, test, numbers: { most: 10 ** (1 - significant) }, err_msg, verbose });
   }],

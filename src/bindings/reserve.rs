@@ -13,8 +13,8 @@ use std::ptr::null_mut;
 /// Chunks are small, so that the holes that freed arrays leave can hold them.
 const CHUNK: Layout = Layout::new::<[u64; 32 << 10]>();
 const PAGE_BYTES: usize = 64 << 10;
-/// Up to this size, the memory grows ahead of need.
-const MOST_PAGES_AHEAD: usize = (512 << 20) / PAGE_BYTES;
+/// The memory grows ahead of need by doubling, and from this size on in steps of it.
+const PAGES_IN_STEP: usize = (256 << 20) / PAGE_BYTES;
 /// The reserve is about this share of the module's memory, within these numbers of chunks.
 const SHARE: usize = 32;
 const FEWEST_CHUNKS: usize = 8;
@@ -66,13 +66,14 @@ impl Reserve {
     }
 
     fn grow(&self) {
-        self.pages.set(memory_pages().next_power_of_two());
-        let share = self.pages.get() / SHARE * PAGE_BYTES / CHUNK.size();
+        let doubled = memory_pages().next_power_of_two();
+        self.pages.set(doubled.min(memory_pages().next_multiple_of(PAGES_IN_STEP)));
+        let share = doubled / SHARE * PAGE_BYTES / CHUNK.size();
         let wanted = share.clamp(FEWEST_CHUNKS, MOST_CHUNKS);
-        // An engine collects garbage each time that the memory grows, so it grows by doubling, in
-        // one allocation. Pages cost nothing until they are used.
+        // An engine collects garbage each time that the memory grows, so it grows far, in one
+        // allocation. Pages cost nothing until they are used.
         let chunks = wanted.saturating_sub(self.held.get()) * (CHUNK.size() + 64);
-        let ahead = self.pages.get().min(MOST_PAGES_AHEAD).saturating_sub(memory_pages() + 1);
+        let ahead = self.pages.get().saturating_sub(memory_pages() + 1);
         let mut room = Vec::<u8>::new();
         let _ = headroom::fallibly(|| room.try_reserve_exact(chunks.max(ahead * PAGE_BYTES)));
         drop(std::hint::black_box(room));

@@ -44,21 +44,24 @@ fn along(
     a: &Array,
     axis: Option<i64>,
     has_both_options: bool,
-    descending: bool,
     on_last_axis: fn(&Array) -> Result<Array>,
 ) -> Result<Array> {
     ensure!(!has_both_options, Value, "give kind or stable, but not both");
     let (a, axis) = flat_or_along(a, axis)?;
     let last = a.rank() - 1;
-    // Reversing both the operand and the result keeps ties in their order.
-    let turned = |a: &Array| if descending { a.reversed(last) } else { Ok(a.clone()) };
-    let result = turned(&on_last_axis(&turned(&a.swap_axes(axis, last)?)?)?)?;
-    if axis == last && !descending { Ok(result) } else { result.swap_axes(axis, last).copy() }
+    let result = on_last_axis(&a.swap_axes(axis, last)?)?;
+    if axis == last { Ok(result) } else { result.swap_axes(axis, last).copy() }
+}
+
+/// If `descending`, values in the opposite order but for NaN, which stays last. It undoes itself.
+fn opposed(a: &Array, descending: bool) -> Result<Array> {
+    let op = if a.dtype().is_inexact() { Op::Negative } else { Op::Invert };
+    if descending { a.unary(op) } else { Ok(a.clone()) }
 }
 
 /// `sort(a, axis=-1, kind=null, *, stable=null, descending=false)`
 ///
-/// A copy that ascends along an axis, or flattened if `axis` is null. NaN counts as the greatest.
+/// A copy that ascends along an axis, or flattened if `axis` is null. NaN comes last in either order.
 /// Every kind of sort is stable.
 pub fn sort(
     a: &Array,
@@ -68,7 +71,8 @@ pub fn sort(
     descending: bool,
 ) -> Result<Array> {
     axis.map(|axis| a.axis(axis)).transpose()?;
-    along(a, axis, kind.is_some() && stable.is_some(), descending, Array::sorted)
+    let has_both = kind.is_some() && stable.is_some();
+    opposed(&along(&opposed(a, descending)?, axis, has_both, Array::sorted)?, descending)
 }
 
 /// `NDArray.sort(a, axis=-1, kind=null, *, stable=null, descending=false)`
@@ -95,9 +99,7 @@ pub fn argsort(
     stable: Option<bool>,
     descending: bool,
 ) -> Result<Array> {
-    let from_end = |a: &Array| a.sorting_order()?.mul(-1).add(a.dim(a.rank() - 1) - 1);
-    let order = if descending { from_end } else { Array::sorting_order };
-    along(a, axis, kind.is_some() && stable.is_some(), descending, order)
+    along(&opposed(a, descending)?, axis, kind.is_some() && stable.is_some(), Array::sorting_order)
 }
 
 /// `lexsort(keys, axis=-1)`

@@ -68,6 +68,10 @@ test("a file as a spreadsheet saves it reads like a clean one", () => {
   }
   assert.deepEqual(listed(nd.loadtxtSync("1,2,,\n3,4,,\n", CSV)), [[1, 2], [3, 4]]);
   assert.deepEqual(listed(nd.genfromtxtSync("1,2\n#N/A,3\n4,#DIV/0!\n", CSV)), [[1, 2], [NaN, 3], [4, NaN]]);
+  for (const error of ["#NV", "#WERT!", "#N/D", "#¡VALOR!", "#SPILL!", "#NAME?"]) {
+    assert.deepEqual(listed(nd.genfromtxtSync(`#NOTE! a comment\n#####\n1,2\n${error},3`, CSV)), [[1, 2], [NaN, 3]], error);
+    assert.throws(() => nd.loadtxtSync(`1,2,${error}\n3,4,${error}`, CSV), /line 1, cell 3/);
+  }
 });
 
 test("a file that would be misread is an error with the line, the cell and the likely cause", () => {

@@ -138,13 +138,15 @@ testOnCpu("isdtype takes its parameters by name", async (nd, expect) => {
   expect([nd.isdtype("int8", { kind: "integral" }), nd.isdtype({ dtype: nd.int8, kind: ["bool", "real floating"] })], [true, false]);
 });
 
-// NumPy 2.4 lacks these parameters, which the Array API standard has.
+// NumPy 2.4 lacks these parameters, which the Array API standard has. NumPy 2.5's release notes put NaN last.
 testOnCpu("a descending sort keeps ties in order, and fftfreq takes a dtype", async (nd, expect) => {
   const [a, descending] = [nd.array([[1, 3], [2, 3], [1, 0]]), true];
   expect(await nd.sort(a, 0, { descending }).tolist(), [[2, 3], [1, 3], [1, 0]]);
   expect(await nd.argsort(a, 0, { descending }).tolist(), [[1, 0], [0, 1], [2, 2]]);
   expect(await nd.argsort(a, null, { descending }).tolist(), [1, 3, 2, 0, 4, 5]);
-  expect(await nd.array([1, NaN, 2]).sort({ descending }).tolist(), [NaN, 2, 1]);
+  expect(await nd.array([1, NaN, 2]).sort({ descending }).tolist(), [2, 1, NaN]);
+  expect(await nd.argsort([3, NaN, 1], { descending }).tolist(), [0, 2, 1]);
+  expect(await nd.sort(nd.array([0, -128, 127], "int8"), { descending }).tolist(), [127, 0, -128]);
   const frequencies = nd.fft.rfftfreq(4, { dtype: "float32" });
   expect([frequencies.dtype, await frequencies.tolist()], ["float32", [0, 0.25, 0.5]]);
   await expect.throws(() => nd.fft.fftfreq(4, { dtype: "int32" }), "TypeError", /dtype/);

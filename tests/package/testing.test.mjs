@@ -25,6 +25,14 @@ test("equality sees the values as they are now, and shows them", () => {
   assert.throws(() => strict.deepEqual(nd.placeholder("x", [2]), nd.placeholder("y", [2])), /no values/);
 });
 
+test("an assertion does not pass for arguments that NumPy's refuses", () => {
+  const { assert_equalSync, assert_almost_equalSync, assert_approx_equalSync } = nd.testing;
+  for (const list of [[3, 3], [3], []]) assert.throws(() => assert_equalSync(list, 3), { name: "AssertionError" });
+  assert_equalSync(nd.array([3, 3]), 3);
+  assert.throws(() => assert_almost_equalSync(1, 1.5, null), { name: "TypeError" });
+  assert.throws(() => assert_approx_equalSync({ re: 1, im: 5 }, 1), { name: "TypeError" });
+});
+
 // NumPy 2.4 gives the same verdicts.
 testOnBoth("the assertions pass and fail as NumPy's do", async (nd, expect) => {
   const { assert_allclose: close, assert_array_equal: equal } = nd.testing;

@@ -133,6 +133,8 @@ export const ELEMENTWISE: Record<string, Definition> = {
   sort: real(["a"], (context, { a, axis = -1, descending }) => {
     const x = axis === null ? context.real(a).flat() : context.real(a);
     const [along] = axesOf(axis, x.rank);
+    // NaN stays last.
+    if (descending && isFloat(x.dtype)) return x.mul(-1).sort(along).mul(-1);
     const [sorted, length] = [x.sort(along), x.shape[along]];
     return descending ? sorted.take(Array.from({ length }, (_, at) => length - 1 - at), along) : sorted;
   }),
