@@ -138,7 +138,7 @@ async function measureKernel(nd, libraries, name) {
 }
 
 export async function besideNumpy({ packageFolder, pattern, withPeers }, show) {
-  const nd = await import(pathToFileURL(path.join(packageFolder, "scipy/index.js")));
+  const nd = await import(pathToFileURL(path.join(packageFolder, "index.js")));
   await nd.init({ device: "cpu", threads: 1 });
   const names = Object.keys(KERNEL_ROWS).filter((name) => pattern.test(name));
   if (names.length === 0) throw new Failure(`nothing matches ${pattern}: ${Object.keys(KERNEL_ROWS).join("; ")}`);

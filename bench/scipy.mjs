@@ -49,7 +49,7 @@ function measure(nd, work) {
 }
 
 export async function besideScipy({ packageFolder, pattern }, show, setting) {
-  const nd = await import(pathToFileURL(path.join(packageFolder, "scipy/index.js")));
+  const nd = await import(pathToFileURL(path.join(packageFolder, "index.js")));
   await nd.init({ device: "cpu", threads: 1 });
   const results = Object.keys(ROWS).filter((name) => pattern.test(name)).map((name) => {
     const own = measure(nd, ROWS[name](nd));

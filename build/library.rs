@@ -4,13 +4,11 @@
 mod operations;
 mod shaders;
 
-use shaders::{code_lines, joined, tokens};
 use std::path::PathBuf;
 use std::{env, fs};
 
 fn main() {
-    shaders::copy("scalar/wgsl/library", minify)
-        .expect("the library is readable and OUT_DIR is writable");
+    shaders::copy("scalar/wgsl/library").expect("the library is readable and OUT_DIR is writable");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("operations.rs"), operations_enum()).expect("OUT_DIR is writable");
 }
@@ -41,35 +39,4 @@ fn operations_enum() -> String {
         static ROWS: [&Row; {count}] = [&{rows}];
         const _: () = {{ {checks} }};"
     )
-}
-
-/// Gives each function, constant, variable and struct a line of its own, with short names for its locals.
-fn minify(source: &str) -> String {
-    let mut items: Vec<Vec<&str>> = Vec::new();
-    for code in code_lines(source) {
-        if matches!(code.split_once(' '), Some(("fn" | "const" | "struct" | "var<private>", _))) {
-            items.push(Vec::new());
-        }
-        items.last_mut().expect("a file opens with an item").extend(tokens(code));
-    }
-    items
-        .iter()
-        .map(|tokens| joined(with_short_locals(tokens).iter().map(String::as_str)) + "\n")
-        .collect()
-}
-
-fn with_short_locals(tokens: &[&str]) -> Vec<String> {
-    let mut locals = Vec::new();
-    for (at, around) in tokens.windows(3).enumerate().filter(|_| tokens[0] == "fn") {
-        let is_parameter = around[2] == ":" && !tokens[..at].contains(&"{");
-        if (is_parameter || matches!(around[0], "let" | "var")) && !locals.contains(&around[1]) {
-            locals.push(around[1]);
-        }
-    }
-    let short = |at: usize| {
-        let is_field = at > 0 && tokens[at - 1].ends_with('.');
-        let number = locals.iter().position(|&local| local == tokens[at] && !is_field)?;
-        Some(('a'..='z').nth(number).expect("a function has at most 26 locals").to_string())
-    };
-    (0..tokens.len()).map(|at| short(at).unwrap_or(tokens[at].into())).collect()
 }

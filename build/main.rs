@@ -2,7 +2,7 @@
 //!
 //! - `functions.rs` and `parameter_types.rs`, the tables that `api` includes;
 //! - `api.json`, from which `scripts/lib/api.mjs` makes the TypeScript and the reference;
-//! - the shaders of `gpu`, stripped, which `include_wgsl!` includes.
+//! - the shaders of `gpu`, minified, which `include_wgsl!` includes.
 
 mod describe;
 mod glue;
@@ -31,11 +31,5 @@ fn main() {
     for (name, text) in files {
         fs::write(out.join(name), text).expect("OUT_DIR is writable");
     }
-    shaders::copy("src/gpu/shaders", strip)
-        .expect("the shaders are readable and OUT_DIR is writable");
-}
-
-/// Drops a shader's comments and needless spaces.
-fn strip(source: &str) -> String {
-    shaders::code_lines(source).map(|code| shaders::joined(shaders::tokens(code)) + "\n").collect()
+    shaders::copy("src/gpu/shaders").expect("the shaders are readable and OUT_DIR is writable");
 }

@@ -10,6 +10,10 @@ const RELEASE_FLAGS = [
   "-Cllvm-args=-disable-lsr",
   // Splitting an edge adds a block and a branch, to save a move that engines do not make anyway.
   "-Cllvm-args=-machine-sink-split=false -disable-phi-elim-edge-splitting",
+  // A struct of over 16 bytes is copied or cleared by one instruction. That costs general calls on small arrays about 5%.
+  "-Cllvm-args=-max-store-memcpy=2 -max-store-memset=2 -max-store-memmove=2",
+  // A value that only one branch needs is computed there.
+  "-Cpasses=sink",
 ];
 const RELEASE = ["--release", "--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify(RELEASE_FLAGS)}`];
 

@@ -6,7 +6,7 @@ import { Failure, root } from "./process.mjs";
 
 const pkg = path.join(root, "pkg");
 const GLUE = path.join(pkg, "wasm/ndweb.js");
-const SCIPY = "scipy/index.js";
+const SERIES = "polynomial/index.js";
 const ENTRIES = ["core.js", "raw.js", "probes.js"];
 /** What `ndweb` and `ndweb/wasm` share. It goes into shared.js with the glue, so that both have its state. */
 const SHARED = [...["entries.js", "errors.js", "guard.js", "module.js"].map((name) => path.join(pkg, name)), GLUE];
@@ -30,19 +30,19 @@ async function merged() {
   return output;
 }
 
-/** SciPy's composites reach the core only through its two entries. */
-async function mergedScipy() {
+/** The series reach the core only through its two entries. */
+async function mergedSeries() {
   const { rollup } = await import("rollup");
   const outside = ["index.js", "core.js"].map((name) => path.join(pkg, name));
-  const bundle = await rollup({ input: path.join(pkg, SCIPY), external: outside });
-  const stray = bundle.watchFiles.find((file) => !file.startsWith(path.join(pkg, "scipy")));
-  if (stray) throw new Failure(`pkg/src/scipy imports ${stray}, which would be copied with its state`);
+  const bundle = await rollup({ input: path.join(pkg, SERIES), external: outside });
+  const stray = bundle.watchFiles.find((file) => !file.startsWith(path.join(pkg, "polynomial")));
+  if (stray) throw new Failure(`pkg/src/polynomial imports ${stray}, which would be copied with its state`);
   const { output } = await bundle.generate({ generatedCode: "es2015" });
-  return { fileName: SCIPY, code: output[0].code };
+  return { fileName: SERIES, code: output[0].code };
 }
 
 export async function mergeScripts() {
-  const files = [...(await merged()), await mergedScipy()];
+  const files = [...(await merged()), await mergedSeries()];
   for (const name of readdirSync(pkg, { recursive: true })) {
     if (name.endsWith(".js") && !KEPT.some((kept) => name.startsWith(kept))) rmSync(path.join(pkg, name));
   }

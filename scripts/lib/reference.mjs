@@ -10,17 +10,16 @@ const INTRODUCTION = `# API reference
 A parameter goes by position, or by name in a trailing object; those after \`*\` go only by name. A function marked
 \`await\` needs values, and has a twin that ends in \`Sync\` if it is marked †. A function whose first parameter is an
 array is also a method. [Coming from NumPy](numpy.md) has the operands and the differences.
-One marked ‡ is only in [\`ndweb/scipy\`](scipy.md).
 
 \`npm run docs\` generates this page from the doc comments.
 `;
-const SERIES = `These are in \`polynomial.chebyshev\`. The families \`polynomial\`, \`legendre\`, \`hermite\`, \`hermite_e\` and \`laguerre\` beside it
+const SERIES = `The package is the entry [\`ndweb/polynomial\`](numpy.md#series). These are in \`polynomial.chebyshev\`. The families \`polynomial\`, \`legendre\`, \`hermite\`, \`hermite_e\` and \`laguerre\` beside it
 have them too, with \`poly\`, \`leg\`, \`herm\`, \`herme\` and \`lag\` in place of \`cheb\`.
 
 `;
 const CLASSES = ["NDArray", "Generator", "CsrArray", "Size", "Program"];
 
-const program = ts.createProgram(["pkg/scipy/index.d.ts", "pkg/index.d.ts"].map((file) => path.join(root, file)), { module: ts.ModuleKind.NodeNext, types: [] });
+const program = ts.createProgram([path.join(root, "pkg/polynomial/index.d.ts")], { module: ts.ModuleKind.NodeNext, types: [] });
 const checker = program.getTypeChecker();
 const resolved = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
 const membersOf = (type) => new Map(checker.getPropertiesOfType(type).map((member) => [member.name, member]));
@@ -31,13 +30,7 @@ function exportsOf(file) {
   return new Map(checker.getExportsOfModule(entry).map((symbol) => [symbol.name, resolved(symbol)]));
 }
 
-const [exported, coreExports] = program.getRootFileNames().map(exportsOf);
-
-/** Whether `ndweb/scipy` alone has a name such as `linalg.expm`. */
-function needsScipy(name) {
-  const isIn = (members) => name.split(".").reduce((owner, key) => owner?.has(key) && membersOf(checker.getTypeOfSymbol(owner.get(key))) || undefined, members);
-  return isIn(exported) && !isIn(coreExports);
-}
+const exported = exportsOf(program.getRootFileNames()[0]);
 
 /** A comment may open or end with its signature. Others get one from their parameters. */
 function describe(name, symbol) {
@@ -63,7 +56,7 @@ function table(title, members, prefix = "", note = "") {
   const names = [...members.keys()].filter((name) => /^[a-z\d]/i.test(name) && !name.endsWith("Sync"));
   const rows = names.filter((name) => !isAlias(prefix + name, members.get(name))).sort().map((name) => {
     const [signature, text] = describe(prefix + name, members.get(name));
-    return `| ${cell(signature)}${members.has(`${name}Sync`) ? " †" : ""}${needsScipy(prefix + name) ? " ‡" : ""} | ${cell(text)} |\n`;
+    return `| ${cell(signature)}${members.has(`${name}Sync`) ? " †" : ""} | ${cell(text)} |\n`;
   });
   return `\n## ${title}\n\n${note}| name | meaning |\n|---|---|\n${rows.join("")}`;
 }

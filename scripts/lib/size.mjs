@@ -35,7 +35,7 @@ export function checkSize() {
   }
   const total = report("gzip", gzipSync);
   report("brotli", brotliCompressSync);
-  const scipy = loadedBy(path.join(pkg, "scipy/index.js")).filter((file) => !scripts.includes(file));
-  console.log(`${kilobytes(total + compressedBytes(gzipSync, scipy))} gzip with ndweb/scipy`);
+  const series = loadedBy(path.join(pkg, "polynomial/index.js")).filter((file) => !scripts.includes(file));
+  console.log(`${kilobytes(total + compressedBytes(gzipSync, series))} gzip with ndweb/polynomial`);
   if (total > LIMIT_BYTES) throw new Failure(`the download is over its limit of ${kilobytes(LIMIT_BYTES)} after gzip`);
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as nd from "ndweb";
+import * as nd from "ndweb/polynomial";
 
 await nd.init({ device: "cpu" });
 const { polynomial, chebyshev, legendre, hermite, laguerre } = nd.polynomial;

@@ -36,7 +36,7 @@ export function sampleOf(step, names) {
 
 /** Each host gives `{ run(unit), close() }`, where `run` resolves to the unit's failures. */
 export async function openCpu(pools, { underJit = false } = {}) {
-  const nd = await import("ndweb/scipy");
+  const nd = await import("ndweb/polynomial");
   await nd.init({ device: "cpu" });
   return {
     run: async ({ cases }) => (await runCases(nd, cases, { pools, onGpu: false, underJit })).failures,
@@ -78,13 +78,13 @@ export async function openAuto(pools, { underJit = false, stalls = false } = {})
 }
 
 async function runInPage(json) {
-  const [nd, runner] = await Promise.all([import("ndweb/scipy"), import("/tests/conformance/runner/index.mjs")]);
+  const [nd, runner] = await Promise.all([import("ndweb/polynomial"), import("/tests/conformance/runner/index.mjs")]);
   const { cases, ...options } = JSON.parse(json);
   return runner.runCases(nd, cases, { ...options, onGpu: true });
 }
 
 async function observeInPage(json) {
-  const [nd, { placements }] = await Promise.all([import("ndweb/scipy"), import("ndweb/wasm")]);
+  const [nd, { placements }] = await Promise.all([import("ndweb/polynomial"), import("ndweb/wasm")]);
   const { observePlacements } = await import("/tests/conformance/runner/placement.mjs");
   const { cases, pools } = JSON.parse(json);
   return observePlacements(nd, placements, cases, pools);
@@ -94,7 +94,7 @@ export async function openWebGpu(pools, { underJit = false } = {}) {
   const { openPage } = await import("../support/browser.mjs");
   const { page, close } = await openPage({ webgpu: true });
   try {
-    await page.evaluate(async () => void (await (await import("ndweb/scipy")).init({ device: "webgpu" })));
+    await page.evaluate(async () => void (await (await import("ndweb/polynomial")).init({ device: "webgpu" })));
   } catch (error) {
     await close();
     throw error;

@@ -7,7 +7,7 @@ import { QUICK, buildSite, testParts, visitorOf } from "./site.mjs";
 import { assertPixels } from "./visitor.mjs";
 
 const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
-const alias = { ndweb$: beside("hardware.mjs"), "ndweb/scipy$": beside("hardware-scipy.mjs") };
+const alias = { ndweb$: beside("hardware.mjs"), "ndweb/polynomial$": beside("hardware-polynomial.mjs") };
 const folder = await buildSite({ ...QUICK, resolve: { alias } });
 
 describe("the site under auto, with a GPU", () => {

@@ -1,7 +1,7 @@
 // Stacks of small matrices on the GPU: the CPU's results and errors, with no round trip.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import { onGpu } from "../support/resident.mjs";
 
 const { linalg } = nd;

@@ -1,7 +1,7 @@
 // How a text meets JavaScript: its bindings, its results, ndweb's names, the transforms and the devices.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import { testOnBoth, testOnCpu, testOnGpu } from "../support/devices.mjs";
 
 await nd.init({ device: "cpu" });

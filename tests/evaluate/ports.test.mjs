@@ -1,5 +1,5 @@
 // Lines that ports of SciPy programs hold.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import { testOnCpu } from "../support/devices.mjs";
 
 await nd.init({ device: "cpu" });

@@ -161,15 +161,11 @@ test("random texts give a value or one of ndweb's errors with its place", () => 
   for (const outcome of ["value", "ValueError", "TypeError", "IndexError"]) assert.ok(outcomes.has(outcome), outcome);
 });
 
-test("a name that only ndweb/scipy has says so, until that is imported", async () => {
-  const texts = ["scipy.signal.butter", "linalg.expm", "np.fft.dct", "sparse.eye_array"];
-  const before = Object.keys(nd).filter((name) => !/Error$/.test(name));
-  const hint = /need an import of "ndweb\/scipy"/;
-  const hinted = ["conv", "integrate", "ndimage", "optimize", "signal"];
-  for (const text of [...texts, ...hinted]) assert.match(errorOf(text).message, hint, text);
-  for (const text of ["nothing", "np.nothing", "a.signal"]) assert.doesNotMatch(errorOf(text).message, hint, text);
-  const scipy = await import("ndweb/scipy");
-  assert.deepEqual(Object.keys(scipy).filter((name) => !before.includes(name) && !/Error$/.test(name)), hinted);
-  for (const text of [...texts, ...hinted]) nd.evaluate(text);
-  assert.doesNotMatch(errorOf("linalg.nothing").message, hint);
+test("polynomial names its entry, until that is imported", async () => {
+  const [texts, hint] = [["polynomial", "np.polynomial.legendre.legval"], /import "ndweb\/polynomial"/];
+  for (const text of texts) assert.match(errorOf(text).message, hint, text);
+  for (const text of ["nothing", "np.nothing"]) assert.doesNotMatch(errorOf(text).message, hint, text);
+  const whole = await import("ndweb/polynomial");
+  assert.deepEqual(Object.keys(whole).filter((name) => !(name in nd)), ["polynomial"]);
+  for (const text of [...texts, "scipy.signal.butter", "linalg.expm", "np.fft.dct", "sparse.eye_array"]) nd.evaluate(text);
 });

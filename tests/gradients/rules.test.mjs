@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { CASES } from "./cases/index.mjs";
 import { assertClose } from "./close.mjs";
 import { difference, directionOf, inputsOf, joined, lossOf, slope } from "./differences.mjs";

@@ -13,7 +13,7 @@ const [TFJS_WEBGL, TFJS_WEBGPU, JAX_WEBGL, JAX_WEBGPU] = BACKENDS;
 const WEBGL_GRADIENTS = ["gather", "scatter_element_add", "sort", "angles", "eigvalsh"];
 const IMPORTS = {
   ndweb: "/pkg/index.js",
-  "ndweb/scipy": "/pkg/scipy/index.js",
+  "ndweb/polynomial": "/pkg/polynomial/index.js",
   "ndweb/tfjs": "/pkg/tfjs.js",
   "ndweb/jax": "/pkg/jax.js",
   "@jax-js/jax": "/node_modules/@jax-js/jax/dist/index.js",

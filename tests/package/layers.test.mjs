@@ -83,7 +83,7 @@ test("the wrapper's files import one another in no circle", () => {
       .map((name) => path.join(file, "..", `${name}.ts`))
       .filter((name) => sources.includes(name));
   const left = new Map(sources.map((file) => [file, importsOf(file)]));
-  assert.ok(left.get("index.ts").includes("ndarray.ts"));
+  assert.ok(left.get("numpy.ts").includes("ndarray.ts"));
   for (let round = 0; round < sources.length; round++) {
     for (const [file, imports] of left) if (!imports.some((name) => left.has(name))) left.delete(file);
   }

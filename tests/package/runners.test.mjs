@@ -39,7 +39,7 @@ for (const environment of ["node", "jsdom"]) {
   test(`Vitest, in ${environment}`, () => assertPasses(packageProgram("vitest", "vitest"), "run", "--environment", environment, "vitest.spec"));
 }
 
-const ENTRIES = JSON.stringify(["ndweb", "ndweb/scipy", "ndweb/wasm", "ndweb/tfjs", "ndweb/jax"]);
+const ENTRIES = JSON.stringify(["ndweb", "ndweb/polynomial", "ndweb/wasm", "ndweb/tfjs", "ndweb/jax"]);
 
 test("where Node can require an ES module, require and import give one library", { skip: !process.features.require_module }, () => {
   const code = `Promise.all(${ENTRIES}.map(async (name) => require(name) === await import(name))).then(console.log)`;

@@ -138,7 +138,7 @@ test("reads have the dtype's types, and a bare NDArray goes anywhere", () => {
 
 test("at a call of any function or method, an editor shows a summary", () => {
   const calls = ["nd.sum(x)", "x.sum(0)", "x.itemSync()", "nd.linalg.toeplitz(x)", "nd.linalg.null_spaceSync(x)", "nd.grad(nd.sum)"];
-  const source = `import * as nd from "ndweb/scipy"; const x = nd.eye(2); ${calls.join("; ")};
+  const source = `import * as nd from "ndweb/polynomial"; const x = nd.eye(2); ${calls.join("; ")};
     declare const all: [typeof nd, nd.NDArray, nd.Generator, nd.CsrArray, nd.Size]; all;`;
   const { program, sourceFile, hover } = checked(app, "hovers.ts", source);
   const checker = program.getTypeChecker();

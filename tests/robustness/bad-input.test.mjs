@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { loadSuite } from "../conformance/suite.mjs";
 import { callMaker, publicNames } from "./bad-input/calls.mjs";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import * as raw from "ndweb/wasm";
 
 await nd.init({ device: "cpu" });

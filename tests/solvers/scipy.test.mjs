@@ -1,7 +1,7 @@
 // Matrix functions, sparse matrices and solvers, against SciPy (generate.py).
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import { openPage } from "../support/browser.mjs";
 import { faultsIn } from "./cases.mjs";
 
@@ -30,7 +30,7 @@ let opening;
 after(async () => (await opening)?.close());
 
 async function runInPage([group, positions]) {
-  const [nd, { faultsIn }] = await Promise.all([import("ndweb/scipy"), import("/tests/solvers/cases.mjs")]);
+  const [nd, { faultsIn }] = await Promise.all([import("ndweb"), import("/tests/solvers/cases.mjs")]);
   await nd.init({ device: "webgpu" });
   const before = nd.stats().dispatches;
   return [await faultsIn(nd, group, { positions }), nd.stats().dispatches > before];

@@ -1,7 +1,7 @@
 // The solvers under jit, vmap and derivatives. Each is held to the plain call, or to its central differences.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 
 await nd.init({ device: "cpu" });
 

@@ -5,7 +5,7 @@ import { root } from "../../scripts/lib/process.mjs";
 import { serve } from "./server.mjs";
 import { recordShaders, reportRefusals } from "./shaders.mjs";
 
-const IMPORTS = { ndweb: "/pkg/index.js", "ndweb/scipy": "/pkg/scipy/index.js", "ndweb/wasm": "/pkg/raw.js" };
+const IMPORTS = { ndweb: "/pkg/index.js", "ndweb/polynomial": "/pkg/polynomial/index.js", "ndweb/wasm": "/pkg/raw.js" };
 const BLANK_PATH = "/blank.html";
 /** Without these, showing a WebGPU canvas loses the software device. */
 const CANVAS_FLAGS = ["--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"];

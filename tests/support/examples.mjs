@@ -1,13 +1,12 @@
 // The code examples in a page of the manual. A comment after `console.log` is what it prints.
 import assert from "node:assert/strict";
 
-/** A page that says so has SciPy in all its examples. */
-const preludeOf = (page) => `import * as nd from "${page.includes('`import * as nd from "ndweb/scipy"`') ? "ndweb/scipy" : "ndweb"}";\nawait nd.init();\n`;
+const PRELUDE = 'import * as nd from "ndweb";\nawait nd.init();\n';
 
 export const blocksOf = (page, language) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\\r?\\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
 
-export const examplesOf = (page) => blocksOf(page, "js").map((code) => (/^import /m.test(code) ? code : preludeOf(page) + code));
+export const examplesOf = (page) => blocksOf(page, "js").map((code) => (/^import /m.test(code) ? code : PRELUDE + code));
 
 export function assertPrints(example, printed) {
   const comments = [...example.matchAll(/console\.log\(.*\);\s*\/\/(.*)/g)].map(([, text]) => text);

@@ -16,7 +16,7 @@ const PATIENCE_MS = 180_000;
 const PAGE = `<!doctype html>
   <title>ndweb</title>
   <link rel="icon" href="data:,">
-  <script type="importmap">{ "imports": { "ndweb": "/pkg/index.js", "ndweb/scipy": "/pkg/scipy/index.js", "ndweb/wasm": "/pkg/raw.js" } }</script>
+  <script type="importmap">{ "imports": { "ndweb": "/pkg/index.js", "ndweb/polynomial": "/pkg/polynomial/index.js", "ndweb/wasm": "/pkg/raw.js" } }</script>
   <script type="module">
     for (let outcome = {}; ; ) {
       const response = await fetch("/", { method: "POST", body: JSON.stringify(outcome) });

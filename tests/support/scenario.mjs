@@ -20,7 +20,7 @@ async function outcomeOf(action) {
  * its `claims`, each `{ actual, expected, source }`, where `expected` may be a pattern.
  */
 export async function play(scenario, device) {
-  const nd = await import("ndweb/scipy");
+  const nd = await import("ndweb/polynomial");
   await nd.init({ device });
   const claims = [];
 

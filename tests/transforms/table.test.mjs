@@ -2,7 +2,7 @@
 // VMAP_CASES=1000 checks them all.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { loadSuite } from "../conformance/suite.mjs";
 import { openPage } from "../support/browser.mjs";
 import { check } from "./against-loop.mjs";
@@ -31,7 +31,7 @@ let opening;
 after(async () => (await opening)?.close());
 
 async function checkInPage(json) {
-  const [nd, { check }] = await Promise.all([import("ndweb/scipy"), import("/tests/transforms/against-loop.mjs")]);
+  const [nd, { check }] = await Promise.all([import("ndweb/polynomial"), import("/tests/transforms/against-loop.mjs")]);
   await nd.init({ device: "webgpu" });
   const [{ pools, cases }, before] = [JSON.parse(json), nd.stats().dispatches];
   return { ...(await check(nd, pools, cases, 2, true)), dispatches: nd.stats().dispatches - before };

@@ -1,5 +1,5 @@
 // The array work of the image lab: pad, filter, and look up.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import { HEAT, coloured } from "../lib/heat.js";
 
 /** Each is a line of NumPy. */

@@ -1,6 +1,6 @@
 // Completes ndweb's names. The library says which there are, and the reference what they mean.
 import { completionPath, scopeCompletionSource } from "@codemirror/lang-javascript";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 
 const HELPERS = [
   { label: "nd", detail: " ndweb" },

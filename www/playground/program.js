@@ -1,9 +1,9 @@
 // Turns the text of a module into a function, and finds the line of an error in it.
 import { parse } from "acorn";
 import * as ndweb from "ndweb";
-import * as scipy from "ndweb/scipy";
+import * as withSeries from "ndweb/polynomial";
 
-const MODULES = new Map([["ndweb", ndweb], ["ndweb/scipy", scipy]]);
+const MODULES = new Map([["ndweb", ndweb], ["ndweb/polynomial", withSeries]]);
 
 /** What stack traces call the program. */
 const FILE = "your-program.js";
@@ -23,7 +23,7 @@ function statementsOf(code) {
 
 function importedBy({ source, specifiers, loc }) {
   const nd = MODULES.get(source.value);
-  if (!nd) throw mistake(`the playground can import only "ndweb" and "ndweb/scipy", not "${source.value}"`, loc.start);
+  if (!nd) throw mistake(`the playground can import only "ndweb" and "ndweb/polynomial", not "${source.value}"`, loc.start);
   return specifiers.map(({ type, local, imported, loc }) => {
     if (type === "ImportNamespaceSpecifier") return [local.name, nd];
     if (!imported) throw mistake(`ndweb has no default export: write import * as ${local.name} from "ndweb"`, loc.start);

@@ -1,6 +1,6 @@
 // Runs one program. It posts messages of three kinds: an "output" for each value shown, a "failure" for each
 // error that the program does not catch, and an "end" when its body has ended.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { imshow, pending, plot, show } from "./outputs.js";
 import { lineOf, runProgram } from "./program.js";
 import { joined, pieces } from "./text.js";

@@ -41,6 +41,6 @@ export function attribute(name: string): (values: Value[]) => Value {
 
   return (values) => {
     const value = isHidden ? undefined : find(values[0]);
-    return value === undefined ? typeError(`there is no attribute '${name}'${hintFor(name, values[0])}`) : value;
+    return value === undefined ? typeError(`there is no attribute '${name}'${hintFor(name)}`) : value;
   };
 }

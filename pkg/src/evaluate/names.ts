@@ -38,7 +38,7 @@ function describe(value: unknown, ids: Map<unknown, number>, twin?: unknown): Va
 let root: Member | undefined;
 let known = 0;
 
-/** Forgets the names if there are new ones, as after an import of `ndweb/scipy`, and tells whether it did. */
+/** Forgets the names if there are new ones, as after an import of `ndweb/polynomial`, and tells whether it did. */
 export function refreshNames(): boolean {
   if (known === ndweb.found.size) return false;
   [root, known] = [undefined, ndweb.found.size];
@@ -50,12 +50,5 @@ export const numpy = (): Member => (root ??= describe(library(), new Map([...def
 
 export const fromNumpy = (name: string): Member => numpy().attributes?.get(name) as Member;
 
-/** What only `ndweb/scipy` has, and the namespaces to which it adds. */
-const SCIPYS = /^(conv|integrate|ndimage|optimize|signal)$/;
-const SHARED = ["fft", "linalg", "sparse"];
-
-/** How an error ends that is about a missing name, or about a missing attribute of `owner`. */
-export function hintFor(name: string, owner: Value = numpy()): string {
-  const isScipys = SHARED.map(fromNumpy).includes(owner as Member) || (owner instanceof Member && SCIPYS.test(name));
-  return isScipys && !fromNumpy("signal") ? `; SciPy's names need an import of "ndweb/scipy"` : "";
-}
+/** How an error ends that is about a missing name or attribute. */
+export const hintFor = (name: string): string => (name === "polynomial" && !fromNumpy(name) ? `; import "ndweb/polynomial"` : "");

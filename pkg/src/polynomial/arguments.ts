@@ -1,8 +1,7 @@
 // Checks and conversions of coefficients and counts.
-import { ensure } from "../composite.js";
-import { TypeError } from "../errors.js";
-import * as nd from "../generated/functions.js";
-import { NDArray } from "../ndarray.js";
+import { ensure } from "./core.js";
+import * as nd from "../index.js";
+import { NDArray, TypeError } from "../index.js";
 import type { Operand } from "../types.js";
 
 /** A whole number in a range, which a 0-d array may hold. The default limit is for those that count the steps of a loop over arrays. */

@@ -1,7 +1,7 @@
-// NumPy's `polynomial`: a namespace for each family, whose functions bear its prefix.
-import { composites, ensure, formula } from "../composite.js";
-import { TypeError } from "../errors.js";
-import * as nd from "../generated/functions.js";
+// `ndweb/polynomial`: all of `ndweb`, and NumPy's `polynomial`. That has a namespace for each family, whose functions bear its prefix.
+import { composites, ensure, formula } from "./core.js";
+import * as nd from "../index.js";
+import { TypeError } from "../index.js";
 import type { NDArray } from "../ndarray.js";
 import type { Composites, Definitions } from "../signatures.js";
 import type { Operand } from "../types.js";
@@ -9,6 +9,8 @@ import { amount, count, doubles, series } from "./arguments.js";
 import { CHEBYSHEV, type Family, HERMITE, HERMITE_E, LAGUERRE, LEGENDRE, POWERS, quadrature } from "./families.js";
 import { converted } from "./recurrences.js";
 import { definitions, operands, vander } from "./series.js";
+
+export * from "../index.js";
 
 /** Bisection takes a time that grows as the square of the number of nodes. */
 const MOST_NODES = 5000;

@@ -1,8 +1,8 @@
 // Runs a family's recurrence on arrays: on values at points, or on the coefficients of a series.
-import { formula } from "../composite.js";
-import * as nd from "../generated/functions.js";
+import { formula } from "./core.js";
+import * as nd from "../index.js";
+import { scope } from "../index.js";
 import type { NDArray } from "../ndarray.js";
-import { scope } from "../scope.js";
 import { type Family, POWERS, bands } from "./families.js";
 
 /** The product of `u` and `a x + b`, as a formula and its other names. Terms with a factor of 0 are left out, since they would make NaN of infinity. */

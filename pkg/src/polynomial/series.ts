@@ -1,10 +1,7 @@
 // The functions that every family has, under their names without its prefix.
-import { awaited, ensure, formula } from "../composite.js";
-import { finfo } from "../dtype-info.js";
-import { IndexError, TypeError } from "../errors.js";
-import * as nd from "../generated/functions.js";
-import { NDArray } from "../ndarray.js";
-import { scope } from "../scope.js";
+import { awaited, ensure, formula } from "./core.js";
+import * as nd from "../index.js";
+import { IndexError, NDArray, TypeError, finfo, scope } from "../index.js";
 import type { Steps } from "../signatures.js";
 import type { Operand } from "../types.js";
 import { amount, count, doubles, floats, isZero, pair, series, trimmed, vector } from "./arguments.js";

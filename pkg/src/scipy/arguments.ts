@@ -1,7 +1,7 @@
 // Checks and conversions of the solvers' arguments.
-import * as nd from "../index.js";
-import { TypeError } from "../index.js";
-import { ensure } from "./core.js";
+import * as nd from "../numpy.js";
+import { TypeError } from "../numpy.js";
+import { ensure } from "../composite.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 

@@ -1,6 +1,6 @@
 // What the optimisers share: a box of bounds, and the derivatives of a minimum within it.
-import * as nd from "../index.js";
-import { jacfwd } from "../index.js";
+import * as nd from "../numpy.js";
+import { jacfwd } from "../numpy.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { ensure, real } from "./arguments.js";

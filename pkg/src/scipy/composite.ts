@@ -1,5 +1,5 @@
 // What defines a composite, and what reads values in one.
-import { awaited, composites } from "./core.js";
+import { awaited, composites } from "../composite.js";
 import type { NDArray } from "../ndarray.js";
 import type { Steps } from "../signatures.js";
 

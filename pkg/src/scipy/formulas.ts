@@ -1,6 +1,6 @@
 // Lines of NumPy as parts of a composite.
-import * as nd from "../index.js";
-import { formula } from "./core.js";
+import * as nd from "../numpy.js";
+import { formula } from "../composite.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 

@@ -1,7 +1,7 @@
 // Derivatives of a solution, from its equation and not from the steps that found it.
-import * as nd from "../index.js";
-import { custom_vjp } from "../index.js";
-import { derivativeCount, withDerivatives } from "./core.js";
+import * as nd from "../numpy.js";
+import { custom_vjp } from "../numpy.js";
+import { derivativeCount, withDerivatives } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 
 export type Mapping = (x: NDArray) => NDArray;

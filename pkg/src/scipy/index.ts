@@ -1,6 +1,6 @@
-// `ndweb/scipy`: all of `ndweb`, and SciPy's namespaces. Where both have one of the same name, they are joined.
-import { fft as numpyFft, linalg as numpyLinalg, register_function, sparse as basicSparse } from "../index.js";
-import { ndweb } from "./core.js";
+// SciPy's namespaces. Where NumPy has one of the same name, they are joined.
+import { fft as numpyFft, linalg as numpyLinalg, register_function, sparse as basicSparse } from "../numpy.js";
+import { ndweb } from "../registry.js";
 import type { Implementation } from "../registry.js";
 import { krylov } from "./krylov.js";
 import { fitters } from "./least-squares.js";
@@ -12,7 +12,6 @@ import { solves } from "./solves.js";
 import { constructors } from "./sparse.js";
 import { spectra } from "./spectra.js";
 
-export * from "../index.js";
 export { type OdeResult, type OdeSolution, integrate } from "./integrate.js";
 export type { LeastSquaresResult } from "./least-squares.js";
 export type { MinimizeResult } from "./minimize.js";

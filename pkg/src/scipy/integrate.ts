@@ -1,8 +1,8 @@
 // Explicit Runge-Kutta pairs. The control of the step, its first size and the interpolant are from Hairer, Nørsett and
 // Wanner, "Solving ordinary differential equations I" (1993).
-import * as nd from "../index.js";
-import { TypeError, cond, scan, scope } from "../index.js";
-import { temporaryJit } from "./core.js";
+import * as nd from "../numpy.js";
+import { TypeError, cond, scan, scope } from "../numpy.js";
+import { temporaryJit } from "../jit.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, isComplex, real, withArguments } from "./arguments.js";

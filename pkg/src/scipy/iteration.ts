@@ -1,7 +1,9 @@
 // Runs a method that is a step from one state to the next: as one compiled loop, or a step at a time.
-import * as nd from "../index.js";
-import { NDArray, TypeError, cond, fori_loop, while_loop } from "../index.js";
-import { derivativeCount, isTracing, temporaryJit, untracked } from "./core.js";
+import * as nd from "../numpy.js";
+import { NDArray, TypeError, cond, fori_loop, while_loop } from "../numpy.js";
+import { derivativeCount, isTracing } from "../tracing.js";
+import { temporaryJit } from "../jit.js";
+import { untracked } from "../scope.js";
 import type { Device } from "../types.js";
 import { ensure } from "./arguments.js";
 import { awaited } from "./composite.js";

@@ -1,7 +1,7 @@
 // Iterative solutions of linear systems.
-import * as nd from "../index.js";
-import { vjp } from "../index.js";
-import { derivativeCount } from "./core.js";
+import * as nd from "../numpy.js";
+import { vjp } from "../numpy.js";
+import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, inexact } from "./arguments.js";

@@ -1,7 +1,8 @@
 // Nonlinear least squares in a trust region, after Moré, "The Levenberg-Marquardt algorithm: implementation and theory" (1978).
-import * as nd from "../index.js";
-import { RuntimeError, TypeError, fori_loop, grad, jacfwd } from "../index.js";
-import { crate, derivativeCount } from "./core.js";
+import * as nd from "../numpy.js";
+import { RuntimeError, TypeError, fori_loop, grad, jacfwd } from "../numpy.js";
+import crate from "../generated/functions.js";
+import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, pairOf, real, withArguments } from "./arguments.js";

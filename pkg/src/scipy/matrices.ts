@@ -1,6 +1,6 @@
 // SciPy's special matrices and subspaces.
-import * as nd from "../index.js";
-import { finfo } from "../index.js";
+import * as nd from "../numpy.js";
+import { finfo } from "../numpy.js";
 import type { Operand } from "../types.js";
 import { composites, valuesOf } from "./composite.js";
 

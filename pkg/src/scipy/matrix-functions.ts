@@ -1,7 +1,8 @@
 // The exponential, the square root and the logarithm of matrices.
-import * as nd from "../index.js";
-import { LinAlgError, custom_jvp, fori_loop, jit } from "../index.js";
-import { crate, derivativeCount } from "./core.js";
+import * as nd from "../numpy.js";
+import { LinAlgError, custom_jvp, fori_loop, jit } from "../numpy.js";
+import crate from "../generated/functions.js";
+import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { ensure, inexact, isComplex } from "./arguments.js";

@@ -1,7 +1,7 @@
 // Quasi-Newton methods. A step of the state is one evaluation of the function, within a search along a line.
-import * as nd from "../index.js";
-import { TypeError, cond, value_and_grad } from "../index.js";
-import { derivativeCount } from "./core.js";
+import * as nd from "../numpy.js";
+import { TypeError, cond, value_and_grad } from "../numpy.js";
+import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, pairOf, real, withArguments } from "./arguments.js";

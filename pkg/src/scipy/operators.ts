@@ -1,7 +1,7 @@
 // Linear operators, and the steps that Krylov methods share.
-import * as nd from "../index.js";
-import { sparse } from "../index.js";
-import { CsrArray } from "./core.js";
+import * as nd from "../numpy.js";
+import { sparse } from "../numpy.js";
+import { CsrArray } from "../sparse.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { ensure, withArguments } from "./arguments.js";

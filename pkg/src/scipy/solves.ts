@@ -1,6 +1,7 @@
 // Triangular, Cholesky, LU and banded systems. `overwrite_a` and its kin are permissions, which nothing uses.
-import * as nd from "../index.js";
-import { crate, derivativeCount } from "./core.js";
+import * as nd from "../numpy.js";
+import crate from "../generated/functions.js";
+import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, inexact, pairOf } from "./arguments.js";

@@ -1,7 +1,8 @@
 // SciPy's constructors of sparse matrices, and its files. Coordinates are typed arrays, which keeps them on the host.
-import * as nd from "../index.js";
-import { TypeError, load, loadSync, savez, savezSync, savez_compressed, savez_compressedSync, sparse } from "../index.js";
-import { CsrArray, checkFormat, indicesOf, withoutZeros } from "./core.js";
+import * as nd from "../numpy.js";
+import { TypeError, load, loadSync, savez, savezSync, savez_compressed, savez_compressedSync, sparse } from "../numpy.js";
+import { CsrArray, checkFormat, withoutZeros } from "../sparse.js";
+import { indicesOf } from "../sparse-patterns.js";
 import type { LoadOptions } from "../files.js";
 import type { NDArray } from "../ndarray.js";
 import type { Format } from "../sparse.js";

@@ -1,7 +1,7 @@
 // Some eigenvalues of an operator, and the action of its exponential.
-import * as nd from "../index.js";
-import { RuntimeError, TypeError, cond, custom_jvp, finfo, fori_loop, scan, vmap } from "../index.js";
-import { derivativeCount } from "./core.js";
+import * as nd from "../numpy.js";
+import { RuntimeError, TypeError, cond, custom_jvp, finfo, fori_loop, scan, vmap } from "../numpy.js";
+import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, inexact } from "./arguments.js";

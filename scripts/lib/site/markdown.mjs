@@ -15,7 +15,7 @@ function highlighted(code) {
 }
 
 /** The playground is a worker, which has no document and no package but ndweb. */
-const suitsPlayground = (code) => !/\bdocument\.|^import .* from "(?!ndweb(\/scipy)?")/m.test(code);
+const suitsPlayground = (code) => !/\bdocument\.|^import .* from "(?!ndweb(\/polynomial)?")/m.test(code);
 
 /** `home` is the address of the page that holds the playground. */
 export function codeBlock(code, language, home) {

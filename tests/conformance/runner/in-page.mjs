@@ -1,5 +1,5 @@
 // Runs cases on WebGPU in a page that has an import map.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { runCases } from "./index.mjs";
 
 /** Resolves as `runCases` does. A shader that does not compile is a failure, though the CPU stands in. */

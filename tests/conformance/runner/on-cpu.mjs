@@ -1,6 +1,6 @@
 // Runs cases on the CPU, in a page that has no import map.
 
-import * as nd from "../../../pkg/scipy/index.js";
+import * as nd from "../../../pkg/polynomial/index.js";
 import { runCases } from "./index.mjs";
 
 await nd.init({ device: "cpu" });

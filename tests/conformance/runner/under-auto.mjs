@@ -1,6 +1,6 @@
 // Runs cases in a page under `auto`, with a GPU that gets every kernel. Values are read at once or
 // awaited as chance has it, and the device is lost in the middle of each batch.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { placements } from "ndweb/wasm";
 import * as adapter from "../../support/adapter.mjs";
 import { runCases } from "./index.mjs";

@@ -1,5 +1,5 @@
 // SciPy's signal and ndimage, and conv.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 import { both, each, real } from "./parts.mjs";
 
 /** A denominator or sections whose poles lie inside the unit circle, whatever the small numbers in `x`. */

@@ -1,5 +1,5 @@
 // What cases are written with. A case is a function, its inputs, and the dtypes to try.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb";
 
 /** The shapes of a scalar, a vector, a matrix, a square matrix and a tensor. */
 export const [S, V, M, Q, T] = [[], [4], [2, 3], [3, 3], [2, 3, 2]];

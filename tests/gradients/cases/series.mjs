@@ -1,5 +1,5 @@
 // The package `polynomial`, and `emath`.
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { S, V, at, both, real } from "./parts.mjs";
 
 const { polynomial, chebyshev, legendre, hermite, hermite_e, laguerre } = nd.polynomial;

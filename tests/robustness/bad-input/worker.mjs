@@ -1,6 +1,6 @@
 // Makes the calls from `workerData.first` on, and ends after one that may have broken the module.
 import { parentPort, workerData } from "node:worker_threads";
-import * as nd from "ndweb/scipy";
+import * as nd from "ndweb/polynomial";
 import { Workspace } from "../../conformance/runner/workspace.mjs";
 import { helpers } from "./values.mjs";
 

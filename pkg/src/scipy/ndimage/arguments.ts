@@ -1,6 +1,6 @@
 // Reads and checks the parameters that `ndimage` and `signal` have in common.
-import * as nd from "../../index.js";
-import { AxisError, NDArray, RuntimeError, TypeError } from "../../index.js";
+import * as nd from "../../numpy.js";
+import { AxisError, NDArray, RuntimeError, TypeError } from "../../numpy.js";
 import type { DType, Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";
 

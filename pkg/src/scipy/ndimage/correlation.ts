@@ -1,6 +1,6 @@
 // Weighted sums over windows, with SciPy's borders and its treatment of integers and zero weights.
-import * as nd from "../../index.js";
-import { RuntimeError } from "../../index.js";
+import * as nd from "../../numpy.js";
+import { RuntimeError } from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { DType, Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

@@ -1,6 +1,6 @@
 // ndimage's geometric transforms, each of which says where in the input its results lie.
-import * as nd from "../../index.js";
-import { RuntimeError } from "../../index.js";
+import * as nd from "../../numpy.js";
+import { RuntimeError } from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact } from "../arguments.js";

@@ -1,5 +1,5 @@
 // ndimage's linear filters.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { DType, Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";

@@ -1,7 +1,7 @@
 // Boolean images: erosion, dilation and connected components.
-import * as nd from "../../index.js";
-import { RuntimeError, while_loop } from "../../index.js";
-import { crate } from "../core.js";
+import * as nd from "../../numpy.js";
+import { RuntimeError, while_loop } from "../../numpy.js";
+import crate from "../../generated/functions.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

@@ -1,6 +1,6 @@
 // The `output` parameter of ndimage's functions: a dtype for the result, or an array to write it to.
-import * as nd from "../../index.js";
-import { NDArray, RuntimeError, iinfo } from "../../index.js";
+import * as nd from "../../numpy.js";
+import { NDArray, RuntimeError, iinfo } from "../../numpy.js";
 import type { DType, DTypeArgument } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";
 import { isInexact } from "./arguments.js";

@@ -1,7 +1,8 @@
 // Filters that pick one element of each window: the least, the greatest or the median.
-import * as nd from "../../index.js";
-import { RuntimeError, TypeError, iinfo, scope } from "../../index.js";
-import { crate, derivativeCount } from "../core.js";
+import * as nd from "../../numpy.js";
+import { RuntimeError, TypeError, iinfo, scope } from "../../numpy.js";
+import crate from "../../generated/functions.js";
+import { derivativeCount } from "../../tracing.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";

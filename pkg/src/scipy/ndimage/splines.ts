@@ -1,6 +1,6 @@
 // Values between the samples of an array, by B-splines of order 0, 1 or 3 with SciPy's boundary modes.
-import * as nd from "../../index.js";
-import { RuntimeError } from "../../index.js";
+import * as nd from "../../numpy.js";
+import { RuntimeError } from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

@@ -1,7 +1,7 @@
 // Windows that slide over an array: its borders, its shifted views and its sums of products.
-import * as nd from "../../index.js";
-import { RuntimeError, scope } from "../../index.js";
-import { crate } from "../core.js";
+import * as nd from "../../numpy.js";
+import { RuntimeError, scope } from "../../numpy.js";
+import crate from "../../generated/functions.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { isComplex } from "../arguments.js";

@@ -1,5 +1,5 @@
 // Views and vectors along one axis of an array.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { isComplex } from "../arguments.js";

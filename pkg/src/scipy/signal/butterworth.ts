@@ -1,6 +1,6 @@
 // Butterworth filters, from the poles of the analogue prototype by a change of band and the bilinear transform.
 // Oppenheim and Schafer derive both in "Discrete-Time Signal Processing". The work is small, and done in JavaScript.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Complex, Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

@@ -1,6 +1,6 @@
 // The convolution of neural networks, with the parameters of JAX's `conv_general_dilated`.
-import * as nd from "../../index.js";
-import { crate } from "../core.js";
+import * as nd from "../../numpy.js";
+import crate from "../../generated/functions.js";
 import type { NDArray } from "../../ndarray.js";
 import type { DTypeArgument, Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

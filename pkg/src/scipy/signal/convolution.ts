@@ -1,5 +1,5 @@
 // Convolutions of whole arrays, by sums over windows or by the Fourier transform.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact, isComplex } from "../arguments.js";

@@ -1,6 +1,6 @@
 // The discrete cosine transforms, by the Fourier transform. Types 2 and 3 follow Makhoul, "A fast cosine transform in one and
 // two dimensions" (1980).
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact } from "../arguments.js";

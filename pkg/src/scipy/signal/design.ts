@@ -1,5 +1,5 @@
 // Windows, the design of filters, and their frequency response.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

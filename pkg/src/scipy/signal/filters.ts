@@ -1,5 +1,5 @@
 // Filtering along an axis, in one direction or in both.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact } from "../arguments.js";

@@ -1,5 +1,5 @@
 // The peaks of a signal. Their number depends on its values, so they are found in JavaScript.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";

@@ -1,7 +1,8 @@
 // Cascades of recursive filters.
-import * as nd from "../../index.js";
-import { TypeError } from "../../index.js";
-import { crate, derivativeCount } from "../core.js";
+import * as nd from "../../numpy.js";
+import { TypeError } from "../../numpy.js";
+import crate from "../../generated/functions.js";
+import { derivativeCount } from "../../tracing.js";
 import type { NDArray } from "../../ndarray.js";
 import { isComplex } from "../arguments.js";
 

@@ -1,6 +1,6 @@
 // The window functions of spectral analysis. Harris surveys them in "On the use of windows for harmonic analysis" (1978).
-import * as nd from "../../index.js";
-import { evaluate } from "../../index.js";
+import * as nd from "../../numpy.js";
+import { evaluate } from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure } from "../arguments.js";

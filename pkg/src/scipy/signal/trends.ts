@@ -1,5 +1,5 @@
 // Polynomials that are fitted to a signal by least squares.
-import * as nd from "../../index.js";
+import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { inexact } from "../arguments.js";
