@@ -51,10 +51,8 @@ fn joined<'a>(tokens: impl Iterator<Item = &'a str>) -> String {
 fn minify(source: &str) -> String {
     let mut items: Vec<Vec<&str>> = Vec::new();
     for code in code_lines(source) {
-        if matches!(
-            code.split_once(' '),
-            Some(("fn" | "const" | "struct" | "var<private>" | "var<workgroup>", _))
-        ) {
+        // An item starts at the margin, where only the last brace of one is besides.
+        if code.starts_with(char::is_alphabetic) {
             items.push(Vec::new());
         }
         items.last_mut().expect("a file opens with an item").extend(tokens(code));

@@ -58,14 +58,17 @@ pub fn find_members(inputs: &[Input], output: &mut Output) -> Result<()> {
     } else {
         table.iter().for_each(|&key| room[(offset(key) / 64) as usize] |= 1 << (offset(key) % 64));
     }
-    for (at, found) in found.iter_mut().enumerate() {
-        let key = values.real(at);
-        *found = u8::from(if is_searched {
-            table.get(room[at] as usize) == Some(&key)
-        } else {
-            offset(key) <= offset(most)
-                && room[(offset(key) / 64) as usize] >> (offset(key) % 64) & 1 == 1
-        });
+    let mut keys = [0; BATCH];
+    for (batch, found) in found.chunks_mut(BATCH).enumerate() {
+        values.read(batch * BATCH, &mut keys[..found.len()]);
+        for ((found, &key), at) in found.iter_mut().zip(&keys).zip(batch * BATCH..) {
+            *found = u8::from(if is_searched {
+                table.get(room[at] as usize) == Some(&key)
+            } else {
+                offset(key) <= offset(most)
+                    && room[(offset(key) / 64) as usize] >> (offset(key) % 64) & 1 == 1
+            });
+        }
     }
     Ok(())
 }
