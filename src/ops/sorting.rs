@@ -7,6 +7,7 @@ use crate::dtype::DType;
 use crate::error::Result;
 use crate::kernel::IndexMode;
 use crate::layout::Tuple;
+use crate::scalar::Op;
 use crate::value::{FromValue, Indices, Target, Value, unknown_choice};
 use crate::{choices, ensure, error};
 
