@@ -22,7 +22,6 @@ export { evaluate, evaluate_async } from "./evaluate/index.js";
 export { emath } from "./emath.js";
 export { lib } from "./lib.js";
 export * from "./number-text.js";
-export * from "./windows.js";
 export { testing } from "./testing.js";
 export { c_, mgrid, ogrid, r_ } from "./ranges.js";
 export { on_device_lost } from "./device-loss.js";

@@ -6,7 +6,7 @@ import { cargoArguments, cargoOutputs } from "./cargo.mjs";
 import { writeCommonJs } from "./commonjs.mjs";
 import { mergeScripts } from "./merge.mjs";
 import { ensurePackages, runPackage } from "./packages.mjs";
-import { root, run, together } from "./process.mjs";
+import { Failure, root, run, together } from "./process.mjs";
 import { ensureWasmTools } from "./rust.mjs";
 import { shrinkScripts, shrinkWasm } from "./shrink.mjs";
 import { typescriptFiles } from "./typescript.mjs";
@@ -16,6 +16,7 @@ async function compileCrate(dev) {
   await run("wasm-bindgen", ["--target", "web", "--out-dir", "pkg/wasm", cargoOutputs({ dev }).module]);
   // The glue keeps the module's exports in its variable `wasm`, and has no hook for pkg/src/guard.ts.
   const glue = path.join(root, "pkg/wasm/ndweb");
+  if (!/^let wasmModule,.* wasm;$/m.test(readFileSync(`${glue}.js`, "utf8"))) throw new Failure("wasm-bindgen's glue should declare `wasmModule` and `wasm`");
   appendFileSync(`${glue}.js`, "\nexport function wrapExports(wrap) {\n  wasm = wrap(wasm);\n}\n");
   // Workers need the module. The crate cannot ask for it, since wasm-pack's default target refuses that.
   appendFileSync(`${glue}.js`, "\nexport const compiledModule = () => wasmModule;\n");

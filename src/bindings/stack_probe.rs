@@ -13,9 +13,9 @@ use wasm_encoder::{self as wasm, BlockType, ExportKind, RefType, TableType, ValT
 
 /// The most parameters or results that engines allow a function. As vectors they take 16 kB.
 const BATCH: [ValType; 1000] = [ValType::V128; 1000];
-/// V8 wants 40 kB free to compile a function of the glue, and the deepest call needs less again.
+/// The deepest call takes about 140 kB, to lower the longest chain that one kernel may have.
 /// Unoptimised code has much larger frames.
-const BATCHES: usize = if cfg!(debug_assertions) { 10 } else { 5 };
+const BATCHES: usize = if cfg!(debug_assertions) { 20 } else { 12 };
 
 const PROBE_TYPE: u32 = 0;
 const GIVE_TYPE: u32 = 1;

@@ -48,3 +48,4 @@ pub mod splitting;
 pub mod text;
 pub mod triangles;
 pub mod ufuncs;
+pub mod windows;

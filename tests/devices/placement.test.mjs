@@ -53,7 +53,11 @@ testOnOwnDevice("the first heavy kernel starts calibration, which finds this ada
   expect([nd.stats().dispatches, nd.stats().readbacks], [0, 0], "light work leaves the GPU alone");
 
   const shadersAtReads = [];
-  driver.beforeRead = () => shadersAtReads.push(driver.shaders.length);
+  driver.beforeRead = () => {
+    shadersAtReads.push(driver.shaders.length);
+    // A coarse clock could otherwise give exactly the typical time.
+    for (const start = performance.now(); 1e6 * (performance.now() - start) < 1.5 * typical.roundTrip; );
+  };
   const a = nd.ones([300, 300]);
   expect(a.matmul(a).device, "cpu");
   expect(await until(() => rates().multiplyAdd !== typical.multiplyAdd), true);

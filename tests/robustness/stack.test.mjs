@@ -6,7 +6,7 @@ import { openFirefox } from "../support/firefox.mjs";
 import overflow from "./survival/overflow.mjs";
 
 const PROGRAM = "/tests/robustness/survival/overflow.mjs";
-const VALUES = { plain: 18, views: 5, nested: 5, getter: 5, composite: 82, gradient: 18, fused: 809, text: 1, promise: 6, runaway: 9 };
+const VALUES = { plain: 18, views: 5, nested: 5, getter: 5, composite: 82, gradient: 18, fused: 809, chain: 9, text: 1, promise: 6, runaway: 9 };
 const EXPECTED = Object.fromEntries(Object.entries(VALUES).map(([name, value]) => [name, [true, value]]));
 
 test("in Node", async () => assert.deepEqual(await overflow("cpu"), EXPECTED));

@@ -42,20 +42,20 @@ const SPOIL = ["u32", "vec2u", "vec4u"].map((type) => `fn spoil_${type}(a: ${typ
 }`);
 
 /** Wherever a shader's bits become floats, or its floats bits. */
-const CHANGES = {
-  "{return bitcast<f32>(a);}": "{return bitcast<f32>(spoil_u32(a));}",
-  "{return bitcast<u32>(a);}": "{return spoil_u32(bitcast<u32>(a));}",
-  "bitcast<vec4<Lane>>(words)": "bitcast<vec4<Lane>>(spoil_vec4u(words))",
-  "bitcast<vec2u>(sum)": "spoil_vec2u(bitcast<vec2u>(sum))",
-};
+const CHANGES = [
+  [/{return bitcast<f32>\(a\);}/g, "{return bitcast<f32>(spoil_u32(a));}"],
+  [/{return bitcast<u32>\(a\);}/g, "{return spoil_u32(bitcast<u32>(a));}"],
+  [/bitcast<vec4<Lane>>\((\w+)\)/g, "bitcast<vec4<Lane>>(spoil_vec4u($1))"],
+  [/bitcast<vec2u>\(\w+\)/g, "spoil_vec2u($&)"],
+];
 
-export const unusedChanges = new Set(Object.keys(CHANGES));
+export const unusedChanges = new Set(CHANGES.map(([from]) => from.source));
 
 const { createShaderModule } = GPUDevice.prototype;
 GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
   let changed = code;
-  for (const [from, to] of Object.entries(CHANGES)) {
-    if (code.includes(from)) unusedChanges.delete(from);
+  for (const [from, to] of CHANGES) {
+    if (code.match(from)) unusedChanges.delete(from.source);
     changed = changed.replaceAll(from, to);
   }
   return createShaderModule.call(this, { code: [changed, ...SPOIL].join("\n"), ...rest });

@@ -36,6 +36,7 @@ export default async function overflow(device) {
     composite: () => nd.einsum("ij,jk->", a, nd.pad(a, [[0, 0], [1, 1]], "reflect")),
     gradient: () => nd.grad((x) => x.square().sum())(a).sum(),
     fused: () => nd.jit((x) => Array(200).fill().reduce((y) => y.flip().add(1), x))(a).sum(),
+    chain: () => nd.jit((x) => Array(600).fill().reduce((y) => y.negative(), x))(a).sum(),
     text: () => nd.array(nd.array(deep).toString().length > 0),
     promise: () => nd.flatnonzero(a),
   };
