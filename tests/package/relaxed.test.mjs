@@ -33,10 +33,10 @@ async function multiply({ dtypes, refusal }) {
 
   // Each result is `-1 * 1 + (1 + e)(1 - e)`. The second product rounds to 1, so only a fused
   // multiply-add keeps the `-e * e`. The shapes leave a part of a tile in both directions. A single
-  // row has a tile only beside a narrow matrix.
+  // real row has a tile for at most 8 terms.
   function residues(dtype) {
     const e = /32|x64/.test(dtype) ? 2 ** -15 : 2 ** -30;
-    return [[1, 400, 29], [7, 40, 301]].flatMap(([rows, depth, columns]) => {
+    return [[1, 8, 1201], [7, 40, 301]].flatMap(([rows, depth, columns]) => {
       const [a, b] = [nd.zeros([rows, depth], dtype), nd.zeros([depth, columns], dtype)];
       a.set([":", 0], -1);
       a.set([":", 1], 1 + e);
