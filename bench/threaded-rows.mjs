@@ -49,10 +49,10 @@ async function jaxProduct(url, n) {
 }
 
 /** The least of the rounds' times, on one thread, on all, and for jax-js if it has the row. */
-export async function measureRow({ urls, name, rounds }) {
+export async function measureRow({ urls, name, rounds, cores }) {
   const nd = await import(urls.ndweb);
   await nd.init({ device: "cpu" });
-  const threads = (globalThis.defaultThreads ??= nd.stats().threads);
+  const threads = cores ?? (globalThis.defaultThreads ??= nd.stats().threads);
   const [make, side] = [ROWS[name](nd), /^matmul, float32, (\d+)/.exec(name)?.[1]];
   // Work may wait until its result is read.
   const work = () => nd.scope(() => make().flat[0].itemSync());

@@ -10,7 +10,8 @@ import { ROWS, measureRow } from "./threaded-rows.mjs";
 const RUNTIMES = {
   node: (folder) => ({
     name: `Node ${process.versions.node}`,
-    measure: (request) => measureRow({ urls: { ndweb: pathToFileURL(path.join(folder, "index.js")) }, ...request }),
+    // An earlier part may have set this process to one thread.
+    measure: (request) => measureRow({ urls: { ndweb: pathToFileURL(path.join(folder, "index.js")) }, cores: os.availableParallelism(), ...request }),
     close() {},
   }),
   async chromium(folder) {
