@@ -23,9 +23,10 @@ const PATIENCE_WITH_FIRST_RESULTS = 32 << 10;
 /** Within so many times its size, and so many bytes, it is spared even over the limits. */
 const RECENT = 4;
 const RECENT_BYTES = 256 << 20;
-/** So many bytes that are spent, and have no recipe, await their finalizers; or so many arrays, where those outgrow the cache anyway. */
-const MOST_WAITING = 8 << 20;
-const FEWEST_WAITING = 16;
+/** So many arrays that are spent, and have no recipe, await their finalizers, within these bytes. The list keeps them alive even once they are copied out. */
+const ARRAYS_WAITING = 16;
+const FEWEST_WAITING_BYTES = 8 << 20;
+const MOST_WAITING_BYTES = 64 << 20;
 
 const limits = { bytes: FEWEST_BYTES, large: FEWEST_LARGE, patience: LEAST_PATIENCE };
 /** The totals at which the next sweep starts. They lie above the limits where little can be evicted. */
@@ -96,7 +97,7 @@ function retire(storage: Storage): void {
   if (storage.handle === NO_HANDLE || usageOf(storage).uses === 0 || hasMet(usageOf(storage), DISPOSED)) return;
   waiting.push(storage);
   bytesWaiting += storage.size;
-  while (bytesWaiting > MOST_WAITING && waiting.length > FEWEST_WAITING) {
+  while (bytesWaiting > (waiting.length > ARRAYS_WAITING ? FEWEST_WAITING_BYTES : MOST_WAITING_BYTES)) {
     const oldest = waiting.shift() as Storage;
     bytesWaiting -= oldest.size;
     if (oldest.handle !== NO_HANDLE && isSpent(usageOf(oldest)) && isMovable(oldest)) tryToEvict(oldest);

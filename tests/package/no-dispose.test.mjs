@@ -101,6 +101,15 @@ test("a kept result holds few of the dead arrays that it was computed from", () 
   assert.ok(ratio < 40, `it holds ${ratio} times its size`);
 });
 
+test("large arrays that had no recipe are not held after their last use", () => {
+  const ratio = heldAfter((nd) => {
+    const values = new Float64Array(4e6);
+    for (let step = 0; step < 30; step++) nd.array(values).sum();
+    return [nd.array(values)];
+  });
+  assert.ok(ratio < 4, `${ratio} arrays are held`);
+});
+
 test("a kept result of a few kilobytes holds few recipes", () => {
   const ratio = heldAfter((nd) =>
     Array.from({ length: 2000 }, () => {
