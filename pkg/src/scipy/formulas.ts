@@ -6,8 +6,6 @@ import type { Operand } from "../types.js";
 
 export type State = Record<string, NDArray>;
 
-export { formula };
-
 /** Runs lines of NumPy, and gives the variables that are `wanted`, which commas part. */
 export function variables(wanted: string, text: string, names: object): State {
   const values = formula<Operand[]>(`${text}\n${wanted},`, names);

@@ -6,8 +6,9 @@ import { temporaryJit } from "../jit.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, isComplex, real, withArguments } from "./arguments.js";
-import { composites, valuesOf } from "./composite.js";
-import { type State, assigned, formula, variables } from "./formulas.js";
+import { composites, formula } from "../composite.js";
+import { valuesOf } from "./values.js";
+import { type State, assigned, variables } from "./formulas.js";
 import type { Mapping } from "./implicit.js";
 import { type Callback, type SolverStep, check, checkCallback, deviceOf, isStoppedBy, valueOf, withValues } from "./iteration.js";
 

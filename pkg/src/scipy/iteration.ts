@@ -6,7 +6,7 @@ import { temporaryJit } from "../jit.js";
 import { untracked } from "../scope.js";
 import type { Device } from "../types.js";
 import { ensure } from "./arguments.js";
-import { awaited } from "./composite.js";
+import { awaited } from "../composite.js";
 import type { State } from "./formulas.js";
 import type { Steps } from "../signatures.js";
 

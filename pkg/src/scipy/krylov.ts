@@ -5,7 +5,7 @@ import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, inexact } from "./arguments.js";
-import { composites } from "./composite.js";
+import { composites } from "../composite.js";
 import { type State, assigned, variables } from "./formulas.js";
 import { type Mapping, asRoot, linear } from "./implicit.js";
 import { type Callback, finished, iterate, valueOf } from "./iteration.js";

@@ -2,7 +2,8 @@
 import * as nd from "../numpy.js";
 import { finfo } from "../numpy.js";
 import type { Operand } from "../types.js";
-import { composites, valuesOf } from "./composite.js";
+import { composites } from "../composite.js";
+import { valuesOf } from "./values.js";
 
 export const matrices = composites("linalg.", {
   /**

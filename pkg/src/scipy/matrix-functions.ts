@@ -6,8 +6,8 @@ import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { ensure, inexact, isComplex } from "./arguments.js";
-import { composites } from "./composite.js";
-import { formula, variables } from "./formulas.js";
+import { composites, formula } from "../composite.js";
+import { variables } from "./formulas.js";
 import { type Mapping, changeIn } from "./implicit.js";
 import { deviceOf, repeatWhile } from "./iteration.js";
 

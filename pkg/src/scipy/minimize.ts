@@ -6,7 +6,7 @@ import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, pairOf, real, withArguments } from "./arguments.js";
 import { type Bounds, asMinimum, boxFor, startingPoint } from "./bounds.js";
-import { composites } from "./composite.js";
+import { composites } from "../composite.js";
 import { type State, assigned, variables } from "./formulas.js";
 import { type Callback, deviceOf, iterate, valueOf, withValues } from "./iteration.js";
 

@@ -5,7 +5,7 @@ import { CsrArray } from "../sparse.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { ensure, withArguments } from "./arguments.js";
-import { formula } from "./formulas.js";
+import { formula } from "../composite.js";
 import type { Mapping } from "./implicit.js";
 
 /** A square matrix, sparse or dense, or a function that multiplies a vector by one. */

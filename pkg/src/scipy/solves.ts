@@ -5,8 +5,7 @@ import { derivativeCount } from "../tracing.js";
 import type { NDArray } from "../ndarray.js";
 import type { Operand } from "../types.js";
 import { checkNumbers, choose, ensure, inexact, pairOf } from "./arguments.js";
-import { composites } from "./composite.js";
-import { formula } from "./formulas.js";
+import { composites, formula } from "../composite.js";
 import { type Mapping, asRoot, linear } from "./implicit.js";
 
 type Trans = 0 | 1 | 2 | "N" | "T" | "C";

@@ -8,7 +8,8 @@ import type { NDArray } from "../ndarray.js";
 import type { Format } from "../sparse.js";
 import type { Bytes, DTypeArgument, Operand, Shape } from "../types.js";
 import { choose, ensure } from "./arguments.js";
-import { awaited, composites, valuesOf } from "./composite.js";
+import { awaited, composites } from "../composite.js";
+import { valuesOf } from "./values.js";
 
 type Either = CsrArray | Operand;
 type Run = [data: NDArray, rows: Int32Array, columns: Int32Array, corner: number[]];

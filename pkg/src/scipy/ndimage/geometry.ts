@@ -4,7 +4,7 @@ import { RuntimeError } from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, axesOf, integer, numbers, numbersAtHand, perAxis, real, tabulate } from "./arguments.js";
 import { type Interpolation, interpolate } from "./splines.js";
 

@@ -3,7 +3,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { DType, Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, axesOf, axisOf, integer, perAxis, real, tabulate } from "./arguments.js";
 import { onAllAxes, sumsAlong, weightedSums } from "./correlation.js";
 import { type Output, deliver, dtypeOf, truncated } from "./output.js";

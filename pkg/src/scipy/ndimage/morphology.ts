@@ -5,7 +5,7 @@ import crate from "../../generated/functions.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, axesOf, integer, numbers, tabulate } from "./arguments.js";
 import { onAllAxes } from "./correlation.js";
 import { type Output, deliver } from "./output.js";

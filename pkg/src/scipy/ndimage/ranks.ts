@@ -6,7 +6,7 @@ import { derivativeCount } from "../../tracing.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, axesOf, integer, isInexact, numbers, perAxis, tabulate } from "./arguments.js";
 import { onAllAxes } from "./correlation.js";
 import { type Modes, separably } from "./linear.js";

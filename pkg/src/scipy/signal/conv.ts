@@ -4,7 +4,7 @@ import crate from "../../generated/functions.js";
 import type { NDArray } from "../../ndarray.js";
 import type { DTypeArgument, Operand } from "../../types.js";
 import { ensure } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, integer, numbers, oneOf, perAxis, tabulate } from "../ndimage/arguments.js";
 import { padded } from "../ndimage/windows.js";
 import { along, cut, extended } from "./axis.js";

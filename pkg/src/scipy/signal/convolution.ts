@@ -3,7 +3,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact, isComplex } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, axesOf, isInexact, oneOf } from "../ndimage/arguments.js";
 import { block, padded, slide } from "../ndimage/windows.js";
 

@@ -4,7 +4,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { type PerAxis, axesOf, integer, numbers, oneOf, tabulate } from "../ndimage/arguments.js";
 import { byParts } from "../ndimage/windows.js";
 import { along, cut, extended, scaled, vector } from "./axis.js";

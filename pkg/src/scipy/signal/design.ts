@@ -3,7 +3,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { integer, oneOf, real, tabulate } from "../ndimage/arguments.js";
 import { fold } from "../ndimage/windows.js";
 import { cut, extended } from "./axis.js";

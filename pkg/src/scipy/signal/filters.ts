@@ -3,7 +3,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { axisOf, integer, numbersAtHand, oneOf } from "../ndimage/arguments.js";
 import { onAxis, slide } from "../ndimage/windows.js";
 import { along, cut, extended, lastIs, scaled } from "./axis.js";

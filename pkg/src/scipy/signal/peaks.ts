@@ -3,7 +3,8 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, isComplex } from "../arguments.js";
-import { composites, valuesOf } from "../composite.js";
+import { composites } from "../../composite.js";
+import { valuesOf } from "../values.js";
 import { real } from "../ndimage/arguments.js";
 import type { Steps } from "../../signatures.js";
 

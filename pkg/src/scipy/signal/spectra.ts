@@ -3,7 +3,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { ensure, inexact, isComplex } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { axisOf, integer, oneOf, real } from "../ndimage/arguments.js";
 import { along, cut, extended, lastIs, scaled, vector } from "./axis.js";
 import { type Window, get_window, isNamed } from "./tapers.js";

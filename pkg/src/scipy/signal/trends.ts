@@ -3,7 +3,7 @@ import * as nd from "../../numpy.js";
 import type { NDArray } from "../../ndarray.js";
 import type { Operand } from "../../types.js";
 import { inexact } from "../arguments.js";
-import { composites } from "../composite.js";
+import { composites } from "../../composite.js";
 import { integer, numbers, oneOf, real, tabulate } from "../ndimage/arguments.js";
 import { sumsAlong } from "../ndimage/correlation.js";
 import { along, cut, inPrecisionOf, scaled, vector } from "./axis.js";

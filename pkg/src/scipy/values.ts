@@ -1,9 +1,7 @@
-// What defines a composite, and what reads values in one.
-import { awaited, composites } from "../composite.js";
+// Reads values in a composite.
+import { awaited } from "../composite.js";
 import type { NDArray } from "../ndarray.js";
 import type { Steps } from "../signatures.js";
-
-export { awaited, composites };
 
 /** In a generator, `yield*` this for the elements of a real array, in C order. */
 export function* valuesOf(array: NDArray): Steps<Float64Array> {
