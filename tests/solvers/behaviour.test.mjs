@@ -27,6 +27,7 @@ testOnCpu("what is not supported is an error that names it", async (nd, expect) 
   await expect.throws(() => solve_ivpSync((t) => t, [0, 1], [0], { events: nd.sin }), "TypeError", /'events'/);
   await expect.throws(() => solve_ivpSync((t) => t, [0, 1], [0], { method: "BDF" }), "ValueError", /method must be one of RK45, RK23/);
   await expect.throws(() => solve_ivpSync((t) => t, [0, 1], [0, 0]), "ValueError", /^integrate.solve_ivp: fun must give a vector like y0$/);
+  await expect.throws(() => solve_ivpSync((_, y) => y.multiply({ re: 0, im: 1 }), [0, 1], [1]), "ValueError", /y0 must be complex$/);
   await expect.throws(() => minimizeSync(nd.sum, [0], { constraints: [{}] }), "TypeError", /'constraints'/);
   await expect.throws(() => minimizeSync(nd.sum, [0], { options: { eps: 1 } }), "TypeError", /'eps'/);
   await expect.throws(() => minimizeSync(nd.sum, [0], { method: "BFGS", bounds: [[0, 1]] }), "ValueError", /bounds/);

@@ -122,7 +122,8 @@ export const integrate = composites("integrate.", {
         ...{ ...problem, max_step, first_step, rms },
         fun(t: NDArray, at: NDArray): NDArray {
           const f = nd.asarray(slope(t, at));
-          ensure(f.size === y.size && f.ndim < 2 && (isComplex(y) || !isComplex(f)), "fun must give a vector like y0");
+          ensure(f.size === y.size && f.ndim < 2, "fun must give a vector like y0");
+          ensure(isComplex(y) || !isComplex(f), "fun gives complex values, so y0 must be complex");
           return nd.asarray(f.ravel(), y.dtype);
         },
       };
